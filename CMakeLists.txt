@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.20...4.1)
+project(halostream VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Reproducible N-body and separation workers for MilkyWay@home workunits")
+
+option(HALOSTREAM_WERROR "Treat warnings as errors" OFF)
+option(HALOSTREAM_TESTS "Build the tests" ON)
+set(HALOSTREAM_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Flags)
+include(Dependencies)
+include(Library)
+
+halostream_library(common)
+target_link_libraries(halostream_common PUBLIC halostream_dependencies)
+target_compile_definitions(halostream_common PUBLIC HALOSTREAM_VERSION="${PROJECT_VERSION}")
+include(Lua)
+
+foreach(program nbody separation)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${program})
+        halostream_library(${program})
+        target_link_libraries(halostream_${program} PUBLIC halostream_common)
+    endif()
+    file(GLOB main CONFIGURE_DEPENDS ${program}/main.c)
+    if(main)
+        add_executable(milkyway_${program} ${main})
+        target_link_libraries(milkyway_${program} PRIVATE halostream_${program} halostream_warnings)
+        set_target_properties(milkyway_${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    endif()
+endforeach()
+
+if(HALOSTREAM_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

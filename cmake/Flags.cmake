@@ -1,0 +1,23 @@
+# Compiler settings for everything that we build.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# A fused multiply-add that the compiler chose would change results between machines.
+# errno is never read after sqrt, and setting it would keep sqrt from being one instruction.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+include_directories(${PROJECT_SOURCE_DIR})
+
+if(HALOSTREAM_SANITIZE)
+    add_compile_options(-fsanitize=${HALOSTREAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_link_options(-fsanitize=${HALOSTREAM_SANITIZE})
+endif()
+
+add_library(halostream_warnings INTERFACE)
+target_compile_options(halostream_warnings INTERFACE -Wall -Wextra -Wconversion -Wshadow
+    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes> $<$<BOOL:${HALOSTREAM_WERROR}>:-Werror>)

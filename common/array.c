@@ -1,0 +1,37 @@
+#include "common/array.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 128 };
+
+static bool fits(size_t count, size_t item_size)
+{
+    return count <= SIZE_MAX / 4 / item_size;
+}
+
+void *array_new(size_t count, size_t item_size, const char *what, Status *status)
+{
+    const size_t size = (count * item_size / ALIGNMENT + 1) * ALIGNMENT;
+    void *items = fits(count, item_size) ? aligned_alloc(ALIGNMENT, size) : NULL;
+    if (!items) {
+        fail(status, "not enough memory for %zu %s", count, what);
+        return NULL;
+    }
+    return memset(items, 0, size);
+}
+
+void *array_grow(void *items, size_t *capacity, size_t count, size_t item_size, const char *what, Status *status)
+{
+    if (items && count <= *capacity)
+        return items;
+    const size_t wanted = size_max(size_max(count, 16), *capacity + *capacity / 2);
+    void *grown = fits(wanted, item_size) ? realloc(items, wanted * item_size) : NULL;
+    if (!grown) {
+        fail(status, "not enough memory for %zu %s", count, what);
+        return NULL;
+    }
+    *capacity = wanted;
+    return grown;
+}

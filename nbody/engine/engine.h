@@ -1,0 +1,75 @@
+/* Moves bodies by leapfrog steps, on whichever back end the options choose. It knows nothing of time or of the
+ * LMC's orbit: the caller says what surrounds the bodies at each step. Failures carry their exit status. */
+#ifndef NBODY_ENGINE_ENGINE_H
+#define NBODY_ENGINE_ENGINE_H
+
+#include "common/pool.h"
+#include "nbody/body.h"
+#include "nbody/gravity.h"
+
+typedef struct Engine Engine;
+typedef struct Backend Backend;
+typedef struct Field Field;
+
+/* A field that only the host can evaluate. Calls with different `worker` numbers may overlap. */
+typedef struct {
+    bool (*accelerate)(void *context, unsigned worker, const Vec3 *at, size_t count, Vec3 *out, Status *status);
+    void *context;
+} HostField;
+
+/* What it points to must outlive the engine. */
+typedef struct {
+    size_t count;
+    Gravity gravity;
+    const Field *field;   /* NULL for none */
+    HostField host_field; /* in place of `field`, where `accelerate` is set */
+    bool has_lmc;
+    double lmc_mass, lmc_scale;
+    uint64_t expected_steps; /* lets `auto` judge whether a device is worth opening */
+} EngineSetup;
+
+/* What accelerations depend on, besides the bodies. */
+typedef struct {
+    double time; /* as the field takes it: 0 when the bar is at its start angle */
+    Vec3 lmc;
+} Surroundings;
+
+/* Kick, drift, new accelerations in `after`, kick. */
+typedef struct {
+    double duration;
+    Vec3 frame_before, frame_after; /* the frame term in the first and in the second kick */
+    Surroundings after;
+} Step;
+
+/* What a run carries from step to step, besides the bodies. */
+typedef struct {
+    double root_side;
+    bool incest; /* some body has accepted a cell that holds it */
+} EngineState;
+
+enum { ENGINE_MAX_REQUESTS = 4 };
+
+Engine *engine_open(const EngineSetup *setup, Backend *backend, Status *status);
+void engine_close(Engine *engine);
+
+/* Starts, or starts again, from these bodies. To resume a run, pass the state that was collected with them and
+ * the surroundings of the step before: the accelerations then come out as they were. */
+bool engine_load(Engine *engine, const Body *bodies, EngineState state, Surroundings now, Status *status);
+
+/* On a device it returns before the step is made, though never far ahead, and a failure may surface later. */
+bool engine_step(Engine *engine, const Step *step, Status *status);
+
+/* Asks for a copy of the bodies as the steps so far leave them. Further steps may follow before it is collected,
+ * which keeps a device busy while the host scores. At most ENGINE_MAX_REQUESTS may be outstanding. */
+bool engine_request(Engine *engine, Status *status);
+
+/* Waits for the oldest request, and sets the position and velocity of each body. */
+bool engine_collect(Engine *engine, Body *bodies, EngineState *state, Status *status);
+
+/* Request and collect at once. No other request may be outstanding. */
+bool engine_read(Engine *engine, Body *bodies, EngineState *state, Status *status);
+
+/* How many requests are worth keeping outstanding: 1 on a CPU. */
+unsigned engine_pipeline_depth(const Engine *engine);
+
+#endif

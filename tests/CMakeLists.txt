@@ -1,0 +1,37 @@
+# unit/FOLDER/NAME_test.c   a CUnit program, linked with the library FOLDER        label: unit
+# e2e/test_NAME.py          a pytest file that runs the built programs             label: e2e
+# NAME/CMakeLists.txt       anything that needs rules of its own
+
+pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
+# The system's interpreter comes first, since it is the one that sees the packages that scripts/setup installs.
+find_program(HALOSTREAM_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(halostream_test_support STATIC ${support})
+target_link_libraries(halostream_test_support PUBLIC PkgConfig::CUNIT halostream_common)
+target_compile_definitions(halostream_test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/*_test.c)
+foreach(suite ${suites})
+    string(REGEX MATCH "unit/(.*)/(.*)_test.c" _ ${suite})
+    set(folder ${CMAKE_MATCH_1})
+    set(name ${folder}_${CMAKE_MATCH_2})
+    add_executable(${name}_test ${suite})
+    target_link_libraries(${name}_test PRIVATE halostream_test_support halostream_${folder})
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 600)
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(script ${scripts})
+    get_filename_component(name ${script} NAME_WE)
+    string(REPLACE "test_" "e2e_" name ${name})
+    add_test(NAME ${name} COMMAND ${HALOSTREAM_PYTHON} -B -m pytest -q -rs ${script})
+    set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 900 ENVIRONMENT HALOSTREAM_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
+file(GLOB others CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(other ${others})
+    get_filename_component(folder ${other} DIRECTORY)
+    add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,26 @@
+"""Where the built programs and the test data are, and how to run them."""
+import os
+import re
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("HALOSTREAM_BUILD", ROOT / "build"))
+NBODY = BUILD / "bin" / "milkyway_nbody"
+SEPARATION = BUILD / "bin" / "milkyway_separation"
+WORKUNITS = ROOT / "workunits"
+# Other people's data, which the repository does not hold. Tests that need it are skipped where it is absent.
+PUBLIC_DATA = Path(os.environ.get("HALOSTREAM_PUBLIC_DATA", ROOT.parent / "shared" / "public-data"))
+
+
+def run(program, *arguments, cwd, status=0, timeout=300, **options):
+    """Runs a program to its end and checks its exit status (None accepts any)."""
+    done = subprocess.run([str(program), *map(str, arguments)], cwd=cwd, text=True, errors="replace",
+                          capture_output=True, timeout=timeout, **options)
+    assert status is None or done.returncode == status, f"status {done.returncode}\n{done.stderr}"
+    return done
+
+
+def tags(text):
+    """The result tags in a program's output, as {name: text}."""
+    return {name: value.strip() for name, value in re.findall(r"<(\w+)>([^<]*)</\1>", text)}
