@@ -1,0 +1,68 @@
+/* What a workunit says about observing and scoring its bodies. Angles are in degrees. */
+#ifndef NBODY_SCORE_SETTINGS_H
+#define NBODY_SCORE_SETTINGS_H
+
+#include "common/status.h"
+#include "kernels/vec3.h"
+
+enum { HISTOGRAM_MAX_BINS = 1 << 24 };
+
+/* The stream's frame, as Euler angles, and the grid of bins in it. */
+typedef struct {
+    double phi, theta, psi;
+    double lambda_start, lambda_end;
+    double beta_start, beta_end;
+    uint32_t lambda_bins, beta_bins;
+} HistogramParams;
+
+typedef struct {
+    double distance; /* `sunGCDist`: the Sun is at (-distance, 0, 0) */
+    Vec3 velocity;   /* `sunVelx`, `sunVely`, `sunVelz` */
+} Sun;
+
+/* Values further than `cut` deviations from the mean are outliers; the rest's variance is scaled by `correction`. */
+typedef struct {
+    double cut, correction; /* `...Sigma`, `...Correct` */
+} Clipping;
+
+/* `nbodyLikelihoodMethod`: how the counts' shapes are compared. */
+typedef enum {
+    SHAPE_EMD,
+    SHAPE_ORIGINAL,
+    SHAPE_ALT_ORIGINAL,
+    SHAPE_CHISQ_ALT,
+    SHAPE_POISSON,
+    SHAPE_KOLMOGOROV,
+    SHAPE_KULLBACK_LEIBLER,
+    SHAPE_SAHA,
+    SHAPE_METHODS
+} ShapeMethod;
+
+/* The components that are added to shape and mass. */
+typedef struct {
+    bool beta_dispersion; /* `useBetaDisp` */
+    bool vlos_dispersion; /* `useVelDisp` */
+    bool beta;            /* `useBetaComp` */
+    bool vlos;            /* `useVlos` */
+    bool distance;        /* `useDist` */
+    bool proper_motion;   /* `usePropMot` */
+} ScoreSwitches;
+
+typedef struct {
+    Sun sun;
+    ScoreSwitches use;
+    Clipping beta, vlos, distance, proper_motion;
+    double clipping_rounds; /* `IterMax`, as given; it is rounded down */
+    ShapeMethod method;
+} ScoreSettings;
+
+/* The stock client's defaults, with the usual 2.5 and 1.111 for every clipping. */
+ScoreSettings score_settings_default(void);
+
+/* As workunits spell it. */
+const char *shape_method_name(ShapeMethod method);
+
+/* Fails unless there is at least one bin and at most HISTOGRAM_MAX_BINS. */
+bool histogram_params_check(const HistogramParams *params, Status *status);
+
+#endif
