@@ -1,0 +1,32 @@
+/* The fields of one line. */
+#ifndef COMMON_TEXT_FIELDS_H
+#define COMMON_TEXT_FIELDS_H
+
+#include "common/text/span.h"
+
+/* A run of blanks and tabs is one separator. Between two of any other kind there is an empty field. */
+#define FIELDS_BLANKS ' '
+#define FIELDS_SEPARATORS " ,;|\t"
+
+typedef struct {
+    Span rest;
+    char separator;
+    size_t plain; /* in this many more fields a # is text; after them it starts a comment */
+    bool done;
+} Fields;
+
+Fields fields_of(Span line, char separator);
+
+/* The next field, trimmed and without its quotes. */
+bool fields_next(Fields *fields, Span *field);
+
+typedef struct {
+    char separator;
+    size_t count, numbers; /* the fields that are not empty, and how many of them are numbers */
+    bool starts_with_number;
+} FieldsSurvey;
+
+/* The line as split by whichever separator yields the most numbers. */
+FieldsSurvey fields_survey(Span line);
+
+#endif

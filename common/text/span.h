@@ -1,0 +1,45 @@
+/* A stretch of text that belongs to someone else and has no NUL at its end. */
+#ifndef COMMON_TEXT_SPAN_H
+#define COMMON_TEXT_SPAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    const char *start, *end;
+} Span;
+
+static inline size_t span_length(Span span)
+{
+    return (size_t)(span.end - span.start);
+}
+
+static inline bool span_empty(Span span)
+{
+    return span.start == span.end;
+}
+
+Span span_of(const char *string);
+
+/* How many bytes the blank at the span's start takes; 0 if there is none. No-break spaces are blanks too. */
+size_t span_blank(Span span);
+
+Span span_trim(Span span);
+
+/* Trimmed, and without one pair of single or double quotes round it. */
+Span span_unquote(Span span);
+
+/* These two ignore the case of ASCII letters. span_take drops the prefix from the span if it is there. */
+bool span_is(Span span, const char *word);
+bool span_take(Span *span, const char *prefix);
+
+/* Splits at the first `mark` and trims both sides. False, with nothing written, if there is none. */
+bool span_cut(Span span, char mark, Span *before, Span *after);
+
+/* The span in quotes and cut short, or the word "nothing", for messages: printf("%s", span_show(span).text). */
+typedef struct {
+    char text[72];
+} SpanShown;
+SpanShown span_show(Span span);
+
+#endif
