@@ -1,0 +1,26 @@
+/* Files of bodies. */
+#ifndef NBODY_FORMAT_BODIES_H
+#define NBODY_FORMAT_BODIES_H
+
+#include "common/text/ecsv.h"
+#include "nbody/body.h"
+#include "nbody/score/settings.h"
+
+/* Reads manual bodies, or any of our own body outputs. Load the text with TEXT_LIMIT_TABLE. */
+bool bodies_parse(Bodies *out, const Text *text, Status *status);
+
+typedef struct {
+    bool simple;        /* `SimpleOutput` */
+    bool has_milky_way; /* the potential is a built-in one */
+    bool tagged;        /* under a BOINC client */
+    bool ecsv;          /* see ecsv_wanted */
+    Sun sun;
+    const HistogramParams *params; /* NULL leaves Lambda and Beta out of the full output; the caller warns */
+    double time;                   /* of the state, in Gyr; for ECSV */
+    Provenance provenance;         /* for ECSV */
+} BodiesOutput;
+
+/* Write errors are left in the stream, for whoever closes it. */
+void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output);
+
+#endif
