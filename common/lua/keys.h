@@ -1,0 +1,68 @@
+/* Tables that tie Lua names to the members of a C struct. One table serves a function's named and positional
+ * arguments, an object's fields, comparison and listing. Functions that take a lua_State raise on bad input. */
+#ifndef COMMON_LUA_KEYS_H
+#define COMMON_LUA_KEYS_H
+
+#include "common/lua/sandbox.h"
+
+typedef struct ObjectType ObjectType;
+
+typedef enum {
+    KEY_NUMBER,  /* double; a string that converts to a number will do */
+    KEY_COUNT,   /* uint32_t, from a number that is truncated */
+    KEY_BOOLEAN, /* bool */
+    KEY_STRING,  /* const char *, valid while the Lua value lives */
+    KEY_CHOICE,  /* an enum, from one of `choices` in any letter case */
+    KEY_OBJECT,  /* a copy of an `object` */
+} KeyType;
+
+enum {
+    KEY_OPTIONAL = 1,  /* if it is absent, the member keeps its value */
+    KEY_NO_FIELD = 2,  /* an argument only */
+    KEY_READ_ONLY = 4, /* a field that cannot be written */
+};
+
+/* A table holds at most 64, and ends with {0}. */
+typedef struct {
+    const char *name;
+    KeyType type;
+    size_t offset;
+    unsigned flags;
+    const ObjectType *object;
+    const char *const *choices; /* ends with NULL */
+} Key;
+
+#define KEY(text, kind, Struct, member) .name = (text), .type = KEY_##kind, .offset = offsetof(Struct, member)
+
+/* Bit i stands for keys[i]. */
+typedef uint64_t KeySet;
+
+/* Reads the table at `index` into `out`, and returns the keys that it had. An unknown key is an error that names
+ * the nearest valid one. `what` starts each message. */
+KeySet keys_read(lua_State *lua, int index, const char *what, const Key *keys, void *out);
+
+/* The arguments of `what{...}`: exactly one table. */
+KeySet keys_named(lua_State *lua, const char *what, const Key *keys, void *out);
+
+/* The arguments of `what(...)`, in the order of `keys`. */
+KeySet keys_positional(lua_State *lua, const char *what, const Key *keys, void *out);
+
+/* Whichever of those two forms the caller used. */
+KeySet keys_either(lua_State *lua, const char *what, const Key *keys, void *out);
+
+bool keys_has(const Key *keys, KeySet set, const char *name);
+
+/* NULL if there is no such key. */
+const Key *keys_find(const Key *keys, const char *name);
+
+/* One member of the struct at `base`, from and to the stack. */
+void key_store(lua_State *lua, int index, const char *what, const Key *key, void *base);
+void key_push(lua_State *lua, const Key *key, const void *base);
+
+/* Numbers, counts, booleans and choices only; other members are passed over. */
+bool keys_equal(const Key *keys, const void *a, const void *b);
+
+/* One line for each of those members: "  name = value". */
+void keys_list(FILE *file, const Key *keys, const void *base);
+
+#endif

@@ -1,0 +1,45 @@
+/* A Lua 5.1 state for a stranger's script: no files, processes, environment or byte code, and counted budgets.
+ * It has the mathematical globals, Vector and DSFMT. One thread at a time may use it.
+ *
+ * Lua reports errors by longjmp, and even pushing a string can raise one, so all use of the state goes inside a
+ * task. A task, like any function that Lua calls, must not hold memory or files across a call that may raise. */
+#ifndef COMMON_LUA_SANDBOX_H
+#define COMMON_LUA_SANDBOX_H
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include "common/lua/options.h"
+#include "common/text/text.h"
+
+typedef struct Sandbox Sandbox;
+typedef void SandboxTask(lua_State *lua, void *context);
+
+/* The options are copied. NULL on failure. */
+Sandbox *sandbox_open(const SandboxOptions *options, Status *status);
+void sandbox_close(Sandbox *sandbox);
+
+/* Runs `task` on an empty stack. A Lua error, a spent budget or a request to stop becomes the status. */
+bool sandbox_call(Sandbox *sandbox, SandboxTask *task, void *context, Status *status);
+
+/* Runs a script, with these strings as its `...`. */
+bool sandbox_run(Sandbox *sandbox, const Text *script, const char *const *arguments, size_t count, Status *status);
+
+/* The state's own copy of its options. `quiet` may be changed between calls. */
+SandboxOptions *sandbox_options(lua_State *lua);
+
+/* Raises a Lua error that starts with the file and line of the innermost script code. */
+_Noreturn void sandbox_raise(lua_State *lua, const char *format, ...) PRINTF_LIKE(2);
+
+/* Counts work against the budget, and raises if it is spent. A unit is about one Lua instruction, or 4 ns.
+ * A costly function pays in advance. */
+void sandbox_charge(lua_State *lua, double units);
+
+/* For a long function that holds resources: calls the poll callback if that is due, and never raises. If it is
+ * false, release them and raise any error. */
+bool sandbox_may_continue(lua_State *lua);
+
+/* Raises unless the memory budget has room for that many more bytes. */
+void sandbox_require_room(lua_State *lua, double bytes);
+
+#endif
