@@ -1,0 +1,39 @@
+/* The flags that both programs take. They have long names here; each program's Syntax lends them letters. */
+#ifndef COMMON_CLI_SHARED_H
+#define COMMON_CLI_SHARED_H
+
+#include "common/backend.h"
+#include "common/cli/flags.h"
+
+/* A flag that was not given leaves zero or NULL, unless a comment says otherwise. */
+struct SharedOptions {
+    Parameters parameters;
+    Seed seed;
+    bool help, usage, version, copyright;
+    bool verbose, progress, debug_boinc, estimate;
+
+    const char *checkpoint;
+    int checkpoint_interval; /* seconds; negative for no checkpoints at all */
+    bool ignore_checkpoint, no_gpu_checkpoints;
+
+    const char *result, *validate;
+    WordPair compare;
+    double tolerance; /* negative if not given */
+
+    const char *report;
+
+    BackendOptions backend;         /* see shared_defaults */
+    const char *backend_name, *isa; /* flags_parse has copied these into `backend` */
+    int priority;                   /* negative if not given */
+    bool list_devices, self_test, profile;
+    const char *replay;
+};
+
+extern const FlagTopic shared_topics[];
+
+SharedOptions shared_defaults(void);
+
+/* Checks the flags against one another, and fills in what follows from them. */
+bool shared_complete(SharedOptions *options, Status *status);
+
+#endif

@@ -1,0 +1,73 @@
+/* All of a program that does not depend on what it computes: the command line, BOINC, the loop round a job, result
+ * files and the exit status. */
+#ifndef COMMON_DRIVER_DRIVER_H
+#define COMMON_DRIVER_DRIVER_H
+
+#include "common/cli/shared.h"
+#include "common/driver/job.h"
+#include "common/pulse.h"
+#include "common/text/ecsv.h"
+
+/* The exit statuses that both programs share. A failure that names none gets the first. */
+enum { EXIT_FAILED = 1, EXIT_MISMATCH = 20 };
+
+typedef struct Driver Driver;
+
+typedef struct {
+    Syntax syntax;
+    unsigned physics_revision; /* it goes up whenever any result's bits change */
+    const char *checkpoint;    /* the default file name */
+    int output_exit;           /* the exit status when an output file cannot be written */
+    int opencl_exit;           /* and when the back end cannot be opened */
+
+    /* Optional: turns the program's own flags into shared options, before the back end is opened. */
+    bool (*configure)(void *options, SharedOptions *shared, Status *status);
+
+    /* Optional: the program's part of --self-test, on one back end. */
+    bool (*self_test)(Backend *backend, Status *status);
+
+    /* Everything but --help, --version, --compare and the device actions. It reads the inputs, checks the outputs,
+     * and calls driver_run with a job, or fills in driver_result itself. */
+    bool (*run)(Driver *driver, const void *options, Status *status);
+} Program;
+
+/* The whole of main. `options` is the program's own struct, holding its defaults. Once `run` returns, this writes
+ * --result, deals with --validate and --profile, prints any error and then the tags, and removes the checkpoint. */
+int driver_main(const Program *program, void *options, int argc, char **argv);
+
+const SharedOptions *driver_options(const Driver *driver);
+Backend *driver_backend(const Driver *driver);
+Result *driver_result(Driver *driver);
+Pulse driver_pulse(Driver *driver);
+
+/* The program, its command line and the like, for ECSV files. It includes the result's seed and input digest once
+ * those are set, and lasts until the next call. */
+Provenance driver_provenance(Driver *driver);
+
+/* --seed, or else the clock's. */
+uint32_t driver_seed(const Driver *driver);
+
+/* Whether a BOINC client started us. */
+bool driver_on_grid(const Driver *driver);
+
+/* The real name behind a BOINC logical name, or the name itself; it lasts as long as the driver. NULL without memory.
+ * FLAG_FILE members, their defaults included, have been through this already. */
+const char *driver_resolve(Driver *driver, const char *name, Status *status);
+
+/* Fails, with the program's status for that, unless the file could be written. NULL and "" pass. */
+bool driver_check_output(Driver *driver, const char *path, Status *status);
+
+/* Starts the job, from a checkpoint if one fits, and takes it to its end. A request to stop is a failure like any
+ * other: pass it up. The checkpoint goes once the whole program has succeeded, unless it is to be kept. */
+bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *status);
+
+/* What --estimate prints, for BOINC's create_work. */
+typedef struct {
+    double steps; /* of a simulation, or parameter sets */
+    double operations;
+    double memory_bytes, disk_bytes;
+} Estimate;
+
+void driver_print_estimate(const Estimate *estimate);
+
+#endif
