@@ -67,4 +67,10 @@ static inline size_t histogram_size(const Histogram *histogram)
     return (size_t)histogram->lambda_bins * histogram->beta_bins;
 }
 
+/* The bodies in a bin; background-subtracted data have fractions of them. */
+static inline double histogram_count(const Histogram *histogram, size_t bin)
+{
+    return histogram->bins[bin].columns[COLUMN_FRACTION].value * (double)histogram->total;
+}
+
 #endif

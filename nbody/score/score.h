@@ -40,6 +40,9 @@ bool component_in_use(Component component, ScoreSwitches use);
  * sum, so it may be 0, infinite or undefined. Only a lack of memory is a failure. */
 bool score_compare(const Histogram *data, const Histogram *model, ScoreSwitches use, Score *score, Status *status);
 
+/* A model's value in a bin as the score takes it, which for the beta dispersion may be smoothed over neighbours. */
+Measure score_model_measure(const Histogram *data, const Histogram *model, Column column, size_t bin);
+
 /* Logs a warning for each thing in the data that makes scores mean less than they seem to. Call it once a run. */
 void score_warn_about_data(const Histogram *data, ShapeMethod method);
 

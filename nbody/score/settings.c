@@ -15,13 +15,6 @@ ScoreSettings score_settings_default(void)
     };
 }
 
-const char *shape_method_name(ShapeMethod method)
-{
-    static const char *const names[SHAPE_METHODS] = {"EMD",     "Original",   "AltOriginal",     "ChisqAlt",
-                                                     "Poisson", "Kolmogorov", "KullbackLeibler", "Saha"};
-    return names[method];
-}
-
 bool histogram_params_check(const HistogramParams *params, Status *status)
 {
     const uint64_t bins = (uint64_t)params->lambda_bins * params->beta_bins;

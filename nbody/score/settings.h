@@ -5,7 +5,7 @@
 #include "common/status.h"
 #include "kernels/vec3.h"
 
-enum { HISTOGRAM_MAX_BINS = 1 << 24 };
+enum { HISTOGRAM_MAX_BINS = 1 << 20 };
 
 /* The stream's frame, as Euler angles, and the grid of bins in it. */
 typedef struct {

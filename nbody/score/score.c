@@ -1,0 +1,179 @@
+#include "nbody/score/score.h"
+
+#include "common/log.h"
+#include "common/maths.h"
+#include "nbody/score/compare.h"
+#include "nbody/score/methods.h"
+
+/* What a bin adds to chi squared where the data has a value and the model has none. */
+#define MISSING_CHI_SQUARED 25.0
+
+const ComponentKind component_kinds[SCORE_COMPONENTS] = {
+    [COMPONENT_SHAPE] = {"search_likelihood_EMD", COLUMN_FRACTION},
+    [COMPONENT_MASS] = {"search_likelihood_Mass", COLUMN_FRACTION},
+    [COMPONENT_BETA_DISPERSION] = {"search_likelihood_Beta", COLUMN_BETA_DISPERSION},
+    [COMPONENT_VLOS_DISPERSION] = {"search_likelihood_Vel", COLUMN_VLOS_DISPERSION},
+    [COMPONENT_BETA] = {"search_likelihood_BetaAvg", COLUMN_BETA},
+    [COMPONENT_VLOS] = {"search_likelihood_VelAvg", COLUMN_VLOS},
+    [COMPONENT_DISTANCE] = {"search_likelihood_Dist", COLUMN_DISTANCE},
+    [COMPONENT_PM_DEC] = {"search_likelihood_PM_dec", COLUMN_PM_DEC},
+    [COMPONENT_PM_RA] = {"search_likelihood_PM_ra", COLUMN_PM_RA},
+};
+
+bool component_in_use(Component component, ScoreSwitches use)
+{
+    const bool in_use[SCORE_COMPONENTS] = {
+        [COMPONENT_SHAPE] = true,
+        [COMPONENT_MASS] = true,
+        [COMPONENT_BETA_DISPERSION] = use.beta_dispersion,
+        [COMPONENT_VLOS_DISPERSION] = use.vlos_dispersion,
+        [COMPONENT_BETA] = use.beta,
+        [COMPONENT_VLOS] = use.vlos,
+        [COMPONENT_DISTANCE] = use.distance,
+        [COMPONENT_PM_DEC] = use.proper_motion,
+        [COMPONENT_PM_RA] = use.proper_motion,
+    };
+    return in_use[component];
+}
+
+static bool same_grid(const Histogram *data, const Histogram *model)
+{
+    return data->lambda_bins == model->lambda_bins && data->beta_bins == model->beta_bins;
+}
+
+/* The model's count, less what falls in bins that the data does not use. */
+static double used_total(const Histogram *data, const Histogram *model)
+{
+    double total = (double)model->total;
+    for (size_t j = 0; j < histogram_size(data); j++)
+        if (!data->bins[j].used)
+            total -= round(histogram_count(model, j));
+    return total;
+}
+
+static double mass_penalty(const Histogram *data, const Histogram *model)
+{
+    const double data_total = (double)data->total, model_total = used_total(data, model);
+    double variance = 0.0;
+    for (size_t j = 0; j < histogram_size(data); j++) {
+        const double error = data->bins[j].columns[COLUMN_FRACTION].error * data_total;
+        variance += data->bins[j].used ? error * error : 0.0;
+    }
+    const double p = model_total / (double)model->simulated;
+    const double difference = data->body_mass * data_total - model->body_mass * model_total;
+    const double spread = data->body_mass * data->body_mass * variance +
+                          model->body_mass * model->body_mass * model_total * p * (1.0 - p);
+    return difference * difference / (2.0 * spread);
+}
+
+Measure score_model_measure(const Histogram *data, const Histogram *model, Column column, size_t bin)
+{
+    if (column != COLUMN_BETA_DISPERSION || data->smoothing < 2)
+        return model->bins[bin].columns[column];
+
+    const uint64_t reach = (uint64_t)(data->smoothing - 1) / 2;
+    double count = 0.0, sum = 0.0, variance = 0.0;
+    for (uint64_t j = bin > reach ? bin - reach : 0; j <= bin + reach && j < histogram_size(model); j++) {
+        const Measure near = model->bins[j].columns[column];
+        if (near.error > 0.0) {
+            count += 1.0;
+            sum += near.value;
+            variance += near.error * near.error;
+        }
+    }
+    return count > 0.0 ? (Measure){sum / count, sqrt(variance) / count} : (Measure){0.0, -1.0};
+}
+
+static double column_penalty(const Histogram *data, const Histogram *model, Column column)
+{
+    if (column >= data->columns || column >= model->columns)
+        return NAN;
+    double sum = 0.0;
+    for (size_t j = 0; j < histogram_size(data); j++) {
+        const Measure seen = data->bins[j].columns[column];
+        if (!data->bins[j].used || !(seen.error > 0.0))
+            continue;
+        const Measure made = score_model_measure(data, model, column, j);
+        const double miss = seen.value - made.value;
+        sum +=
+            made.error > 0.0 ? miss * miss / (seen.error * seen.error + made.error * made.error) : MISSING_CHI_SQUARED;
+    }
+    return sum / 2.0;
+}
+
+static double penalty_of(Component component, const Histogram *data, const Histogram *model, ShapeMethod method,
+                         Emd *emd)
+{
+    if (!same_grid(data, model))
+        return NAN;
+    if (component_kinds[component].column != COLUMN_FRACTION)
+        return column_penalty(data, model, component_kinds[component].column);
+    if (component == COMPONENT_SHAPE && method != SHAPE_EMD)
+        return method_penalty(method, data, model, used_total(data, model));
+    if (data->total == 0 || model->total == 0)
+        return INFINITY;
+    if (!(data->body_mass > 0.0 && model->body_mass > 0.0))
+        return NAN;
+    return component == COMPONENT_SHAPE ? emd_penalty(emd, model) : mass_penalty(data, model);
+}
+
+Score compare_histograms(const Histogram *data, const Histogram *model, ScoreSwitches use, ShapeMethod method, Emd *emd)
+{
+    Score score = {0};
+    for (Component c = 0; c < SCORE_COMPONENTS; c++) {
+        if (!component_in_use(c, use))
+            continue;
+        score.components[c] = maths_canonical(penalty_of(c, data, model, method, emd));
+        score.total = maths_canonical(score.total + score.components[c]);
+    }
+    return score;
+}
+
+bool score_compare(const Histogram *data, const Histogram *model, ScoreSwitches use, Score *score, Status *status)
+{
+    Emd *emd = emd_new(data, isa_widest(), status);
+    if (!emd)
+        return false;
+    *score = compare_histograms(data, model, use, SHAPE_EMD, emd);
+    emd_free(emd);
+    return true;
+}
+
+void score_warn_about_data(const Histogram *data, ShapeMethod method)
+{
+    if (method != SHAPE_EMD)
+        return;
+    if (!data->has_ranges && data->lambda_bins > 1 && data->beta_bins > 1)
+        log_warning("the data histogram is two-dimensional and has no EMDRange, so the earth mover's distance covers "
+                    "only the first %lu of its %lu steps in lambda; add the line EMDRange = {} to cover them all",
+                    (unsigned long)((data->lambda_bins - 1) / data->beta_bins) + 1, (unsigned long)data->lambda_bins);
+    const double counts = emd_counts_in_ranges(data);
+    if (data->total > 0 && counts > (double)data->total)
+        log_warning("the data histogram's rounded counts add up to %.0f over its ranges, which is more than its "
+                    "n = %.0f, so the earth mover's distance is 0 for every model",
+                    counts, (double)data->total);
+}
+
+const char *score_why_undefined(const Histogram *data, const Histogram *model, ScoreSwitches use)
+{
+    if (!same_grid(data, model))
+        return "the data and the model differ in lambdaBins or betaBins";
+    for (Component c = 0; c < SCORE_COMPONENTS; c++) {
+        if (component_in_use(c, use) && component_kinds[c].column >= data->columns)
+            return "the data lacks the columns of a component that is in use";
+        if (component_in_use(c, use) && component_kinds[c].column >= model->columns)
+            return "the model lacks the columns of a component that is in use";
+    }
+    if (data->total > 0 && model->total > 0) {
+        if (!(data->body_mass > 0.0))
+            return "the data's massPerParticle is missing or not positive";
+        if (!(model->body_mass > 0.0))
+            return "the model's massPerParticle is missing or not positive";
+        const char *fault = emd_fault(data, model);
+        if (fault)
+            return fault;
+        if (isnan(mass_penalty(data, model)))
+            return "the counts have no usable errors";
+    }
+    return "the earth mover's distance is above 50 degrees, or a term is not a number";
+}

@@ -1,0 +1,71 @@
+#include "nbody/score/scorer.h"
+
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "common/maths.h"
+#include "nbody/score/binner.h"
+#include "nbody/score/compare.h"
+
+/* A state with a smaller share of all bodies on the grid gets the worst score. */
+#define SMALLEST_SHARE 1e-4
+
+struct Scorer {
+    ScorerSetup setup;
+    size_t body_count;
+    ColumnSet scored;
+    Binner *binner;
+    Emd *emd;
+};
+
+Scorer *scorer_new(const ScorerSetup *setup, const Bodies *bodies, Status *status)
+{
+    Scorer *scorer = array_new(1, sizeof *scorer, "scorer", status);
+    if (!scorer)
+        return NULL;
+    scorer->setup = *setup;
+    scorer->body_count = bodies->count;
+    for (Component c = 0; c < SCORE_COMPONENTS; c++)
+        if (component_in_use(c, setup->settings.use))
+            scorer->scored |= 1U << component_kinds[c].column;
+
+    const bool needs_emd = setup->data && setup->settings.method == SHAPE_EMD;
+    if ((scorer->binner = binner_new(setup, bodies, status)) &&
+        (!needs_emd || (scorer->emd = emd_new(setup->data, setup->isa, status))))
+        return scorer;
+    scorer_free(scorer);
+    return NULL;
+}
+
+void scorer_free(Scorer *scorer)
+{
+    if (!scorer)
+        return;
+    binner_free(scorer->binner);
+    emd_free(scorer->emd);
+    free(scorer);
+}
+
+const Histogram *scorer_histogram(Scorer *scorer, const Body *bodies)
+{
+    return binner_run(scorer->binner, bodies, ALL_COLUMNS);
+}
+
+Score scorer_score(Scorer *scorer, const Body *bodies)
+{
+    const Histogram *data = scorer->setup.data;
+    const ScoreSettings *settings = &scorer->setup.settings;
+    if (!data || data->lambda_bins != scorer->setup.params.lambda_bins)
+        return (Score){.total = maths_canonical(NAN)};
+
+    const Histogram *model = binner_run(scorer->binner, bodies, scorer->scored);
+    if (settings->method == SHAPE_EMD && (double)model->total < SMALLEST_SHARE * (double)scorer->body_count)
+        return (Score){.total = SCORE_WORST, .components[COMPONENT_SHAPE] = SCORE_WORST};
+
+    Score score = compare_histograms(data, model, settings->use, settings->method, scorer->emd);
+    if (fabs(score.total) > SCORE_WORST)
+        score.total = SCORE_WORST;
+    else if (score.total == 0.0)
+        score.total = SCORE_BEST;
+    return score;
+}
