@@ -1,0 +1,33 @@
+/* The spherical density profiles that dwarf galaxies are made of. */
+#ifndef NBODY_MODEL_DWARF_H
+#define NBODY_MODEL_DWARF_H
+
+#include <stddef.h>
+
+#include "common/status.h"
+
+/* Lists of these end with DWARF_END. Only the mass and the scale length are fields in Lua. */
+typedef enum { DWARF_END, DWARF_MASS, DWARF_SCALE_LENGTH, DWARF_R1, DWARF_RC, DWARF_N, DWARF_KEY_COUNT } DwarfKey;
+
+typedef struct ProfileKind ProfileKind;
+
+typedef struct {
+    const char *name;               /* of its constructor, and its `.type` */
+    DwarfKey keys[DWARF_KEY_COUNT]; /* all required */
+    const ProfileKind *profile;     /* NULL where it can be made, but generators refuse it */
+} DwarfKind;
+
+/* Generators check the numbers; constructors need not. */
+typedef struct {
+    const DwarfKind *kind;
+    double value[DWARF_KEY_COUNT];
+} Dwarf;
+
+extern const char *const dwarf_key_names[DWARF_KEY_COUNT];
+extern const DwarfKind dwarf_kinds[];
+extern const size_t dwarf_kind_count;
+
+/* NULL if there is none of that name. */
+const DwarfKind *dwarf_kind_find(const char *name);
+
+#endif

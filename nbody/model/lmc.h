@@ -1,0 +1,38 @@
+/* The Large Magellanic Cloud: a rigid Plummer sphere that orbits in the field, slowed by dynamical friction.
+ * Bodies do not act on it, so the host moves it alone. */
+#ifndef NBODY_MODEL_LMC_H
+#define NBODY_MODEL_LMC_H
+
+#include "nbody/field/field.h"
+
+typedef struct {
+    Vec3 position, velocity;
+} Phase;
+
+typedef struct {
+    double mass, scale, coulomb_log;
+    bool friction;
+} Lmc;
+
+/* What orbit_reverse_with_lmc leaves for the run. */
+typedef struct {
+    Phase start;
+    Vec3 *frames;       /* the frame term for each step; released with free */
+    size_t frame_count; /* at least 1 */
+} LmcTrack;
+
+/* An index past the end reads the last entry. */
+Vec3 lmc_track_frame(const LmcTrack *track, uint64_t step);
+
+/* What everything feels because the frame stays on the Milky Way, which the LMC at that position pulls. */
+Vec3 lmc_frame_term(const Lmc *lmc, Vec3 position);
+
+/* The field's pull, and friction if it is on. Fails where friction meets a negative density. */
+bool lmc_acceleration(const Lmc *lmc, const Field *field, FieldInstant now, Phase at, Vec3 *out, Status *status);
+
+/* The whole of the LMC's part in step n of a run, given t_n and the frame terms n and n + 1. The bodies'
+ * accelerations in that step are then taken at its new position. */
+bool lmc_step(const Lmc *lmc, const Field *field, double time, double duration, Vec3 frame_before, Vec3 frame_after,
+              Phase *phase, Status *status);
+
+#endif
