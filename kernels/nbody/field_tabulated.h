@@ -19,7 +19,7 @@ enum {
 
 #define FREEMAN_TERMS 12
 #define FREEMAN_SERIES (2 * MULTIPOLES) /* the radial coefficients of `multipole_sum`, then the tangential ones */
-#define THICK_TERMS 8
+#define THICK_TERMS 10
 #define THICK_SERIES (2 * THICK_TERMS) /* for each power of z: the powers of R in -g_R/R, then in -g_z/z */
 
 /* Panel 0 is [0, 1), and each octave above is cut in two: [1, 1.5), [1.5, 2), [2, 3) ... so a number's leading bits

@@ -1,9 +1,9 @@
-/* The formulas by which workunits choose their time step and softening. Unless it takes a watch, each costs no more
+/* The formulas by which workunits choose their time step and softening. Unless it takes a pulse, each costs no more
  * than FORMULA_COST. */
 #ifndef NBODY_MODEL_FORMULAS_H
 #define NBODY_MODEL_FORMULAS_H
 
-#include "nbody/model/watch.h"
+#include "nbody/model/work.h"
 
 #define FORMULA_COST 1e4
 
@@ -23,7 +23,7 @@ typedef struct {
 bool formula_eps2(double count, PlummerPair pair, bool old_rule, double *eps2, Status *status);
 
 /* plummerTimestepIntegral: the mass that a Plummer sphere has within `radius`, summed in shells of that step. */
-bool formula_plummer_mass(double radius, double scale, double mass, double step, double *enclosed, const Watch *watch,
+bool formula_plummer_mass(double radius, double scale, double mass, double step, double *enclosed, Pulse pulse,
                           Status *status);
 double formula_plummer_mass_cost(double radius, double step);
 

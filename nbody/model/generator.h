@@ -5,7 +5,7 @@
 #include "common/random.h"
 #include "nbody/body.h"
 #include "nbody/model/dwarf.h"
-#include "nbody/model/watch.h"
+#include "nbody/model/work.h"
 
 enum { GENERATOR_MAX_KEYS = 4 };
 
@@ -26,7 +26,7 @@ typedef struct {
     double setup_cost, body_cost;
 
     /* Fills in bodies around the origin. It is called through generator_run. */
-    bool (*draw)(const Recipe *recipe, Random *random, Bodies bodies, const Watch *watch, Status *status);
+    bool (*draw)(const Recipe *recipe, Random *random, Bodies bodies, Pulse pulse, Status *status);
 } Generator;
 
 extern const Generator generators[];
@@ -36,7 +36,7 @@ extern const size_t generator_count;
 const Generator *generator_find(const char *name);
 
 /* Checks the recipe and makes its bodies, which are the caller's to free. It advances `random`. */
-bool generator_run(const Generator *generator, const Recipe *recipe, Random *random, Bodies *out, const Watch *watch,
+bool generator_run(const Generator *generator, const Recipe *recipe, Random *random, Bodies *out, Pulse pulse,
                    Status *status);
 double generator_cost(const Generator *generator, const Recipe *recipe);
 
