@@ -128,7 +128,7 @@ INLINE FieldSample thick_disk_sample(GLOBAL const FieldPart *part, GLOBAL const 
             real3_set_lane(&pull, lane, thick_disk_pull(table, LANE(across, lane), LANE(up, lane)));
     Real3 g = real3_scale(real_of(-part->mass / (a * a * a)), real3(pull.x * at.x, pull.y * at.y, pull.z * at.z));
 
-    if (mask_any(mask_not(within))) {
+    if (mask_lanes(within) != (1U << LANES) - 1) {
         const Real inverse = 1.0 / real_sqrt(real3_dot(at, at));
         Real radial[MULTIPOLES], tangential[MULTIPOLES];
         multipole_exterior(table, a * inverse, radial, tangential);

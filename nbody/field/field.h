@@ -18,7 +18,7 @@ struct Field {
 Field *field_new(const Potential *potential, Status *status);
 void field_free(Field *field);
 
-/* `time` is 0 when the bar is at its start angle. */
+/* `time` is 0 when the bar is at its start angle. The field may be NULL. */
 FieldInstant field_instant(const Field *field, double time);
 
 /* The acceleration and the density at one point, with the kernels' bits. */

@@ -47,7 +47,7 @@ typedef struct {
 
     /* Each of these may be NULL. */
     bool (*check)(Component *component, Status *status);          /* what holds in any slot */
-    void (*prepare)(const Component *component, FieldPart *part); /* the shape's constants */
+    void (*prepare)(const Component *component, FieldPart *part); /* what is not simply a copy of a key */
     const Tabulator *tabulator;
 } ComponentKind;
 

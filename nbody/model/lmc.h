@@ -4,10 +4,7 @@
 #define NBODY_MODEL_LMC_H
 
 #include "nbody/field/field.h"
-
-typedef struct {
-    Vec3 position, velocity;
-} Phase;
+#include "nbody/model/phase.h"
 
 typedef struct {
     double mass, scale, coulomb_log;

@@ -1,0 +1,27 @@
+/* Making the tables that kernels/nbody/field_tabulated.h reads. They are for M = a = 1, so they depend only on the
+ * disk's `aspect`: its height over its length. */
+#ifndef NBODY_FIELD_TABULATOR_H
+#define NBODY_FIELD_TABULATOR_H
+
+#include "common/status.h"
+#include "kernels/nbody/field_tabulated.h"
+
+typedef struct Tabulator Tabulator;
+
+struct Tabulator {
+    size_t (*size)(double aspect);              /* in doubles */
+    void (*fill)(double aspect, double *table); /* which comes zeroed */
+    double entry_cost;                          /* of filling in one double: see field.h */
+};
+
+extern const Tabulator freeman_tabulator, double_exponential_tabulator, sech2_exponential_tabulator;
+
+/* A table grows with the square of the logarithm of this ratio. */
+#define THICK_DISK_MAX_RATIO 1e6
+
+static inline bool thick_disk_fits(double aspect)
+{
+    return aspect >= 1.0 / THICK_DISK_MAX_RATIO && aspect <= THICK_DISK_MAX_RATIO;
+}
+
+#endif

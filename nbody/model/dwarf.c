@@ -1,0 +1,28 @@
+#include "nbody/model/dwarf.h"
+
+#include <string.h>
+
+#include "common/array.h"
+#include "nbody/model/profile.h"
+
+const char *const dwarf_key_names[DWARF_KEY_COUNT] = {
+    [DWARF_MASS] = "mass", [DWARF_SCALE_LENGTH] = "scaleLength", [DWARF_R1] = "r1", [DWARF_RC] = "rc", [DWARF_N] = "n",
+};
+
+const DwarfKind dwarf_kinds[] = {
+    {"plummer", {DWARF_MASS, DWARF_SCALE_LENGTH}, &plummer_profile},
+    {"general_hernquist", {DWARF_MASS, DWARF_SCALE_LENGTH}, &hernquist_profile},
+    {"nfw", {DWARF_MASS, DWARF_SCALE_LENGTH}, &nfw_profile},
+    {"cored", {DWARF_MASS, DWARF_SCALE_LENGTH, DWARF_R1, DWARF_RC}, &cored_profile},
+    {"einasto", {DWARF_MASS, DWARF_SCALE_LENGTH, DWARF_N}, NULL},
+};
+
+const size_t dwarf_kind_count = COUNT_OF(dwarf_kinds);
+
+const DwarfKind *dwarf_kind_find(const char *name)
+{
+    for (size_t i = 0; i < dwarf_kind_count; i++)
+        if (strcmp(dwarf_kinds[i].name, name) == 0)
+            return &dwarf_kinds[i];
+    return NULL;
+}

@@ -1,0 +1,107 @@
+#include "nbody/model/lmc.h"
+
+#include "common/maths.h"
+#include "kernels/nbody/field.h"
+#include "nbody/field/batch.h"
+
+#define FRICTION_MIN_SPEED 0x1p-8
+
+/* The Jeans integral is defined as the 5-point Gauss-Legendre rule on 10 equal panels. */
+enum { JEANS_ORDER = 5, JEANS_PANELS = 10, JEANS_NODES = JEANS_ORDER * JEANS_PANELS };
+static const double jeans_offsets[JEANS_ORDER] = {-0.90617984593866399, -0.53846931010568309, 0.0, 0.53846931010568309,
+                                                  0.90617984593866399};
+static const double jeans_weights[JEANS_ORDER] = {0.23692688505618909, 0.47862867049936647, 0.56888888888888889,
+                                                  0.47862867049936647, 0.23692688505618909};
+
+_Static_assert((int)JEANS_NODES < (int)BATCH_POINTS, "one batch holds the nodes and the LMC");
+
+/* The galaxy at the LMC's position. */
+typedef struct {
+    double density, pressure;
+} Medium;
+
+Vec3 lmc_track_frame(const LmcTrack *track, uint64_t step)
+{
+    return track->frames[step < track->frame_count ? step : track->frame_count - 1];
+}
+
+Vec3 lmc_frame_term(const Lmc *lmc, Vec3 position)
+{
+    return vec3_scale(-1.0, lmc_pull(lmc->mass, lmc->scale, position, vec3(0.0, 0.0, 0.0)));
+}
+
+static double halo_edge(const Field *field)
+{
+    const Component *halo = &field->potential.parts[SLOT_HALO];
+    const double length = halo->value[PARAMETER_SCALE_LENGTH];
+    return 50.0 * (halo->kind->shape == SHAPE_NONE || length == 0.0 ? 1.0 : length);
+}
+
+/* The pressure is the weight of the column from there straight out to the halo's edge. */
+static bool medium_at(const Field *field, FieldInstant now, Vec3 at, Medium *medium, Status *status)
+{
+    *medium = (Medium){0};
+    const double radius = vec3_length(at), half_panel = (halo_edge(field) - radius) / (2.0 * JEANS_PANELS);
+    if (!(half_panel > 0.0 && radius > 0.0))
+        return true;
+
+    const Vec3 outward = vec3_scale(1.0 / radius, at);
+    Points points, pull;
+    double density[BATCH_POINTS];
+    for (size_t panel = 0; panel < JEANS_PANELS; panel++)
+        for (size_t k = 0; k < JEANS_ORDER; k++) {
+            const double distance = radius + half_panel * (2.0 * (double)panel + 1.0 + jeans_offsets[k]);
+            points_set(&points, panel * JEANS_ORDER + k, vec3_scale(distance, outward));
+        }
+    for (size_t i = JEANS_NODES; i < BATCH_POINTS; i++)
+        points_set(&points, i, at);
+    LANES_PICK(field_batches, isa_widest())->sample(field, now, &points, JEANS_NODES + 1, &pull, density);
+
+    for (size_t i = 0; i <= JEANS_NODES; i++)
+        if (density[i] < 0.0)
+            return fail(status,
+                        "the potential's density is negative at (%g, %g, %g), so the LMC's friction is undefined",
+                        points.x[i], points.y[i], points.z[i]);
+    double column = 0.0;
+    for (size_t i = 0; i < JEANS_NODES; i++)
+        column += jeans_weights[i % JEANS_ORDER] * density[i] * fabs(vec3_dot(outward, points_get(&pull, i)));
+    *medium = (Medium){density[JEANS_NODES], half_panel * column};
+    return true;
+}
+
+/* Chandrasekhar's (1943) formula, for Maxwellian velocities with sigma^2 = pressure/density. */
+static Vec3 friction(const Lmc *lmc, Medium medium, Vec3 velocity)
+{
+    const double length = vec3_length(velocity), speed = length > FRICTION_MIN_SPEED ? length : FRICTION_MIN_SPEED;
+    const double xi = speed / sqrt(2.0 * medium.pressure / medium.density);
+    const double slower_share = maths_erf(xi) - 2.0 / sqrt(PI) * xi * maths_exp(-xi * xi);
+    const double drag = 4.0 * PI * lmc->mass * lmc->coulomb_log * medium.density * slower_share;
+    return vec3_scale(-drag / (speed * speed * speed), velocity);
+}
+
+bool lmc_acceleration(const Lmc *lmc, const Field *field, FieldInstant now, Phase at, Vec3 *out, Status *status)
+{
+    *out = field_at(field, now, at.position);
+    Medium medium = {0};
+    if (lmc->friction && !medium_at(field, now, at.position, &medium, status))
+        return false;
+    if (medium.density > 0.0 && medium.pressure > 0.0)
+        *out = vec3_add(*out, friction(lmc, medium, at.velocity));
+    return true;
+}
+
+/* The drift comes before the first kick, as in the stock client, though that is accurate to first order only. */
+bool lmc_step(const Lmc *lmc, const Field *field, double time, double duration, Vec3 frame_before, Vec3 frame_after,
+              Phase *phase, Status *status)
+{
+    const FieldInstant now = field_instant(field, time);
+    Vec3 acceleration;
+    if (!lmc_acceleration(lmc, field, now, *phase, &acceleration, status))
+        return false;
+    phase_drift(phase, duration);
+    phase_kick(phase, vec3_add(acceleration, frame_before), 0.5 * duration);
+    if (!lmc_acceleration(lmc, field, now, *phase, &acceleration, status))
+        return false;
+    phase_kick(phase, vec3_add(acceleration, frame_after), 0.5 * duration);
+    return true;
+}
