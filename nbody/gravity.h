@@ -5,6 +5,14 @@
 #include <stdbool.h>
 
 typedef enum { CRITERION_TREE_CODE, CRITERION_SW93, CRITERION_BH86, CRITERION_EXACT } Criterion;
+
+/* As workunits spell it. */
+static inline const char *criterion_name(Criterion criterion)
+{
+    static const char *const names[] = {"TreeCode", "SW93", "BH86", "Exact"};
+    return names[criterion];
+}
+
 typedef enum { GRAVITY_REFERENCE, GRAVITY_FAST } GravityMethod;
 
 typedef struct {

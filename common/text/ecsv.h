@@ -41,6 +41,8 @@ bool ecsv_wanted(const char *path);
 void ecsv_write_header(FILE *file, const EcsvTable *table);
 void ecsv_write_row(FILE *file, const EcsvTable *table, const double *values);
 
+bool ecsv_is(const Text *text);
+
 /* Looks in the header of an ECSV text for a scalar of the table's metadata, and leaves `*where` at its line. */
 bool ecsv_find_entry(const Text *text, const char *key, Span *value, Lines *where);
 

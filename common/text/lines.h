@@ -24,6 +24,9 @@ bool lines_next(Lines *lines);
 /* Whether the line starts with #, % or //; if so, `*comment` is what follows. */
 bool lines_comment(const Lines *lines, Span *comment);
 
+/* Whether the line reads "KEY = VALUE" or "KEY: VALUE", even after a spreadsheet has quoted it or made cells of it. */
+bool lines_setting(const Lines *lines, Span *key, Span *value);
+
 void lines_report(const Lines *lines, Status *status, const char *format, ...) PRINTF_LIKE(3);
 
 /* As fail, with "FILE:LINE: " in front. By custom the message reads "found X, expected Y". */

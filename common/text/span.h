@@ -22,7 +22,34 @@ static inline bool span_empty(Span span)
 Span span_of(const char *string);
 
 /* How many bytes the blank at the span's start takes; 0 if there is none. No-break spaces are blanks too. */
-size_t span_blank(Span span);
+static inline size_t span_blank(Span span)
+{
+    if (span_empty(span))
+        return 0;
+    const unsigned char c = (unsigned char)*span.start;
+    if (c == ' ' || (c >= '\t' && c <= '\r') || c == 0xa0) /* the last is Latin-1's */
+        return 1;
+    return c == 0xc2 && span_length(span) > 1 && span.start[1] == '\xa0' ? 2 : 0;
+}
+
+/* Unlike <ctype.h>'s, these do not depend on the locale. */
+static inline bool char_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline char char_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+static inline bool char_is_letter(char c)
+{
+    return char_lower(c) >= 'a' && char_lower(c) <= 'z';
+}
+
+/* The first `mark` in the span, or NULL. */
+const char *span_find(Span span, char mark);
 
 Span span_trim(Span span);
 

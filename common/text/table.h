@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const TableColumn *columns; /* in the order of a file without a header row */
     size_t column_count;
+    bool free_names; /* its columns have no customary names: a header of other ones leaves them in this order */
     /* May be NULL. Sees each line above the first row, comments aside, and sets `*taken` for one that is the format's
      * own, such as a count or a key. The rest are a header row or titles. */
     bool (*preamble)(void *context, const Lines *lines, bool *taken, Status *status);
@@ -53,6 +54,9 @@ bool table_open(Table *table, const Text *text, const TableFormat *format, void 
 
 /* Moves to the next row; false at the end. */
 bool table_next(Table *table);
+
+/* How many rows table_next has yet to return; it stops counting at `most` + 1. */
+size_t table_count_rows(const Table *table, size_t most);
 
 /* The current row's finite numbers, in the format's order. Those of absent columns are left as they were. Without a
  * header row, further fields are ignored: `width` tells of them. */

@@ -6,6 +6,9 @@
 #include "nbody/body.h"
 #include "nbody/score/settings.h"
 
+/* The unit of mass in which G = 1 with kpc and Gyr, as astropy spells it. */
+#define MASS_UNIT "222288.47 solMass"
+
 /* Reads manual bodies, or any of our own body outputs. Load the text with TEXT_LIMIT_TABLE. */
 bool bodies_parse(Bodies *out, const Text *text, Status *status);
 

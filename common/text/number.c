@@ -1,0 +1,177 @@
+#include "common/text/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/array.h"
+
+enum {
+    EXACT_DIGITS = 19,  /* as many as always fit in 64 bits */
+    USEFUL_DIGITS = 800 /* no tie between two doubles has more than 768 */
+};
+static const int64_t exponent_cap = INT64_C(1) << 40; /* beyond what the digits of any text could offset */
+
+/* The digits round the decimal mark, and the exponent after them. */
+typedef struct {
+    Span whole, fraction;
+    int64_t exponent;
+    bool hexadecimal;
+} Numeral;
+
+/* True for a minus. */
+static bool take_sign(Span *span)
+{
+    /* The minus sign, the en dash and the hyphens of UTF-8, and the en dash of Windows-1252. */
+    static const char *const minuses[] = {"-", "\xe2\x88\x92", "\xe2\x80\x93", "\xe2\x80\x90", "\xe2\x80\x91", "\x96"};
+    if (span_empty(*span) || char_is_digit(*span->start) || span_take(span, "+"))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(minuses); i++)
+        if (span_take(span, minuses[i]))
+            return true;
+    return false;
+}
+
+static Span take_digits(Span *span, bool hexadecimal)
+{
+    const char *c = span->start;
+    while (c < span->end && (char_is_digit(*c) || (hexadecimal && char_lower(*c) >= 'a' && char_lower(*c) <= 'f')))
+        c++;
+    const Span digits = {span->start, c};
+    span->start = c;
+    return digits;
+}
+
+static bool scan_numeral(Span span, Numeral *numeral)
+{
+    *numeral = (Numeral){.hexadecimal = span_length(span) > 2 && span.start[0] == '0' && span_take(&span, "0x")};
+    numeral->whole = take_digits(&span, numeral->hexadecimal);
+    numeral->fraction = (Span){span.start, span.start};
+    /* A comma at either end of the digits is a separator that someone missed. */
+    const bool comma =
+        span_length(span) > 1 && *span.start == ',' && !span_empty(numeral->whole) && char_is_digit(span.start[1]);
+    if (comma || (!span_empty(span) && *span.start == '.')) {
+        span.start++;
+        numeral->fraction = take_digits(&span, numeral->hexadecimal);
+    }
+    if (span_empty(numeral->whole) && span_empty(numeral->fraction))
+        return false;
+    if (span_empty(span))
+        return true;
+
+    if (!(numeral->hexadecimal ? span_take(&span, "p") : span_take(&span, "e") || span_take(&span, "d")))
+        return false;
+    const bool negative = take_sign(&span);
+    const Span digits = take_digits(&span, false);
+    for (const char *c = digits.start; c < digits.end && numeral->exponent < exponent_cap; c++)
+        numeral->exponent = 10 * numeral->exponent + (*c - '0');
+    if (negative)
+        numeral->exponent = -numeral->exponent;
+    return !span_empty(digits) && span_empty(span);
+}
+
+static uint64_t append_digits(uint64_t number, Span digits)
+{
+    for (const char *c = digits.start; c < digits.end; c++)
+        number = 10 * number + (uint64_t)(*c - '0');
+    return number;
+}
+
+/* Where the digits and the power of ten are both exact doubles, one operation rounds correctly (Clinger 1990). */
+static bool convert_short(const Numeral *numeral, double *value)
+{
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    if (numeral->hexadecimal || span_length(numeral->whole) + span_length(numeral->fraction) > EXACT_DIGITS)
+        return false;
+    const uint64_t digits = append_digits(append_digits(0, numeral->whole), numeral->fraction);
+    const int64_t exponent = numeral->exponent - (int64_t)span_length(numeral->fraction);
+    if (digits > UINT64_C(1) << 53 || llabs(exponent) >= (int64_t)COUNT_OF(powers))
+        return false;
+    *value = exponent < 0 ? (double)digits / powers[-exponent] : (double)digits * powers[exponent];
+    return true;
+}
+
+static char *write_exponent(char *out, int64_t exponent)
+{
+    if (exponent < 0)
+        *out++ = '-';
+    int64_t place = 1;
+    while (place * 10 <= llabs(exponent))
+        place *= 10;
+    for (; place > 0; place /= 10)
+        *out++ = (char)('0' + llabs(exponent) / place % 10);
+    return out;
+}
+
+/* strtod gets the digits without a decimal mark, which is all that it would ask the locale about. */
+static double convert_long(const Numeral *numeral)
+{
+    char text[USEFUL_DIGITS + 32], *out = text;
+    *out++ = '0';
+    *out++ = numeral->hexadecimal ? 'x' : '0';
+    *out++ = '0';
+    const char *const first = out;
+    int64_t places = -(int64_t)span_length(numeral->fraction);
+    const Span parts[] = {numeral->whole, numeral->fraction};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        for (const char *c = parts[i].start; c < parts[i].end; c++) {
+            if (out - first == USEFUL_DIGITS) {
+                places++;
+                if (*c != '0')
+                    out[-1] = '1'; /* all that still matters is that the rest is not zero */
+            } else if (out > first || *c != '0') {
+                *out++ = *c;
+            }
+        }
+    }
+    *out++ = numeral->hexadecimal ? 'p' : 'e';
+    *write_exponent(out, numeral->exponent + places * (numeral->hexadecimal ? 4 : 1)) = '\0';
+    return strtod(text, NULL);
+}
+
+bool number_parse(Span span, double *value)
+{
+    const bool negative = take_sign(&span);
+    Numeral numeral;
+    double size;
+    if (scan_numeral(span, &numeral)) {
+        if (!convert_short(&numeral, &size))
+            size = convert_long(&numeral);
+    } else if (span_is(span, "inf") || span_is(span, "infinity")) {
+        size = INFINITY;
+    } else if (span_is(span, "nan")) {
+        *value = NAN;
+        return true;
+    } else {
+        return false;
+    }
+    *value = negative ? -size : size;
+    return true;
+}
+
+bool number_parse_whole(Span span, int64_t least, int64_t most, int64_t *value)
+{
+    double number;
+    if (!number_parse(span, &number) || number != trunc(number) || fabs(number) > 0x1p53)
+        return false;
+    Span before, after;
+    if (span_cut(span, ',', &before, &after) && span_length(after) == 3)
+        return false;
+    if ((int64_t)number < least || (int64_t)number > most)
+        return false;
+    *value = (int64_t)number;
+    return true;
+}
+
+NumberText number_format(double value)
+{
+    NumberText number = {"nan"};
+    for (int digits = 15; digits <= 17 && !isnan(value); digits++) {
+        snprintf(number.text, sizeof number.text, "%.*g", digits, value);
+        double back;
+        if (digits < 17 && number_parse(span_of(number.text), &back) && back == value)
+            break;
+    }
+    return number;
+}

@@ -1,0 +1,318 @@
+#include "common/text/table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/log.h"
+#include "common/text/ecsv.h"
+#include "common/text/header.h"
+#include "common/text/number.h"
+
+enum { MOST_TITLE_LINES = 100 };
+
+/* What stands above the first row. */
+typedef struct {
+    Header header;  /* the last line of words, be it a header or a title; `width` is 0 without one */
+    Header comment; /* the last comment that names the columns; `found` is 0 without one */
+    size_t title_count;
+} Preamble;
+
+/* A tag such as <bodies>, or a rule of dashes under a header. */
+static bool is_decoration(Span line)
+{
+    if (char_is_digit(line.end[-1]))
+        return false;
+    const bool tag = *line.start == '<' && line.end[-1] == '>';
+    size_t dashes = 0;
+    for (const char *c = line.start; c < line.end; c++) {
+        dashes += *c == '-' || *c == '=';
+        if (!strchr(tag ? "</>_" : "-=+:" FIELDS_SEPARATORS, *c) && !(tag && char_is_letter(*c)))
+            return false;
+    }
+    return tag ||
+           (dashes >= 3 && (span_length(line) == dashes || line.start[0] == line.start[1] || *line.start == '|'));
+}
+
+static bool next_row(Lines *lines)
+{
+    while (lines_next(lines))
+        if (!is_decoration(lines->line))
+            return true;
+    return false;
+}
+
+/* A first row with words in it must be reported, not skipped as a title: it gives itself away by being mostly
+ * numbers, or by having a number and the shape of the row below. */
+static bool looks_like_row(const Lines *lines)
+{
+    const FieldsSurvey survey = fields_survey(lines->line);
+    if (2 * survey.numbers > survey.count)
+        return true;
+    Lines below = *lines;
+    if (survey.numbers == 0 || !next_row(&below))
+        return false;
+    const FieldsSurvey next = fields_survey(below.line);
+    return survey.starts_with_number && survey.count == next.count && next.numbers >= survey.numbers;
+}
+
+static void warn_of_title(const Lines *title)
+{
+    log_warning("%s:%zu: %s is taken for a title and skipped", title->text->name, title->number,
+                span_show(title->line).text);
+}
+
+static void consider_comment(Preamble *preamble, const Lines *lines, Span comment, const TableFormat *format)
+{
+    Span label, rest;
+    if (span_cut(comment, ':', &label, &rest)) /* "# columns: l b r" */
+        comment = rest;
+    const Header header = header_read(lines, comment, format);
+    if (header.missing == 0)
+        preamble->comment = header;
+}
+
+static bool offer_to_format(const Table *table, void *context, bool *taken, Status *status)
+{
+    *taken = false;
+    return !table->format->preamble || table->format->preamble(context, &table->lines, taken, status);
+}
+
+/* Stops at the first row, and sets `waiting` if there is one. */
+static bool read_preamble(Table *table, Preamble *preamble, void *context, Status *status)
+{
+    const TableFormat *format = table->format;
+    Lines *lines = &table->lines;
+    for (size_t comments = 0; lines_next_any(lines);) {
+        Span comment;
+        if (lines_comment(lines, &comment)) {
+            if (comments++ < 10 * MOST_TITLE_LINES) /* a file of nothing else should still be refused quickly */
+                consider_comment(preamble, lines, comment, format);
+            continue;
+        }
+        if (is_decoration(lines->line))
+            continue;
+        bool taken;
+        if (!offer_to_format(table, context, &taken, status))
+            return false;
+        const bool named = preamble->header.found > 0 && preamble->header.missing == 0;
+        if (taken || (named && header_take_units(&preamble->header, lines, format)))
+            continue;
+
+        const Header header = header_read(lines, lines->whole, format);
+        if (header.missing > 0 && (named || looks_like_row(lines))) {
+            table->waiting = true;
+            break;
+        }
+        if (++preamble->title_count > MOST_TITLE_LINES)
+            return lines_fail(lines, status, "found %s and %d lines of words above it, expected rows of numbers",
+                              span_show(lines->line).text, MOST_TITLE_LINES);
+        if (preamble->header.width > 0 && fields_survey(preamble->header.row).starts_with_number)
+            warn_of_title(&preamble->header.lines);
+        preamble->header = header;
+    }
+    return true;
+}
+
+static size_t count_fields(Span line, char separator)
+{
+    Fields fields = fields_of(line, separator);
+    size_t count = 0;
+    for (Span field; fields_next(&fields, &field);)
+        count++;
+    return count;
+}
+
+static bool in_format_order(const Header *header, const TableFormat *format)
+{
+    for (size_t i = 0; i < format->column_count; i++)
+        if (header->position[i] != i && header->position[i] != TABLE_ABSENT)
+            return false;
+    return true;
+}
+
+/* The rows may be separated otherwise than their header: our own body output's are. Tabs count one by one only where
+ * that makes a row as wide as its header, since people also type several to line columns up. */
+static char separator_under(const Header *header, const Lines *row, char surveyed)
+{
+    if (header->separator == '\t')
+        return count_fields(row->whole, '\t') == header->width ? '\t' : surveyed;
+    return header->separator != FIELDS_BLANKS && span_find(row->line, header->separator) ? header->separator : surveyed;
+}
+
+static bool adopt(Table *table, const Header *header, Status *status)
+{
+    if (!header_check(header, table->format, status))
+        return false;
+    table->named = true;
+    table->header_width = header->width;
+    memcpy(table->position, header->position, sizeof table->position);
+    memcpy(table->name, header->name, sizeof table->name);
+    return true;
+}
+
+/* A comment may be prose that happens to name the columns, so it places them only if it has a field for each of the
+ * row's. One in the format's own order leaves the rows as free as they are without a header. */
+static bool adopt_comment(Table *table, const Header *comment, Status *status)
+{
+    const char separator = separator_under(comment, &table->lines, table->separator);
+    const size_t width = count_fields(table->lines.whole, separator);
+    const bool usual = in_format_order(comment, table->format) && comment->width == comment->found;
+    if (!usual && comment->width != width) {
+        if (comment->width == comment->found)
+            return lines_fail(&table->lines, status, "found %zu fields, expected the %zu that line %zu names", width,
+                              comment->width, comment->lines.number);
+        if (!in_format_order(comment, table->format))
+            log_warning(
+                "%s:%zu: this comment names columns, but not %zu of them, so they are read in their usual order",
+                table->lines.text->name, comment->lines.number, width);
+        return true;
+    }
+    if (!adopt(table, comment, status))
+        return false;
+    table->header_is_comment = true;
+    table->named = !usual;
+    if (table->named)
+        table->separator = separator;
+    else
+        for (size_t i = 0; i < table->format->column_count; i++)
+            table->position[i] = i;
+    return true;
+}
+
+/* Whether the line of words just above the rows heads their columns. One that lacks a column may still do so, and is
+ * then an error rather than a title to skip, since the rows could be in any order. */
+static bool heads_columns(const Table *table, const Header *header, size_t row_width)
+{
+    const bool prose = header->separator == FIELDS_BLANKS && header->width > header->found;
+    if (header->missing == 0)
+        return !prose || header->width <= row_width;
+    if (table->format->free_names && in_format_order(header, table->format))
+        return false;
+    if (header->found > 0)
+        return header->width == row_width || !prose;
+    const bool delimited = header->separator != FIELDS_BLANKS && header->separator == table->separator;
+    return header->words == row_width && (delimited || ecsv_is(table->lines.text));
+}
+
+static bool choose_layout(Table *table, const Preamble *preamble, Status *status)
+{
+    const Header *header = &preamble->header;
+    table->separator = fields_survey(table->lines.line).separator;
+    if (header->width > 0) {
+        const char separator = separator_under(header, &table->lines, table->separator);
+        const size_t row_width = count_fields(table->lines.whole, separator);
+        if (heads_columns(table, header, row_width)) {
+            table->separator = separator;
+            return adopt(table, header, status);
+        }
+        if (header->width == row_width || header->missing == 0 || fields_survey(header->row).starts_with_number)
+            warn_of_title(&header->lines);
+    }
+    return preamble->comment.found == 0 || adopt_comment(table, &preamble->comment, status);
+}
+
+bool table_open(Table *table, const Text *text, const TableFormat *format, void *context, Status *status)
+{
+    *table = (Table){.lines = lines_of(text), .format = format, .separator = FIELDS_BLANKS};
+    table->wanted = format->column_count;
+    for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++)
+        table->position[i] = i < format->column_count ? i : TABLE_ABSENT;
+    Preamble preamble = {0};
+    if (!read_preamble(table, &preamble, context, status))
+        return false;
+    return !table->waiting || choose_layout(table, &preamble, status);
+}
+
+bool table_next(Table *table)
+{
+    const bool waiting = table->waiting;
+    table->waiting = false;
+    return waiting || next_row(&table->lines);
+}
+
+size_t table_count_rows(const Table *table, size_t most)
+{
+    Table ahead = *table;
+    size_t count = 0;
+    while (count <= most && table_next(&ahead))
+        count++;
+    return count;
+}
+
+Fields table_fields(const Table *table)
+{
+    Fields fields = fields_of(table->lines.whole, table->separator);
+    fields.plain = table->named ? table->header_width - 1 : 0;
+    return fields;
+}
+
+static Span column_name(const Table *table, size_t column)
+{
+    return span_empty(table->name[column]) ? header_column_name(&table->format->columns[column]) : table->name[column];
+}
+
+/* Where both marks occur, one of them separates thousands, and 1,234 could mean either. */
+static bool keeps_decimal_mark(Table *table, Span field)
+{
+    if (!table->decimal_mark)
+        table->decimal_mark = span_find(field, '.') ? '.' : span_find(field, ',') ? ',' : '\0';
+    return !span_find(field, table->decimal_mark == ',' ? '.' : ',');
+}
+
+static bool read_value(Table *table, size_t column, Span field, double *value, Status *status)
+{
+    const char *expected = NULL;
+    if (!number_parse(field, value) || !(isfinite(*value) || table->format->columns[column].lenient))
+        expected = "a finite number";
+    else if (!keeps_decimal_mark(table, field))
+        expected = table->decimal_mark == ',' ? "a decimal comma, as in the numbers before it,"
+                                              : "a decimal point, as in the numbers before it,";
+    if (!expected)
+        return true;
+    const Span name = column_name(table, column);
+    return lines_fail(&table->lines, status, "found %s, expected %s for %.*s (column %zu)", span_show(field).text,
+                      expected, (int)span_length(name), name.start, table->position[column] + 1);
+}
+
+static bool check_width(const Table *table, size_t count, Status *status)
+{
+    size_t needed = 0, first_missing = TABLE_ABSENT;
+    for (size_t i = 0; i < table->wanted; i++) {
+        if (table_has(table, i) && table->position[i] >= count) {
+            needed = size_max(needed, table->position[i] + 1);
+            if (first_missing == TABLE_ABSENT)
+                first_missing = i;
+        }
+    }
+    if (needed > 0) {
+        const Span name = column_name(table, first_missing);
+        return lines_fail(&table->lines, status, "found %zu column%s, expected %zu: there is no %.*s", count,
+                          count == 1 ? "" : "s", needed, (int)span_length(name), name.start);
+    }
+    /* A field too many, or one too few between blanks, would have moved the others from under their names. */
+    const bool shifted =
+        table->width > table->header_width || (table->separator == FIELDS_BLANKS && count < table->header_width);
+    if (table->named && shifted)
+        return lines_fail(&table->lines, status, "found %zu columns, expected the header's %zu", table->width,
+                          table->header_width);
+    return true;
+}
+
+bool table_values(Table *table, double *values, Status *status)
+{
+    Fields fields = table_fields(table);
+    size_t count = 0;
+    table->width = 0;
+    for (Span field; fields_next(&fields, &field); count++) {
+        size_t column = count;
+        if (column >= table->wanted || table->position[column] != count)
+            for (column = 0; column < table->wanted && table->position[column] != count;)
+                column++;
+        if (column < table->wanted && !read_value(table, column, field, &values[column], status))
+            return false;
+        if (!span_empty(field))
+            table->width = count + 1;
+    }
+    return check_width(table, count, status);
+}

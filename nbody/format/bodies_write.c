@@ -1,0 +1,130 @@
+#include "nbody/format/bodies.h"
+
+#include "common/array.h"
+#include "common/maths.h"
+#include "nbody/score/observe.h"
+
+typedef enum { IN_ALL, IN_FULL, IN_FULL_WITH_FRAME } Presence;
+
+/* One body's numbers, whichever of them the output has. */
+typedef struct {
+    double ignore, id, mass;
+    Vec3 position, velocity;
+    Observables seen;
+} Record;
+
+typedef struct {
+    EcsvColumn column;
+    size_t offset; /* in a Record */
+    Presence presence;
+} BodyColumn;
+
+#define AT(member) offsetof(Record, member)
+static const BodyColumn body_columns[] = {
+    {{"ignore", NULL, "0 for a light body, 1 for a dark one", true}, AT(ignore), IN_ALL},
+    {{"id", NULL, NULL, true}, AT(id), IN_ALL},
+    {{"x", "kpc", "Galactocentric; the Sun is at negative x", false}, AT(position.x), IN_ALL},
+    {{"y", "kpc", NULL, false}, AT(position.y), IN_ALL},
+    {{"z", "kpc", NULL, false}, AT(position.z), IN_ALL},
+    {{"l", "deg", "Galactic longitude", false}, AT(seen.l), IN_FULL},
+    {{"b", "deg", "Galactic latitude", false}, AT(seen.b), IN_FULL},
+    {{"r", "kpc", "Distance from the Sun", false}, AT(seen.distance), IN_FULL},
+    {{"v_x", "kpc / Gyr", NULL, false}, AT(velocity.x), IN_ALL},
+    {{"v_y", "kpc / Gyr", NULL, false}, AT(velocity.y), IN_ALL},
+    {{"v_z", "kpc / Gyr", NULL, false}, AT(velocity.z), IN_ALL},
+    {{"mass", MASS_UNIT, "In simulation units, in which G = 1", false}, AT(mass), IN_ALL},
+    {{"v_los", "kpc / Gyr", "Line-of-sight velocity in the Galaxy's rest frame", false}, AT(seen.vlos), IN_FULL},
+    {{"pmra", "mas / yr", "Proper motion in right ascension, times cos(dec)", false}, AT(seen.pm_ra), IN_FULL},
+    {{"pmdec", "mas / yr", "Proper motion in declination", false}, AT(seen.pm_dec), IN_FULL},
+    {{"Lambda", "deg", "Longitude along the stream", false}, AT(seen.lambda), IN_FULL_WITH_FRAME},
+    {{"Beta", "deg", "Latitude across the stream", false}, AT(seen.beta), IN_FULL_WITH_FRAME},
+};
+enum { MOST_COLUMNS = COUNT_OF(body_columns), WHOLE_COLUMNS = 2 };
+
+/* The columns of one output. */
+typedef struct {
+    EcsvColumn columns[MOST_COLUMNS];
+    size_t offsets[MOST_COLUMNS];
+    size_t count;
+} Layout;
+
+static Layout layout_of(const BodiesOutput *output)
+{
+    const Presence most = output->simple ? IN_ALL : output->params ? IN_FULL_WITH_FRAME : IN_FULL;
+    Layout layout = {0};
+    for (size_t i = 0; i < MOST_COLUMNS; i++) {
+        if (body_columns[i].presence <= most) {
+            layout.columns[layout.count] = body_columns[i].column;
+            layout.offsets[layout.count++] = body_columns[i].offset;
+        }
+    }
+    return layout;
+}
+
+static void write_centre(FILE *file, const char *name, Vec3 moment, double mass)
+{
+    const double divisor = mass != 0 ? mass : 1;
+    fprintf(file, "%s = %f, %f, %f,", name, maths_canonical(moment.x / divisor), maths_canonical(moment.y / divisor),
+            maths_canonical(moment.z / divisor));
+}
+
+static void write_stock_header(FILE *file, const Bodies *bodies, const BodiesOutput *output, const Layout *layout)
+{
+    Vec3 moment = {0}, momentum = {0};
+    double mass = 0;
+    for (const Body *body = bodies->items; body < bodies->items + bodies->count; body++) {
+        moment = vec3_add(moment, vec3_scale(body->mass, body->position));
+        momentum = vec3_add(momentum, vec3_scale(body->mass, body->velocity));
+        mass += body->mass;
+    }
+    fprintf(file, "simple_output = %d\nhasMilkyway  = %d\n", output->simple, output->has_milky_way);
+    write_centre(file, "centerOfMass", moment, mass);
+    write_centre(file, "   centerOfMomentum", momentum, mass);
+    fputs("\n# ignore \t id", file);
+    for (size_t i = WHOLE_COLUMNS; i < layout->count; i++)
+        fprintf(file, " %22s", layout->columns[i].name);
+    fputc('\n', file);
+}
+
+static void write_stock_row(FILE *file, const double *values, size_t count)
+{
+    fprintf(file, "%8.0f, %8.0f", values[0], values[1]);
+    for (size_t i = WHOLE_COLUMNS; i < count; i++)
+        fprintf(file, ", %22.15f", values[i]);
+    fputc('\n', file);
+}
+
+void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output)
+{
+    const Layout layout = layout_of(output);
+    const EcsvEntry entries[] = {
+        {.key = "simple_output", .number = output->simple},
+        {.key = "hasMilkyway", .number = output->has_milky_way},
+        {.key = "time_gyr", .number = output->time},
+        {.key = "sunGCDist", .number = output->sun.distance},
+    };
+    const EcsvTable table = {layout.columns, layout.count, entries, COUNT_OF(entries), output->provenance};
+    const bool tagged = output->tagged && !output->ecsv;
+    if (tagged)
+        fputs("<bodies>\n", file);
+    if (output->ecsv)
+        ecsv_write_header(file, &table);
+    else
+        write_stock_header(file, bodies, output, &layout);
+
+    const Observer observer = observer_make(output->sun, output->params);
+    for (const Body *body = bodies->items; body < bodies->items + bodies->count && !ferror(file); body++) {
+        Record record = {body->dark, body->id, body->mass, body->position, body->velocity, .seen = {0}};
+        if (!output->simple)
+            record.seen = observe(&observer, body->position, body->velocity);
+        double values[MOST_COLUMNS] = {0};
+        for (size_t i = 0; i < layout.count; i++)
+            values[i] = maths_canonical(*(const double *)((const char *)&record + layout.offsets[i]));
+        if (output->ecsv)
+            ecsv_write_row(file, &table, values);
+        else
+            write_stock_row(file, values, layout.count);
+    }
+    if (tagged)
+        fputs("</bodies>\n", file);
+}

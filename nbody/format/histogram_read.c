@@ -1,0 +1,223 @@
+#include "nbody/format/histogram.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/log.h"
+#include "common/text/number.h"
+#include "common/text/table.h"
+#include "nbody/format/histogram_columns.h"
+
+enum { MOST_RANGE_LIMITS = 1 << 16 };
+
+typedef enum { LAMBDA_BINS, BETA_BINS, TOTAL, SIMULATED, SMOOTHING, HAS_MOTIONS, BODY_MASS, RANGES, KEYS } Key;
+
+/* Those before BODY_MASS are whole numbers. */
+static const struct {
+    const char *name;
+    int64_t least, most;
+} keys[KEYS] = {
+    [LAMBDA_BINS] = {"lambdaBins", 1, HISTOGRAM_MAX_BINS},
+    [BETA_BINS] = {"betaBins", 1, HISTOGRAM_MAX_BINS},
+    [TOTAL] = {"n", 0, INT64_C(1) << 53},
+    [SIMULATED] = {"totalSimulated", 0, INT64_C(1) << 53},
+    [SMOOTHING] = {"betaDispBins", INT32_MIN, INT32_MAX},
+    [HAS_MOTIONS] = {"hasPM", 0, 1},
+    [BODY_MASS] = {"massPerParticle", 0, 0},
+    [RANGES] = {"EMDRange", 0, 0},
+};
+
+typedef struct {
+    Histogram histogram;
+    size_t line[KEYS]; /* where each key stood; 0 if it has not */
+    int64_t whole[KEYS];
+    bool has_averages;
+} Reading;
+
+/* Commas separate, unless a semicolon follows a number: then they are decimal commas. */
+static const char *range_separators(Span list)
+{
+    for (const char *c = list.start + 1; c < list.end; c++)
+        if (*c == ';' && char_is_digit(c[-1]))
+            return "{}()[]; \t\"";
+    return "{}()[];, \t\"";
+}
+
+static bool read_ranges(Histogram *histogram, const Lines *lines, Span list, Status *status)
+{
+    if (span_empty(list) || !strchr("{[(", *list.start))
+        return lines_fail(lines, status, "found %s, expected a list such as {-30,-10} for EMDRange",
+                          span_show(list).text);
+    histogram->has_ranges = true;
+    const char *separators = range_separators(list);
+    size_t capacity = 0;
+    for (const char *c = list.start; c < list.end; c++) {
+        Span word = {c, c};
+        while (c < list.end && !strchr(separators, *c))
+            word.end = ++c;
+        if (span_empty(word = span_trim(word)))
+            continue;
+        double limit;
+        if (!number_parse(word, &limit) || !isfinite(limit))
+            return lines_fail(lines, status, "found %s, expected a finite number in EMDRange", span_show(word).text);
+        if (histogram->range_limit_count == MOST_RANGE_LIMITS)
+            return lines_fail(lines, status, "found more than %d ranges, which is the limit", MOST_RANGE_LIMITS / 2);
+        double *grown = array_grow(histogram->range_limits, &capacity, histogram->range_limit_count + 1, sizeof *grown,
+                                   "ends of ranges", status);
+        if (!grown)
+            return false;
+        histogram->range_limits = grown;
+        grown[histogram->range_limit_count++] = limit;
+    }
+    return true;
+}
+
+static bool read_key(Reading *reading, Key key, const Lines *lines, Span value, Status *status)
+{
+    const char *name = keys[key].name;
+    if (reading->line[key])
+        return lines_fail(lines, status, "found %s again, expected it only once (line %zu)", name, reading->line[key]);
+    reading->line[key] = lines->number;
+    if (key == RANGES)
+        return read_ranges(&reading->histogram, lines, value, status);
+    if (key == BODY_MASS) {
+        double *mass = &reading->histogram.body_mass;
+        return (number_parse(value, mass) && isfinite(*mass) && *mass >= 0) ||
+               lines_fail(lines, status, "found %s, expected a mass of 0 or more for %s", span_show(value).text, name);
+    }
+    return number_parse_whole(value, keys[key].least, keys[key].most, &reading->whole[key]) ||
+           lines_fail(lines, status, "found %s, expected a whole number from %" PRId64 " to %" PRId64 " for %s",
+                      span_show(value).text, keys[key].least, keys[key].most, name);
+}
+
+static bool read_preamble_line(void *context, const Lines *lines, bool *taken, Status *status)
+{
+    Reading *reading = context;
+    Span name = span_unquote(lines->line), value;
+    if (span_take(&name, "!")) {
+        *taken = reading->has_averages = true;
+        return true;
+    }
+    if (!lines_setting(lines, &name, &value))
+        return true;
+    *taken = true;
+    for (Key key = 0; key < KEYS; key++)
+        if (span_is(name, keys[key].name))
+            return read_key(reading, key, lines, value, status);
+    *taken = span_is(name, "phi");
+    if (!*taken && span_find(lines->line, '=')) /* perhaps misspelt, and the score would not show it */
+        log_warning("%s:%zu: %s is not a key of histograms, and is ignored", lines->text->name, lines->number,
+                    span_show(name).text);
+    return true;
+}
+
+static bool read_ecsv_keys(Reading *reading, const Text *text, Status *status)
+{
+    for (Key key = 0; key < KEYS; key++) {
+        Span value;
+        Lines where;
+        if (ecsv_find_entry(text, keys[key].name, &value, &where) && !read_key(reading, key, &where, value, status))
+            return false;
+    }
+    return true;
+}
+
+static bool check_grid(const Reading *reading, const Table *table, Status *status)
+{
+    const size_t width = fields_survey(table->lines.line).numbers;
+    if (!table->named && (width == 4 || width == 5 || width == 7) && !reading->line[LAMBDA_BINS])
+        return lines_fail(
+            &table->lines, status,
+            "found a histogram of an older client, with %zu columns, expected the lines n, "
+            "massPerParticle, lambdaBins and betaBins, then rows of 9 columns: use, lambda, beta, and the "
+            "fraction, beta dispersion and velocity dispersion, each with its error",
+            width);
+    for (Key key = LAMBDA_BINS; key <= BETA_BINS; key++)
+        if (!reading->line[key])
+            return lines_fail(&table->lines, status, "found no %s, expected a line \"%s = ...\" above the rows",
+                              keys[key].name, keys[key].name);
+
+    const uint64_t bins = (uint64_t)reading->whole[LAMBDA_BINS] * (uint64_t)reading->whole[BETA_BINS];
+    if (bins > HISTOGRAM_MAX_BINS)
+        return lines_fail(&table->lines, status, "found a grid of %" PRIu64 " bins, expected at most %d", bins,
+                          HISTOGRAM_MAX_BINS);
+    Table ahead = *table;
+    size_t rows = 0;
+    while (rows <= bins && table_next(&ahead))
+        rows++;
+    if (rows == bins)
+        return true;
+    if (rows < bins)
+        return lines_fail(&ahead.lines, status, "found %zu rows, expected lambdaBins x betaBins = %" PRIu64, rows,
+                          bins);
+    return lines_fail(&ahead.lines, status, "found %s, expected no more than lambdaBins x betaBins = %" PRIu64 " rows",
+                      span_show(ahead.lines.line).text, bins);
+}
+
+/* A header row says by itself which pairs there are. */
+static bool count_columns(const Reading *reading, const Table *table, unsigned *columns, Status *status)
+{
+    *columns = COLUMNS_BASIC;
+    if (reading->has_averages)
+        *columns = reading->whole[HAS_MOTIONS] ? COLUMNS_WITH_MOTIONS : COLUMNS_WITH_AVERAGES;
+    if (!table->named)
+        return true;
+    for (size_t i = histogram_row_length(*columns); i < HISTOGRAM_FIELDS; i++)
+        if (table_has(table, i))
+            *columns = i < histogram_row_length(COLUMNS_WITH_AVERAGES) ? COLUMNS_WITH_AVERAGES : COLUMNS_WITH_MOTIONS;
+    for (size_t i = FIELD_MEASURES; i < histogram_row_length(*columns); i++)
+        if (!table_has(table, i))
+            return lines_fail(&table->lines, status, "found no column named %s, expected it beside the other averages",
+                              table->format->columns[i].names);
+    return true;
+}
+
+static bool read_bins(Reading *reading, Table *table, Status *status)
+{
+    Histogram *histogram = &reading->histogram;
+    if (!check_grid(reading, table, status) || !count_columns(reading, table, &histogram->columns, status))
+        return false;
+    if (!histogram_allocate(histogram, (uint32_t)reading->whole[LAMBDA_BINS], (uint32_t)reading->whole[BETA_BINS],
+                            status))
+        return fail_within(status, 0, "%s", table->lines.text->name);
+    histogram->total = (uint64_t)reading->whole[TOTAL];
+    histogram->simulated = (uint64_t)reading->whole[SIMULATED];
+    histogram->smoothing = reading->whole[SMOOTHING];
+
+    table->wanted = histogram_row_length(histogram->columns);
+    for (size_t i = 0; table_next(table); i++) {
+        double row[HISTOGRAM_FIELDS] = {[FIELD_USE] = 1};
+        if (!table_values(table, row, status))
+            return false;
+        if (row[FIELD_USE] != trunc(row[FIELD_USE]))
+            return lines_fail(&table->lines, status, "found %s, expected 0 or 1 for use",
+                              number_format(row[FIELD_USE]).text);
+        histogram->bins[i] = histogram_bin_from_row(row);
+    }
+    return true;
+}
+
+bool histogram_parse(Histogram *out, const Text *text, Status *status)
+{
+    HistogramFields names;
+    histogram_fields_name(&names);
+    TableColumn columns[HISTOGRAM_FIELDS];
+    for (size_t i = 0; i < HISTOGRAM_FIELDS; i++)
+        columns[i] = (TableColumn){.names = names.fields[i].name,
+                                   .unit = names.fields[i].unit,
+                                   .optional = i == FIELD_USE || i >= histogram_row_length(COLUMNS_BASIC)};
+    columns[FIELD_USE].names = "use|use_bin|used|flag";
+    const TableFormat format = {
+        .columns = columns, .column_count = HISTOGRAM_FIELDS, .free_names = true, .preamble = read_preamble_line};
+
+    Reading reading = {0};
+    Table table;
+    if (read_ecsv_keys(&reading, text, status) && table_open(&table, text, &format, &reading, status) &&
+        read_bins(&reading, &table, status)) {
+        *out = reading.histogram;
+        return true;
+    }
+    histogram_free(&reading.histogram);
+    return false;
+}

@@ -1,0 +1,152 @@
+#include "nbody/format/histogram.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+#include "common/array.h"
+#include "common/maths.h"
+#include "nbody/format/histogram_columns.h"
+
+enum { ORIGIN_ENTRIES = 14, GRID_ENTRIES = 12 };
+
+/* A line of the comment header, which is also an entry of the ECSV's metadata. */
+typedef struct {
+    const char *label;
+    const char *suffix; /* NULL for a count */
+    EcsvEntry entry;
+} Fact;
+
+typedef struct {
+    Fact items[ORIGIN_ENTRIES];
+} Facts;
+
+static Facts facts_of(const HistogramOrigin *origin)
+{
+    const HistogramParams *params = &origin->params;
+    const double lambda_step = (params->lambda_end - params->lambda_start) / params->lambda_bins;
+    const double beta_step = (params->beta_end - params->beta_start) / params->beta_bins;
+    return (Facts){{
+        {"Lambda Bin size", "", {"lambdaBinSize", NULL, lambda_step}},
+        {"Beta Bin size", "", {"betaBinSize", NULL, beta_step}},
+        {"Nbody", NULL, {"nbody", NULL, (double)origin->body_count}},
+        {"Evolve backward time", "", {"timeBack", NULL, origin->time_back}},
+        {"Evolve forward time", "", {"timeForward", NULL, origin->time_forward}},
+        {"Best Likelihood", "", {"bestLikelihood", NULL, origin->best_likelihood}},
+        {"Timestep", "", {"timestep", NULL, origin->timestep}},
+        {"Sun GC Dist", "", {"sunGCDist", NULL, origin->sun_distance}},
+        {"Criterion", "", {"criterion", criterion_name(origin->gravity.criterion), 0}},
+        {"Theta", "", {"openingAngle", NULL, origin->gravity.theta}},
+        {"Quadrupole Moments", "", {"useQuad", origin->gravity.quadrupoles ? "true" : "false", 0}},
+        {"Eps", "", {"eps", NULL, sqrt(origin->gravity.eps2)}},
+        {"Bar Time Error", "", {"barTimeError", NULL, origin->bar_time_error}},
+        {"Bar Angle Error", " rad", {"barAngleError", NULL, origin->bar_angle_error}},
+    }};
+}
+
+static void write_comment_header(FILE *file, const HistogramOrigin *origin, const EcsvColumn *fields, size_t count)
+{
+    const time_t now = time(NULL);
+    const struct tm *calendar = gmtime(&now);
+    char date[64];
+    if (calendar && strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S UTC", calendar) > 0)
+        fprintf(file, "#\n# Generated %s\n#\n", date);
+
+    const HistogramParams *p = &origin->params;
+    fprintf(file, "# (phi, theta, psi) = (%f, %f, %f)\n", p->phi, p->theta, p->psi);
+    fprintf(file, "# (lambdaStart, lambdaCenter, lambdaEnd) = (%f, %f, %f)\n", p->lambda_start,
+            (p->lambda_start + p->lambda_end) / 2, p->lambda_end);
+    fprintf(file, "# (betaStart, betaCenter, betaEnd) = (%f, %f, %f)\n", p->beta_start,
+            (p->beta_start + p->beta_end) / 2, p->beta_end);
+    const Facts facts = facts_of(origin);
+    for (const Fact *fact = facts.items; fact < facts.items + ORIGIN_ENTRIES; fact++) {
+        if (fact->entry.text)
+            fprintf(file, "# %s = %s\n", fact->label, fact->entry.text);
+        else if (fact->suffix)
+            fprintf(file, "# %s = %f%s\n", fact->label, maths_canonical(fact->entry.number), fact->suffix);
+        else
+            fprintf(file, "# %s = %.0f\n", fact->label, fact->entry.number);
+    }
+    fputs("#\n", file);
+    for (const char *line = origin->potential; line && *line;) {
+        const int length = (int)strcspn(line, "\n");
+        fprintf(file, "# %.*s\n", length, line);
+        line += length + (line[length] == '\n');
+    }
+    fputs("#\n# Columns:", file);
+    for (size_t i = 0; i < count; i++)
+        fprintf(file, " %s", fields[i].name);
+    fputs("\n#\n\n", file);
+}
+
+static void write_stock(FILE *file, const Histogram *histogram, bool tagged)
+{
+    if (tagged)
+        fputs("<histogram>\n", file);
+    fprintf(file, "n = %" PRIu64 "\nmassPerParticle = %.15f\ntotalSimulated = %" PRIu64 "\n", histogram->total,
+            maths_canonical(histogram->body_mass), histogram->simulated);
+    fprintf(file, "lambdaBins = %" PRIu32 "\nbetaBins = %" PRIu32 "\n", histogram->lambda_bins, histogram->beta_bins);
+    if (histogram->columns == COLUMNS_WITH_MOTIONS)
+        fputs("hasPM = 1\n", file);
+    if (histogram->columns > COLUMNS_BASIC)
+        fputs("!\n", file);
+    for (size_t bin = 0; bin < histogram_size(histogram); bin++) {
+        double row[HISTOGRAM_FIELDS];
+        histogram_bin_to_row(&histogram->bins[bin], row);
+        fprintf(file, "%.0f", row[FIELD_USE]);
+        for (size_t i = FIELD_LAMBDA; i < histogram_row_length(histogram->columns); i++)
+            fprintf(file, " %12.15f", row[i]);
+        fputs((bin + 1) % histogram->beta_bins == 0 ? "\n\n" : "\n", file);
+    }
+    if (tagged)
+        fputs("</histogram>\n", file);
+}
+
+static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOutput *output, const EcsvColumn *fields)
+{
+    const HistogramOrigin *origin = output->origin;
+    const HistogramParams params = origin ? origin->params : (HistogramParams){0};
+    enum { OWN_ENTRIES = 5 };
+    EcsvEntry entries[GRID_ENTRIES + ORIGIN_ENTRIES + 1] = {
+        {"n", NULL, (double)histogram->total},
+        {"massPerParticle", NULL, histogram->body_mass},
+        {"totalSimulated", NULL, (double)histogram->simulated},
+        {"lambdaBins", NULL, histogram->lambda_bins},
+        {"betaBins", NULL, histogram->beta_bins},
+        {"phi", NULL, params.phi},
+        {"theta", NULL, params.theta},
+        {"psi", NULL, params.psi},
+        {"lambdaStart", NULL, params.lambda_start},
+        {"lambdaEnd", NULL, params.lambda_end},
+        {"betaStart", NULL, params.beta_start},
+        {"betaEnd", NULL, params.beta_end},
+    };
+    size_t count = origin ? GRID_ENTRIES : OWN_ENTRIES;
+    if (origin) {
+        const Facts facts = facts_of(origin);
+        for (size_t i = 0; i < ORIGIN_ENTRIES; i++)
+            entries[count++] = facts.items[i].entry;
+        if (origin->potential)
+            entries[count++] = (EcsvEntry){.key = "potential", .text = origin->potential};
+    }
+    const EcsvTable table = {fields, histogram_row_length(histogram->columns), entries, count, output->provenance};
+    ecsv_write_header(file, &table);
+    for (size_t bin = 0; bin < histogram_size(histogram); bin++) {
+        double row[HISTOGRAM_FIELDS];
+        histogram_bin_to_row(&histogram->bins[bin], row);
+        ecsv_write_row(file, &table, row);
+    }
+}
+
+void histogram_write(FILE *file, const Histogram *histogram, const HistogramOutput *output)
+{
+    HistogramFields names;
+    histogram_fields_name(&names);
+    if (output->ecsv) {
+        write_ecsv(file, histogram, output, names.fields);
+        return;
+    }
+    if (output->origin)
+        write_comment_header(file, output->origin, names.fields, histogram_row_length(histogram->columns));
+    write_stock(file, histogram, output->tagged);
+}
