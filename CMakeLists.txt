@@ -29,6 +29,9 @@ foreach(program nbody separation)
     endif()
 endforeach()
 
+add_executable(bench_score EXCLUDE_FROM_ALL bench/score.c)
+target_link_libraries(bench_score PRIVATE halostream_nbody halostream_warnings)
+
 if(HALOSTREAM_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -8,7 +8,7 @@
 /* What a bin adds to chi squared where the data has a value and the model has none. */
 #define MISSING_CHI_SQUARED 25.0
 
-const ComponentKind component_kinds[SCORE_COMPONENTS] = {
+const ScoreComponentKind score_components[SCORE_COMPONENTS] = {
     [COMPONENT_SHAPE] = {"search_likelihood_EMD", COLUMN_FRACTION},
     [COMPONENT_MASS] = {"search_likelihood_Mass", COLUMN_FRACTION},
     [COMPONENT_BETA_DISPERSION] = {"search_likelihood_Beta", COLUMN_BETA_DISPERSION},
@@ -20,7 +20,7 @@ const ComponentKind component_kinds[SCORE_COMPONENTS] = {
     [COMPONENT_PM_RA] = {"search_likelihood_PM_ra", COLUMN_PM_RA},
 };
 
-bool component_in_use(Component component, ScoreSwitches use)
+bool component_in_use(ScoreComponent component, ScoreSwitches use)
 {
     const bool in_use[SCORE_COMPONENTS] = {
         [COMPONENT_SHAPE] = true,
@@ -101,13 +101,13 @@ static double column_penalty(const Histogram *data, const Histogram *model, Colu
     return sum / 2.0;
 }
 
-static double penalty_of(Component component, const Histogram *data, const Histogram *model, ShapeMethod method,
+static double penalty_of(ScoreComponent component, const Histogram *data, const Histogram *model, ShapeMethod method,
                          Emd *emd)
 {
     if (!same_grid(data, model))
         return NAN;
-    if (component_kinds[component].column != COLUMN_FRACTION)
-        return column_penalty(data, model, component_kinds[component].column);
+    if (score_components[component].column != COLUMN_FRACTION)
+        return column_penalty(data, model, score_components[component].column);
     if (component == COMPONENT_SHAPE && method != SHAPE_EMD)
         return method_penalty(method, data, model, used_total(data, model));
     if (data->total == 0 || model->total == 0)
@@ -120,7 +120,7 @@ static double penalty_of(Component component, const Histogram *data, const Histo
 Score compare_histograms(const Histogram *data, const Histogram *model, ScoreSwitches use, ShapeMethod method, Emd *emd)
 {
     Score score = {0};
-    for (Component c = 0; c < SCORE_COMPONENTS; c++) {
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
         if (!component_in_use(c, use))
             continue;
         score.components[c] = maths_canonical(penalty_of(c, data, model, method, emd));
@@ -158,10 +158,10 @@ const char *score_why_undefined(const Histogram *data, const Histogram *model, S
 {
     if (!same_grid(data, model))
         return "the data and the model differ in lambdaBins or betaBins";
-    for (Component c = 0; c < SCORE_COMPONENTS; c++) {
-        if (component_in_use(c, use) && component_kinds[c].column >= data->columns)
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        if (component_in_use(c, use) && score_components[c].column >= data->columns)
             return "the data lacks the columns of a component that is in use";
-        if (component_in_use(c, use) && component_kinds[c].column >= model->columns)
+        if (component_in_use(c, use) && score_components[c].column >= model->columns)
             return "the model lacks the columns of a component that is in use";
     }
     if (data->total > 0 && model->total > 0) {

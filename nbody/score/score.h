@@ -19,14 +19,14 @@ typedef enum {
     COMPONENT_PM_DEC,
     COMPONENT_PM_RA,
     SCORE_COMPONENTS
-} Component;
+} ScoreComponent;
 
 typedef struct {
     const char *tag; /* in full, as in "search_likelihood_EMD" */
     Column column;   /* what it compares */
-} ComponentKind;
+} ScoreComponentKind;
 
-extern const ComponentKind component_kinds[SCORE_COMPONENTS];
+extern const ScoreComponentKind score_components[SCORE_COMPONENTS];
 
 typedef struct {
     double total;
@@ -34,7 +34,7 @@ typedef struct {
 } Score;
 
 /* Shape and mass always are. */
-bool component_in_use(Component component, ScoreSwitches use);
+bool component_in_use(ScoreComponent component, ScoreSwitches use);
 
 /* Compares two histograms by the earth mover's distance, mass and the components in use. The total is their plain
  * sum, so it may be 0, infinite or undefined. Only a lack of memory is a failure. */

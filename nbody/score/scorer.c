@@ -25,9 +25,9 @@ Scorer *scorer_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
         return NULL;
     scorer->setup = *setup;
     scorer->body_count = bodies->count;
-    for (Component c = 0; c < SCORE_COMPONENTS; c++)
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
         if (component_in_use(c, setup->settings.use))
-            scorer->scored |= 1U << component_kinds[c].column;
+            scorer->scored |= 1U << score_components[c].column;
 
     const bool needs_emd = setup->data && setup->settings.method == SHAPE_EMD;
     if ((scorer->binner = binner_new(setup, bodies, status)) &&

@@ -28,7 +28,7 @@ static void make_pair(Pair *pair)
     }
 }
 
-static double penalty(const Pair *pair, Component component)
+static double penalty(const Pair *pair, ScoreComponent component)
 {
     Status status = {0};
     Score score;
