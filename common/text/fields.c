@@ -55,7 +55,7 @@ static FieldsSurvey survey_with(Span line, char separator)
         const bool number = number_parse(field, &value);
         if (span_empty(field))
             continue;
-        survey.starts_with_number |= number && survey.count == 0;
+        survey.leading += number && survey.leading == survey.count;
         survey.numbers += number;
         survey.count++;
     }

@@ -23,7 +23,7 @@ bool fields_next(Fields *fields, Span *field);
 typedef struct {
     char separator;
     size_t count, numbers; /* the fields that are not empty, and how many of them are numbers */
-    bool starts_with_number;
+    size_t leading;        /* the numbers before any other field */
 } FieldsSurvey;
 
 /* The line as split by whichever separator yields the most numbers. */

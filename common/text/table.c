@@ -44,16 +44,19 @@ static bool next_row(Lines *lines)
 
 /* A first row with words in it must be reported, not skipped as a title: it gives itself away by being mostly
  * numbers, or by having a number and the shape of the row below. */
-static bool looks_like_row(const Lines *lines)
+static bool looks_like_row(const Lines *lines, const TableFormat *format)
 {
+    size_t required = 0;
+    for (size_t i = 0; i < format->column_count; i++)
+        required += !format->columns[i].optional;
     const FieldsSurvey survey = fields_survey(lines->line);
-    if (2 * survey.numbers > survey.count)
+    if (survey.leading >= required || 2 * survey.numbers > survey.count)
         return true;
     Lines below = *lines;
     if (survey.numbers == 0 || !next_row(&below))
         return false;
     const FieldsSurvey next = fields_survey(below.line);
-    return survey.starts_with_number && survey.count == next.count && next.numbers >= survey.numbers;
+    return survey.leading > 0 && survey.count == next.count && next.numbers >= survey.numbers;
 }
 
 static void warn_of_title(const Lines *title)
@@ -100,14 +103,14 @@ static bool read_preamble(Table *table, Preamble *preamble, void *context, Statu
             continue;
 
         const Header header = header_read(lines, lines->whole, format);
-        if (header.missing > 0 && (named || looks_like_row(lines))) {
+        if (header.missing > 0 && (named || looks_like_row(lines, format))) {
             table->waiting = true;
             break;
         }
         if (++preamble->title_count > MOST_TITLE_LINES)
             return lines_fail(lines, status, "found %s and %d lines of words above it, expected rows of numbers",
                               span_show(lines->line).text, MOST_TITLE_LINES);
-        if (preamble->header.width > 0 && fields_survey(preamble->header.row).starts_with_number)
+        if (preamble->header.width > 0 && fields_survey(preamble->header.row).leading > 0)
             warn_of_title(&preamble->header.lines);
         preamble->header = header;
     }
@@ -206,7 +209,7 @@ static bool choose_layout(Table *table, const Preamble *preamble, Status *status
             table->separator = separator;
             return adopt(table, header, status);
         }
-        if (header->width == row_width || header->missing == 0 || fields_survey(header->row).starts_with_number)
+        if (header->width == row_width || header->missing == 0 || fields_survey(header->row).leading > 0)
             warn_of_title(&header->lines);
     }
     return preamble->comment.found == 0 || adopt_comment(table, &preamble->comment, status);

@@ -22,12 +22,29 @@ static void every_notation_is_read(void)
         const char *text;
         double value;
     } cases[] = {
-        {"1E5", 1e5},          {"1D5", 1e5},       {"1.5d-03", 1.5e-3},
-        {"+1.", 1},            {"-.5", -0.5},      {"1,25", 1.25},
-        {"-0", -0.0},          {"007", 7},         {"\xe2\x88\x92" "2.5e\xe2\x88\x92" "1", -0.25},
-        {"\x96" "3", -3},      {"0x1.8p1", 3},     {"0XfF", 255},
-        {"1e-400", 0},         {"1e400", INFINITY}, {"-Infinity", -INFINITY},
-        {"4.9e-324", 0x1p-1074}, {"9007199254740993", 0x1p53}, {"0e99999999999999999999999", 0},
+        {"1E5", 1e5},
+        {"1D5", 1e5},
+        {"1.5d-03", 1.5e-3},
+        {"+1.", 1},
+        {"-.5", -0.5},
+        {"1,25", 1.25},
+        {"-0", -0.0},
+        {"007", 7},
+        {"\xe2\x88\x92"
+         "2.5e\xe2\x88\x92"
+         "1",
+         -0.25},
+        {"\x96"
+         "3",
+         -3},
+        {"0x1.8p1", 3},
+        {"0XfF", 255},
+        {"1e-400", 0},
+        {"1e400", INFINITY},
+        {"-Infinity", -INFINITY},
+        {"4.9e-324", 0x1p-1074},
+        {"9007199254740993", 0x1p53},
+        {"0e99999999999999999999999", 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         CU_ASSERT(reads_as(cases[i].text, cases[i].value));
@@ -35,8 +52,8 @@ static void every_notation_is_read(void)
 
 static void near_misses_are_not_numbers(void)
 {
-    static const char *const cases[] = {"",    "-",   ".",  "e5",    "1e",    "1e+", "1.2.3", "1,234.5",
-                                        "1,",  ",5",  "--1", "1 000", "12kpc", "0x",  "1-2",   "info"};
+    static const char *const cases[] = {"",   "-",  ".",   "e5",    "1e",    "1e+", "1.2.3", "1,234.5",
+                                        "1,", ",5", "--1", "1 000", "12kpc", "0x",  "1-2",   "info"};
     double value;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         CU_ASSERT_FALSE(number_parse(span_of(cases[i]), &value));

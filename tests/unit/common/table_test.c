@@ -23,10 +23,10 @@ static bool reads_right(const char *string, Status *status)
         double values[3];
         ok = table_values(&table, values, status);
         for (size_t i = 0; ok && i < 3; i++)
-            ok = (row < 2 && values[i] == wanted[row][i]) || fail(status, "misread %s", string);
+            ok = (row < 2 && values[i] == wanted[row][i]) || fail(status, "misread");
     }
     text_free(&text);
-    return ok && (row == 2 || fail(status, "lost rows of %s", string));
+    return ok && (row == 2 || fail(status, "lost rows"));
 }
 
 static void layouts_are_recognised(void)
@@ -57,8 +57,7 @@ static void layouts_are_recognised(void)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Status status = {0};
-        if (!reads_right(cases[i], &status))
-            CHECK_MESSAGE(&status, cases[i]);
+        REQUIRE_OK(reads_right(cases[i], &status) || fail_within(&status, 0, "%s", cases[i]), &status);
     }
 }
 

@@ -73,8 +73,9 @@ static void the_stock_layout_is_kept(void)
 {
     Body items[] = {{{10, 1, 2}, {30, 40, 50}, 0.5, 7, false}, {{12, -3, 1}, {-10, 20, 5}, 2, 8, true}};
     Text text = written(&(Bodies){items, 2}, &(BodiesOutput){.simple = true, .tagged = true});
-    const char *start = "<bodies>\nsimple_output = 1\nhasMilkyway  = 0\ncenterOfMass = 11.600000, -2.200000, 1.200000,"
-                        "   centerOfMomentum = -2.000000, 24.000000, 14.000000,\n# ignore \t id                      x ";
+    const char *start =
+        "<bodies>\nsimple_output = 1\nhasMilkyway  = 0\ncenterOfMass = 11.600000, -2.200000, 1.200000,"
+        "   centerOfMomentum = -2.000000, 24.000000, 14.000000,\n# ignore \t id                      x ";
     CU_ASSERT_NSTRING_EQUAL(text.data, start, strlen(start));
     CU_ASSERT_PTR_NOT_NULL(strstr(text.data, "mass\n       0,        7,     10.000000000000000,      1.0000"));
     CU_ASSERT_PTR_NOT_NULL(strstr(text.data, "      2.000000000000000\n</bodies>\n"));
