@@ -74,6 +74,9 @@ bool backend_wants_retry(const Backend *backend);
 /* Records what an engine runs on (NULL for the CPU). The first call prints the line that names the back end. */
 void backend_announce(Backend *backend, const Device *device);
 
+/* Keeps that line from being printed. */
+void backend_keep_quiet(Backend *backend);
+
 /* What was last announced, or fallen back on: "opencl", say, and "opencl (NVIDIA H100)" or "simd (avx2, 8 threads)". */
 const char *backend_name(const Backend *backend);
 const char *backend_description(const Backend *backend);

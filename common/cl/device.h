@@ -84,7 +84,7 @@ const void *device_ticket_wait(DeviceTicket *ticket, Status *status);
 /* ---- Launches ---- */
 
 typedef enum { ARGUMENT_VALUE, ARGUMENT_IN, ARGUMENT_OUT, ARGUMENT_IN_OUT, ARGUMENT_FIRST_GROUP } ArgumentKind;
-enum { DEVICE_MAX_ARGUMENTS = 32, DEVICE_MAX_VALUE_SIZE = 1024 };
+enum { DEVICE_MAX_ARGUMENTS = 32 };
 
 typedef struct {
     ArgumentKind kind;

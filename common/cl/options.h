@@ -37,7 +37,8 @@ typedef struct {
     bool portable_only;          /* --force-no-il-kernel */
     bool verbose;                /* --verbose */
     bool time_every_launch;      /* --profile; without it a sample is timed */
-    const char *cache_folder;    /* --cl-cache: NULL for the user's own, empty for none */
+    bool debug_checks;           /* report leaks, and reads of buffers that nothing wrote */
+    const char *cache_folder;    /* --cl-cache: NULL for the default, empty for none */
     const char *capture_folder;  /* --cl-capture */
     const char *capture_pattern; /* --cl-capture-launches: a list of KERNEL[:N[-M]], where * is every kernel */
 } DeviceOptions;

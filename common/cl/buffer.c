@@ -1,0 +1,233 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "common/cl/internal.h"
+#include "common/log.h"
+
+struct DeviceTicket {
+    DeviceBuffer *staging;
+    char *memory;   /* where the staging buffer is mapped, for the ticket's whole life */
+    cl_event event; /* of the latest read, until it is waited for */
+    double expected_wait;
+};
+
+static DeviceBuffer *buffer_new(Device *device, const char *name, size_t count, size_t item_size, cl_mem_flags flags,
+                                Status *status)
+{
+    const size_t size = item_size && count > SIZE_MAX / 2 / item_size ? SIZE_MAX / 2 : count * item_size;
+    if (!device_has_room(&device->info, device->buffer_bytes + size, size, status)) {
+        status_add(status, 0, "the buffer %s", name);
+        return NULL;
+    }
+    DeviceBuffer *buffer = array_new(1, sizeof *buffer, "buffer", status);
+    if (!buffer)
+        return NULL;
+    cl_int code = CL_SUCCESS;
+    buffer->handle = device->cl.CreateBuffer(device->context, flags, size_max(size, 1), NULL, &code);
+    if (!opencl_ok(code, "clCreateBuffer", name, status)) {
+        free(buffer);
+        return NULL;
+    }
+    snprintf(buffer->name, sizeof buffer->name, "%s", name);
+    buffer->device = device;
+    buffer->size = size;
+    buffer->item_size = item_size;
+    buffer->serial = ++device->buffers_made;
+    buffer->written = size == 0;
+    buffer->next = device->buffers;
+    device->buffers = buffer;
+    device->buffer_bytes += size;
+    profile_buffer(device->profile, buffer->name, size, true);
+    return buffer;
+}
+
+DeviceBuffer *device_buffer_new(Device *device, const char *name, size_t count, size_t item_size, Status *status)
+{
+    return buffer_new(device, name, count, item_size, CL_MEM_READ_WRITE, status);
+}
+
+void device_buffer_free(DeviceBuffer *buffer)
+{
+    if (!buffer)
+        return;
+    Device *device = buffer->device;
+    DeviceBuffer **link = &device->buffers;
+    while (*link != buffer)
+        link = &(*link)->next;
+    *link = buffer->next;
+    device->buffer_bytes -= buffer->size;
+    profile_buffer(device->profile, buffer->name, buffer->size, false);
+    device->cl.ReleaseMemObject(buffer->handle);
+    free(buffer);
+}
+
+void buffers_free_all(Device *device)
+{
+    for (DeviceBuffer *buffer = device->buffers, *next = NULL; buffer; buffer = next) {
+        next = buffer->next;
+        if (device->options.debug_checks)
+            log_warning("the %s %s (%zu bytes) was never freed", buffer->ticket ? "ticket" : "buffer", buffer->name,
+                        buffer->size);
+        if (buffer->ticket)
+            device_ticket_free(buffer->ticket);
+        else
+            device_buffer_free(buffer);
+    }
+}
+
+size_t device_buffer_size(const DeviceBuffer *buffer)
+{
+    return buffer->size;
+}
+
+void buffer_note_read(DeviceBuffer *buffer, const char *reader)
+{
+    if (buffer->written || !buffer->device->options.debug_checks)
+        return;
+    log_warning("%s reads the buffer %s, which nothing has written", reader, buffer->name);
+    buffer->written = true; /* once is enough */
+}
+
+static bool holds(const DeviceBuffer *buffer, size_t offset, size_t size, Status *status)
+{
+    return (offset <= buffer->size && size <= buffer->size - offset) ||
+           fail(status, "%zu bytes at %zu lie outside the buffer %s, which has %zu", size, offset, buffer->name,
+                buffer->size);
+}
+
+static void count_transfer(ProfileRow *row, size_t size)
+{
+    if (row) {
+        row->calls++;
+        row->bytes += size;
+    }
+}
+
+/* A blocking transfer spins on some drivers until its turn comes, so we first sleep through what is queued. */
+bool device_write(DeviceBuffer *buffer, size_t offset, size_t size, const void *from, Status *status)
+{
+    Device *device = buffer->device;
+    if (!holds(buffer, offset, size, status) || !device_finish(device, status))
+        return false;
+    buffer->written = true;
+    count_transfer(device->uploads, size);
+    return size == 0 || OPENCL_CALL(&device->cl, EnqueueWriteBuffer, buffer->name, status, device->queue,
+                                    buffer->handle, CL_TRUE, offset, size, from, 0, NULL, NULL);
+}
+
+bool buffer_peek(DeviceBuffer *buffer, size_t offset, size_t size, void *to, Status *status)
+{
+    Device *device = buffer->device;
+    if (!holds(buffer, offset, size, status) || !device_finish(device, status))
+        return false;
+    return size == 0 || OPENCL_CALL(&device->cl, EnqueueReadBuffer, buffer->name, status, device->queue, buffer->handle,
+                                    CL_TRUE, offset, size, to, 0, NULL, NULL);
+}
+
+bool device_read(DeviceBuffer *buffer, size_t offset, size_t size, void *to, Status *status)
+{
+    buffer_note_read(buffer, "the host");
+    count_transfer(buffer->device->downloads, size);
+    return buffer_peek(buffer, offset, size, to, status);
+}
+
+bool device_fill(DeviceBuffer *buffer, size_t offset, size_t size, uint32_t word, Status *status)
+{
+    Device *device = buffer->device;
+    if (!holds(buffer, offset, size, status))
+        return false;
+    buffer->written = true;
+    pace_before_command(device);
+    return size == 0 || OPENCL_CALL(&device->cl, EnqueueFillBuffer, buffer->name, status, device->queue, buffer->handle,
+                                    &word, sizeof word, offset, size, 0, NULL, NULL);
+}
+
+bool device_copy(DeviceBuffer *to, size_t to_offset, DeviceBuffer *from, size_t from_offset, size_t size,
+                 Status *status)
+{
+    Device *device = to->device;
+    if (!holds(to, to_offset, size, status) || !holds(from, from_offset, size, status))
+        return false;
+    buffer_note_read(from, "a copy");
+    to->written = true;
+    pace_before_command(device);
+    return size == 0 || OPENCL_CALL(&device->cl, EnqueueCopyBuffer, to->name, status, device->queue, from->handle,
+                                    to->handle, from_offset, to_offset, size, 0, NULL, NULL);
+}
+
+/* ---- Tickets ---- */
+
+static bool map_staging(DeviceTicket *ticket, Status *status)
+{
+    const DeviceBuffer *staging = ticket->staging;
+    Device *device = staging->device;
+    if (!device_finish(device, status))
+        return false;
+    cl_int code = CL_SUCCESS;
+    ticket->memory = device->cl.EnqueueMapBuffer(device->queue, staging->handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                 size_max(staging->size, 1), 0, NULL, NULL, &code);
+    return opencl_ok(code, "clEnqueueMapBuffer", staging->name, status);
+}
+
+DeviceTicket *device_ticket_new(Device *device, const char *name, size_t size, Status *status)
+{
+    DeviceTicket *ticket = array_new(1, sizeof *ticket, "ticket", status);
+    if (!ticket)
+        return NULL;
+    ticket->staging = buffer_new(device, name, size, 1, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, status);
+    if (!ticket->staging || !map_staging(ticket, status)) {
+        device_buffer_free(ticket->staging);
+        free(ticket);
+        return NULL;
+    }
+    ticket->staging->ticket = ticket;
+    return ticket;
+}
+
+void device_ticket_free(DeviceTicket *ticket)
+{
+    if (!ticket)
+        return;
+    const Device *device = ticket->staging->device;
+    if (ticket->event) {
+        device->cl.WaitForEvents(1, &ticket->event); /* the read must not land in freed memory */
+        device->cl.ReleaseEvent(ticket->event);
+    }
+    device->cl.EnqueueUnmapMemObject(device->queue, ticket->staging->handle, ticket->memory, 0, NULL, NULL);
+    device_buffer_free(ticket->staging);
+    free(ticket);
+}
+
+bool device_read_later(DeviceTicket *ticket, size_t to_offset, DeviceBuffer *buffer, size_t offset, size_t size,
+                       Status *status)
+{
+    Device *device = buffer->device;
+    if (!holds(buffer, offset, size, status) || !holds(ticket->staging, to_offset, size, status))
+        return false;
+    if (size == 0)
+        return true;
+    buffer_note_read(buffer, "the host");
+    count_transfer(device->downloads, size);
+    pace_before_command(device);
+    cl_event event = NULL;
+    if (!OPENCL_CALL(&device->cl, EnqueueReadBuffer, buffer->name, status, device->queue, buffer->handle, CL_FALSE,
+                     offset, size, ticket->memory + to_offset, 0, NULL, &event))
+        return false;
+    if (ticket->event)
+        device->cl.ReleaseEvent(ticket->event);
+    ticket->event = event;
+    return OPENCL_CALL(&device->cl, Flush, buffer->name, status, device->queue);
+}
+
+const void *device_ticket_wait(DeviceTicket *ticket, Status *status)
+{
+    Device *device = ticket->staging->device;
+    if (ticket->event) {
+        if (!pace_wait(device, ticket->event, &ticket->expected_wait, status))
+            return NULL;
+        device->cl.ReleaseEvent(ticket->event);
+        ticket->event = NULL;
+    }
+    return ticket->memory;
+}

@@ -1,0 +1,96 @@
+#include <fenv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/cl/internal.h"
+
+static Politeness with_defaults(Politeness given)
+{
+    if (!(given.target_frequency > 0))
+        given.target_frequency = 60;
+    if (!(given.wait_factor > 0.01 && given.wait_factor <= 10))
+        given.wait_factor = 0.75;
+    if (!(given.duty_percent > 0 && given.duty_percent <= 100))
+        given.duty_percent = 100;
+    if (given.polling_mode < POLLING_AUTOMATIC)
+        given.polling_mode = POLLING_AUTOMATIC;
+    return given;
+}
+
+static bool make_queue(Device *device, cl_platform_id platform, Status *status)
+{
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    cl_int code = CL_SUCCESS;
+    device->context = device->cl.CreateContext(properties, 1, &device->id, NULL, NULL, &code);
+    if (!opencl_ok(code, "clCreateContext", device->info.name, status))
+        return false;
+    device->queue = device->cl.CreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    return opencl_ok(code, "clCreateCommandQueue", device->info.name, status);
+}
+
+Device *device_open(const Survey *survey, const SurveyDevice *which, const DeviceOptions *options, Profile *profile,
+                    Status *status)
+{
+    Device *device = array_new(1, sizeof *device, "device", status);
+    if (!device)
+        return NULL;
+    device->cl = survey->cl;
+    device->id = which->id;
+    device->info = which->info;
+    memcpy(device->platform_version, survey->platforms[which->platform].version, sizeof device->platform_version);
+    device->options = *options;
+    device->options.politeness = with_defaults(options->politeness);
+    device->profile = profile;
+    device->uploads = profile_row(profile, PROFILE_TRANSFER, "to the device");
+    device->downloads = profile_row(profile, PROFILE_TRANSFER, "from the device");
+    device->pacing.stride = 1;
+    while (options->group_limit > 0 && device->info.group_limit > (size_t)options->group_limit)
+        device->info.group_limit /= 2;
+
+    const bool ok = make_queue(device, which->platform_id, status);
+    fesetenv(FE_DFL_ENV); /* a driver built with -ffast-math turns denormals off in the thread that loads it */
+    if (!ok) {
+        device_close(device);
+        return NULL;
+    }
+    return device;
+}
+
+void device_close(Device *device)
+{
+    if (!device)
+        return;
+    buffers_free_all(device);
+    if (device->queue)
+        device->cl.Finish(device->queue);
+    timings_drop(device);
+    pace_drop(device);
+    while (device->programs) {
+        DeviceProgram *program = device->programs;
+        device->programs = program->next;
+        program_free(program);
+    }
+    if (device->queue)
+        device->cl.ReleaseCommandQueue(device->queue);
+    if (device->context)
+        device->cl.ReleaseContext(device->context);
+    free(device);
+}
+
+const DeviceInfo *device_info(const Device *device)
+{
+    return &device->info;
+}
+
+bool device_has_room(const DeviceInfo *info, uint64_t total, uint64_t largest, Status *status)
+{
+    const double mebibyte = 1 << 20;
+    if (total > info->memory)
+        return fail(status, "%s has too little memory: %.6g MiB, where %.6g MiB are needed", info->name,
+                    (double)info->memory / mebibyte, (double)total / mebibyte);
+    if (largest > info->largest_buffer)
+        return fail(status, "%s has too little memory: %.6g MiB in one buffer, where %.6g MiB are needed", info->name,
+                    (double)info->largest_buffer / mebibyte, (double)largest / mebibyte);
+    return true;
+}

@@ -1,0 +1,25 @@
+/* The parts of a device's life that belong to the back end, not to the engines. */
+#ifndef COMMON_CL_OPEN_H
+#define COMMON_CL_OPEN_H
+
+#include "common/cl/survey.h"
+#include "common/profile.h"
+
+/* The options' strings and the profile must outlive the device; the survey need not. */
+Device *device_open(const Survey *survey, const SurveyDevice *which, const DeviceOptions *options, Profile *profile,
+                    Status *status);
+void device_close(Device *device);
+
+/* Whether buffers of this total size, and one of this size, could be made. */
+bool device_has_room(const DeviceInfo *info, uint64_t total, uint64_t largest, Status *status);
+
+/* Compares every operation that results rest on with the CPU's, bit for bit. */
+bool device_check_arithmetic(Device *device, bool thoroughly, Status *status);
+
+/* Double-precision operations a second, measured in a few milliseconds. */
+bool device_measure_speed(Device *device, double *operations_per_second, Status *status);
+
+/* Brings the profile's kernel times up to date with the launches that have finished. */
+void device_collect_timings(Device *device);
+
+#endif

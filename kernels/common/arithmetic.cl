@@ -1,0 +1,23 @@
+/* What a device must get right before it is given work, and a measure of its speed. */
+#include "kernels/common/arithmetic.h"
+
+__kernel void arithmetic(__global const Operands *operands, __global double *results, uint count)
+{
+    const size_t i = get_global_id(0);
+    if (i < count)
+        operate(operands[i], results + i * OPERATIONS);
+}
+
+__kernel void speed(__global double *results, uint rounds)
+{
+    const double x = 1.0 / (double)(get_global_id(0) + 2);
+    double chains[SPEED_CHAINS], sum = 0;
+    for (int k = 0; k < SPEED_CHAINS; k++)
+        chains[k] = k;
+    for (uint round = 0; round < rounds; round++)
+        for (int k = 0; k < SPEED_CHAINS; k++)
+            chains[k] = fma(chains[k], x, x);
+    for (int k = 0; k < SPEED_CHAINS; k++)
+        sum += chains[k];
+    results[get_global_id(0)] = sum;
+}
