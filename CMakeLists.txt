@@ -15,6 +15,8 @@ halostream_library(common)
 target_link_libraries(halostream_common PUBLIC halostream_dependencies)
 target_compile_definitions(halostream_common PUBLIC HALOSTREAM_VERSION="${PROJECT_VERSION}")
 include(Lua)
+include(Grid)
+include(Commit)
 
 foreach(program nbody separation)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${program})

@@ -16,9 +16,11 @@ void system_sleep(double seconds);
 
 /* Signals. They only set flags, which the caller polls. */
 
-/* From now on SIGINT, SIGTERM and SIGHUP ask for a stop, and SIGUSR1 for a report; a second SIGINT ends the process.
- * Writing to a closed pipe or past a file size limit becomes an ordinary error. */
+/* From now on SIGUSR1 asks for a report, and writing to a closed pipe or past a size limit is an ordinary error. */
 void system_catch_signals(void);
+
+/* From now on SIGINT, SIGTERM and SIGHUP ask for a stop. A second SIGINT ends the process. */
+void system_catch_stop_signals(void);
 
 int system_stop_signal(void);         /* the number of the signal that asked for a stop, or 0 */
 bool system_take_report_signal(void); /* true once for each request */

@@ -60,20 +60,30 @@ static void note_signal(int number)
     }
 }
 
+static void catch_signal(int number, int flags)
+{
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = flags};
+    sigemptyset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+}
+
 void system_catch_signals(void)
 {
-    static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
-    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART}, before;
-
-    sigemptyset(&action.sa_mask);
-    for (size_t i = 0; i < COUNT_OF(caught); i++) {
-        const bool under_nohup =
-            caught[i] == SIGHUP && sigaction(SIGHUP, NULL, &before) == 0 && before.sa_handler == SIG_IGN;
-        if (!under_nohup)
-            sigaction(caught[i], &action, NULL);
-    }
+    catch_signal(SIGUSR1, SA_RESTART);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+}
+
+/* Without SA_RESTART, so that a stop also ends a wait for a pipe. */
+void system_catch_stop_signals(void)
+{
+    struct sigaction hangup;
+    const bool under_nohup = sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN;
+
+    catch_signal(SIGINT, 0);
+    catch_signal(SIGTERM, 0);
+    if (!under_nohup)
+        catch_signal(SIGHUP, 0);
 }
 
 int system_stop_signal(void)

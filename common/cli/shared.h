@@ -9,11 +9,13 @@
 struct SharedOptions {
     Parameters parameters;
     Seed seed;
+    double lua_budget;
     bool help, usage, version, copyright;
     bool verbose, progress, debug_boinc, estimate;
 
-    const char *checkpoint;
-    int checkpoint_interval; /* seconds; negative for no checkpoints at all */
+    const char *checkpoint, *describe_checkpoint;
+    int checkpoint_interval;          /* seconds; negative for no checkpoints at all */
+    int checkpoint_every, stop_after; /* pieces of work */
     bool ignore_checkpoint, no_gpu_checkpoints;
 
     const char *result, *validate;

@@ -9,7 +9,7 @@
 #include "common/text/ecsv.h"
 
 /* The exit statuses that both programs share. A failure that names none gets the first. */
-enum { EXIT_FAILED = 1, EXIT_MISMATCH = 20 };
+enum { EXIT_FAILED = 1, EXIT_MISMATCH = 20, EXIT_STOPPED = 21 };
 
 typedef struct Driver Driver;
 

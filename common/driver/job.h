@@ -32,6 +32,9 @@ typedef struct {
     /* Fills in the result and writes the output files. Tags that it has added are printed even if it then fails. */
     bool (*finish)(void *self, Result *result, Status *status);
 
+    /* Whether `save` still works after a failed pulse cut a piece short. If not, the pulse never fails in one. */
+    bool saves_within_piece;
+
     /* Optional: a few words for the progress line, such as "step 12 of 7800". */
     void (*describe)(const void *self, char *text, size_t size);
 } Job;

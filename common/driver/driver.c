@@ -1,0 +1,288 @@
+/* A program from its command line to its exit status. loop.c has the part that runs a job. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "common/array.h"
+#include "common/diagnosis.h"
+#include "common/driver/state.h"
+#include "common/driver/version.h"
+#include "common/grid/grid.h"
+#include "common/log.h"
+#include "common/maths.h"
+#include "common/result/compare.h"
+#include "common/result/file.h"
+#include "common/system.h"
+
+enum { EXIT_ABORTED_BY_CLIENT = 194, LONGEST_PATH = 4096 };
+
+const SharedOptions *driver_options(const Driver *driver)
+{
+    return &driver->options;
+}
+
+Backend *driver_backend(const Driver *driver)
+{
+    return driver->backend;
+}
+
+Result *driver_result(Driver *driver)
+{
+    return &driver->result;
+}
+
+uint32_t driver_seed(const Driver *driver)
+{
+    return driver->seed;
+}
+
+bool driver_on_grid(const Driver *driver)
+{
+    return driver->client != NULL;
+}
+
+Provenance driver_provenance(Driver *driver)
+{
+    const Result *result = &driver->result;
+    EcsvEntry *entry = driver->provenance;
+
+    driver->inputs_text = digest_format(result->inputs);
+    *entry++ = (EcsvEntry){.key = "program", .text = driver->program->syntax.program};
+    *entry++ = (EcsvEntry){.key = "physics_revision", .number = driver->program->physics_revision};
+    *entry++ = (EcsvEntry){.key = "command_line", .text = driver->command_line};
+    if (result->has_seed)
+        *entry++ = (EcsvEntry){.key = "seed", .number = result->seed};
+    if (result->inputs.value)
+        *entry++ = (EcsvEntry){.key = "input_digest", .text = driver->inputs_text.text};
+    return (Provenance){driver->provenance, (size_t)(entry - driver->provenance)};
+}
+
+const char *driver_resolve(Driver *driver, const char *name, Status *status)
+{
+    if (!driver->client)
+        return name;
+    char **names =
+        array_grow(driver->names, &driver->name_capacity, driver->name_count + 1, sizeof *names, "file names", status);
+    if (!names)
+        return NULL;
+    driver->names = names;
+
+    char *real = array_new(LONGEST_PATH, 1, "bytes of a file name", status);
+    if (!real)
+        return NULL;
+    driver->client->resolve(name, real, LONGEST_PATH);
+    for (size_t i = 0; i < driver->name_count; i++)
+        if (strcmp(names[i], real) == 0) {
+            free(real);
+            return names[i];
+        }
+    return names[driver->name_count++] = real;
+}
+
+static const char *resolve_flag(void *driver, const char *name, Status *status)
+{
+    return driver_resolve(driver, name, status);
+}
+
+bool driver_check_output(Driver *driver, const char *path, Status *status)
+{
+    return !path || !*path || system_can_write(path, status) || fail_as(status, driver->program->output_exit);
+}
+
+void driver_print_estimate(const Estimate *estimate)
+{
+    printf("steps %.0f\noperations %.3g\nmemory_bytes %.0f\ndisk_bytes %.0f\n", estimate->steps, estimate->operations,
+           ceil(estimate->memory_bytes), ceil(estimate->disk_bytes));
+}
+
+static bool compare(const Result *a, const char *a_name, const Result *b, const char *b_name, double tolerance,
+                    Status *status)
+{
+    if (!result_compare(a, a_name, b, b_name, tolerance, status))
+        return fail_as(status, EXIT_MISMATCH);
+    if (tolerance >= 0)
+        log_note("%s and %s match: their scores agree within %g", a_name, b_name, tolerance);
+    else
+        log_note("%s and %s match %s", a_name, b_name,
+                 a->scores_only || b->scores_only ? "in every printed digit" : "exactly");
+    return true;
+}
+
+static bool compare_files(WordPair paths, double tolerance, Status *status)
+{
+    Result a = {0}, b = {0};
+    const bool ok = result_load(&a, paths.first, status) && result_load(&b, paths.second, status) &&
+                    compare(&a, paths.first, &b, paths.second, tolerance, status);
+    result_free(&a);
+    result_free(&b);
+    return ok;
+}
+
+static bool replay(const Driver *driver, Status *status)
+{
+    bool differs = false;
+    return diagnosis_replay(&driver->options.backend, driver->options.replay, &differs, status) ||
+           fail_as(status, differs ? EXIT_MISMATCH : driver->program->opencl_exit);
+}
+
+static bool read_reference(Driver *driver, Status *status)
+{
+    SharedOptions *options = &driver->options;
+    if (!options->validate)
+        return true;
+    if (options->result && system_same_file(options->result, options->validate))
+        return fail(status, "--result would overwrite the reference %s", options->validate);
+    if (!result_load(&driver->reference, options->validate, status))
+        return false;
+    if (!options->seed.given && driver->reference.has_seed)
+        options->seed = (Seed){.given = true, .value = driver->reference.seed};
+    return true;
+}
+
+static bool open_backend(Driver *driver, Status *status)
+{
+    Status refusal = {0};
+    if (driver->options.priority >= 0 && !system_set_priority(driver->options.priority, &refusal))
+        log_warning("%s", refusal.message);
+    driver->backend = backend_open(&driver->options.backend, status);
+    return driver->backend != NULL;
+}
+
+static bool keep_result(Driver *driver, Status *status)
+{
+    Result *result = &driver->result;
+    const SharedOptions *options = &driver->options;
+    const char *backend = backend_description(driver->backend);
+
+    snprintf(result->program, sizeof result->program, "%s", driver->program->syntax.program);
+    snprintf(result->version, sizeof result->version, "%s", HALOSTREAM_VERSION);
+    snprintf(result->backend, sizeof result->backend, "%s", backend ? backend : "");
+    result->physics_revision = driver->program->physics_revision;
+    result->cpu_seconds = system_cpu_seconds();
+
+    const bool computed = result->tag_count > 0 || result->state.value != 0;
+    if (!computed && !options->estimate && (options->result || options->validate))
+        return fail(status, "this mode has no result to write or validate");
+    if (computed && options->result && !result_write(result, options->result, status))
+        return fail_as(status, driver->program->output_exit);
+
+    /* A BOINC client may kill us before it learns that we have finished, and it empties the folder anyway. */
+    if (!driver->client)
+        store_clean(&driver->store, driver->keep_checkpoint);
+    return !computed || !options->validate ||
+           compare(result, "this run", &driver->reference, options->validate, options->tolerance, status);
+}
+
+static bool run_program(Driver *driver, void *own, Status *status)
+{
+    const Program *program = driver->program;
+    SharedOptions *options = &driver->options;
+
+    if (!options->checkpoint || !*options->checkpoint)
+        options->checkpoint = program->checkpoint;
+    if (!grid_join(&driver->client, version_line(program).text, options, status))
+        return false;
+    system_catch_signals(); /* after BOINC's library, which has handlers of its own */
+    if (!flags_change_files(&program->syntax, own, options, resolve_flag, driver, status) ||
+        !read_reference(driver, status) || !driver_check_output(driver, options->result, status) ||
+        !driver_check_output(driver, options->report, status) || !open_backend(driver, status))
+        return false;
+    driver->seed = options->seed.given ? options->seed.value : (uint32_t)time(NULL);
+    return program->run(driver, own, status) && keep_result(driver, status);
+}
+
+static bool act(Driver *driver, void *own, Status *status)
+{
+    const Program *program = driver->program;
+    SharedOptions *options = &driver->options;
+
+    if (options->help)
+        flags_print_help(&program->syntax, stdout);
+    else if (options->usage)
+        flags_print_usage(&program->syntax, stdout);
+    else if (options->version || options->copyright)
+        version_print(program, options);
+    else if (options->compare.first)
+        return compare_files(options->compare, options->tolerance, status);
+    else if (options->describe_checkpoint)
+        return store_describe(options->describe_checkpoint, stdout, status);
+    else if (!maths_check(status) || (program->configure && !program->configure(own, options, status)))
+        return false;
+    else if (options->list_devices)
+        diagnosis_list_devices(&options->backend);
+    else if (options->self_test)
+        return diagnosis_self_test(&options->backend, program->self_test, status);
+    else if (options->replay)
+        return replay(driver, status);
+    else
+        return run_program(driver, own, status);
+    return true;
+}
+
+static bool join_words(Driver *driver, int argc, char **argv, Status *status)
+{
+    size_t size = 1;
+    for (int i = 1; i < argc; i++)
+        size += strlen(argv[i]) + 1;
+    char *end = driver->command_line = array_new(size, 1, "bytes of command line", status);
+    for (int i = 1; end && i < argc; i++)
+        end += sprintf(end, "%s%s", i > 1 ? " " : "", argv[i]);
+    return end != NULL;
+}
+
+/* Says how the run went, with the tags last, and returns the exit status. */
+static int conclude(Driver *driver, bool ok, const Status *status)
+{
+    fflush(stdout);
+    if (driver->backend && driver->options.profile)
+        backend_print_profile(driver->backend);
+    if (!ok && driver->stop != STOP_NONE && status->code != EXIT_STOPPED)
+        log_warning("while stopping: %s", status->message);
+    if (!ok && driver->stop != STOP_NONE)
+        return driver->stop == STOP_ABORT ? EXIT_ABORTED_BY_CLIENT : driver->stop == STOP_QUIT ? 0 : EXIT_STOPPED;
+
+    if (!ok && driver->client && driver->backend && backend_wants_retry(driver->backend))
+        grid_retry_later(driver->client, status->message);
+    if (!ok)
+        log_error("%s", status->message);
+    if (!driver->client || !grid_has_reported(&driver->result))
+        result_print_tags(&driver->result, stderr);
+    return ok ? 0 : status->code ? status->code : EXIT_FAILED;
+}
+
+static void release(Driver *driver)
+{
+    if (driver->backend)
+        backend_close(driver->backend);
+    store_close(&driver->store);
+    result_free(&driver->result);
+    result_free(&driver->reference);
+    for (size_t i = 0; i < driver->name_count; i++)
+        free(driver->names[i]);
+    free(driver->names);
+    free(driver->command_line);
+}
+
+int driver_main(const Program *program, void *options, int argc, char **argv)
+{
+    Driver driver = {.program = program, .start_time = system_seconds()};
+    Status status = {0};
+
+    if (argc <= 1) {
+        flags_print_usage(&program->syntax, stderr);
+        return EXIT_FAILED;
+    }
+    const bool ok = flags_parse(&program->syntax, argc, (const char *const *)argv, options, &driver.options, &status) &&
+                    join_words(&driver, argc, argv, &status) && act(&driver, options, &status);
+    const int exit_status = conclude(&driver, ok, &status);
+    const Stop stop = ok ? STOP_NONE : driver.stop;
+
+    release(&driver);
+    if (stop == STOP_SIGNAL)
+        system_die_of(system_stop_signal());
+    /* A task that leaves without telling the client is started again. */
+    if (driver.client && (stop == STOP_NONE || stop == STOP_COUNTED))
+        driver.client->finish(exit_status);
+    return exit_status;
+}

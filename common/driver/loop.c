@@ -1,0 +1,223 @@
+/* The loop round a job: progress, checkpoints, and obeying signals and the BOINC client. */
+#include <math.h>
+
+#include "common/driver/progress.h"
+#include "common/driver/state.h"
+#include "common/log.h"
+#include "common/system.h"
+
+enum { DEFAULT_CHECKPOINT_SECONDS = 900, SECONDS_AFTER_FAILED_WRITE = 30 };
+
+#define GLANCE_SECONDS 0.05
+
+typedef struct {
+    Driver *driver;
+    const Job *job;
+    Progress progress;
+    uint64_t pieces;
+    bool unsaved;           /* there is work that no checkpoint holds */
+    double last_checkpoint; /* the time of the last attempt */
+    bool last_failed;
+    double next_glance;
+} Loop;
+
+/* Notes any request to stop, and waits while the task is suspended. */
+static void obey(Driver *driver)
+{
+    if (system_take_report_signal() && driver->backend)
+        backend_print_profile(driver->backend);
+    while (driver->stop == STOP_NONE) {
+        const ClientOrder order = driver->client ? driver->client->order() : CLIENT_RUN;
+        if (order == CLIENT_ABORT)
+            driver->stop = STOP_ABORT;
+        else if (order == CLIENT_QUIT)
+            driver->stop = STOP_QUIT;
+        else if (system_stop_signal())
+            driver->stop = STOP_SIGNAL;
+        else if (order == CLIENT_SUSPEND)
+            system_sleep(0.1);
+        else
+            return;
+    }
+}
+
+static bool fail_as_stopped(Status *status)
+{
+    return fail_with(status, EXIT_STOPPED, "asked to stop");
+}
+
+static bool beat(void *context, Status *status)
+{
+    Driver *driver = context;
+    obey(driver);
+    return driver->stop == STOP_NONE || driver->must_finish_piece || fail_as_stopped(status);
+}
+
+Pulse driver_pulse(Driver *driver)
+{
+    return (Pulse){beat, driver};
+}
+
+/* The stock client says these things on stdout, which a BOINC client throws away. */
+static void note_checkpoint(const Loop *loop, const char *what, const char *path)
+{
+    const double percent = floor(1000 * loop->job->progress(loop->job->self)) / 10;
+    if (loop->driver->client) {
+        log_note("%s the checkpoint %s at %.1f%%", what, path, percent);
+    } else {
+        printf("%s the checkpoint %s at %.1f%%\n", what, path, percent);
+        fflush(stdout);
+    }
+}
+
+static bool may_checkpoint(const Driver *driver)
+{
+    const SharedOptions *options = &driver->options;
+    return (driver->client || options->checkpoint_interval >= 0) &&
+           !(options->no_gpu_checkpoints && backend_on_device(driver->backend));
+}
+
+static bool write_checkpoint(Loop *loop, Status *status)
+{
+    Driver *driver = loop->driver;
+    const double start = system_seconds();
+    bool written = false;
+
+    const bool ok = store_save(&driver->store, loop->job->save, loop->job->self, &written, status);
+    if (driver->client)
+        driver->client->checkpoint_done(written);
+    loop->last_checkpoint = profile_phase(backend_profile(driver->backend), "checkpoints", start);
+    loop->last_failed = !written;
+    loop->unsaved = !written;
+    return ok;
+}
+
+static bool save_if_unsaved(Loop *loop, Status *status)
+{
+    return !loop->unsaved || !may_checkpoint(loop->driver) || write_checkpoint(loop, status);
+}
+
+static bool checkpoint_is_due(const Loop *loop, double now)
+{
+    const Driver *driver = loop->driver;
+    const int every = driver->options.checkpoint_every, interval = driver->options.checkpoint_interval;
+    const double waited = now - loop->last_checkpoint;
+
+    if (!may_checkpoint(driver))
+        return false;
+    if (every > 0 && loop->pieces % (uint64_t)every == 0)
+        return true;
+    if (!driver->client)
+        return waited >= (interval > 0 ? interval : DEFAULT_CHECKPOINT_SECONDS);
+    /* The client goes on asking until a write succeeds. */
+    return (!loop->last_failed || waited >= SECONDS_AFTER_FAILED_WRITE) && driver->client->wants_checkpoint();
+}
+
+static void show_progress(Loop *loop, double now, bool last)
+{
+    const Job *job = loop->job;
+    const double fraction = job->progress(job->self);
+    char detail[128] = "";
+
+    if (loop->driver->client)
+        loop->driver->client->report_progress(fraction);
+    if (!loop->driver->options.progress || !(last || progress_is_due(&loop->progress, fraction, now)))
+        return;
+    if (job->describe)
+        job->describe(job->self, detail, sizeof detail);
+    (last ? progress_end : progress_show)(&loop->progress, fraction, detail, now);
+}
+
+/* What needs doing only a few times a second. */
+static void glance(Loop *loop, double now)
+{
+    loop->next_glance = now + GLANCE_SECONDS;
+    show_progress(loop, now, false);
+
+    /* An OpenCL driver's compiler may take the handlers over whenever it first runs. */
+    system_catch_signals();
+    system_catch_stop_signals();
+}
+
+static bool advance(Loop *loop, Status *status)
+{
+    Driver *driver = loop->driver;
+    const Job *job = loop->job;
+
+    driver->must_finish_piece = !job->saves_within_piece;
+    const bool ok = job->advance(job->self, status);
+    driver->must_finish_piece = false;
+    loop->unsaved = true;
+    loop->pieces++;
+    if (ok || !job->saves_within_piece || driver->stop == STOP_NONE)
+        return ok;
+    *status = (Status){0};
+    return true;
+}
+
+/* Returns when the job is done or must stop. */
+static bool work(Loop *loop, Status *status)
+{
+    Driver *driver = loop->driver;
+    const Job *job = loop->job;
+
+    while (!job->is_done(job->self)) {
+        const double now = system_seconds();
+        if (now >= loop->next_glance)
+            glance(loop, now);
+        obey(driver);
+        if (driver->stop == STOP_NONE && loop->pieces > 0 && loop->pieces == (uint64_t)driver->options.stop_after)
+            driver->stop = STOP_COUNTED;
+        if (driver->stop != STOP_NONE)
+            break;
+        if (loop->unsaved && checkpoint_is_due(loop, now) && !write_checkpoint(loop, status))
+            return false;
+        if (!advance(loop, status))
+            return false;
+    }
+    return true;
+}
+
+static bool start(Loop *loop, Status *status)
+{
+    Driver *driver = loop->driver;
+    const Job *job = loop->job;
+    const char *restored = NULL;
+    CheckpointLabel label = {.physics_revision = driver->program->physics_revision, .identity = job->identity};
+
+    snprintf(label.program, sizeof label.program, "%s", driver->program->syntax.program);
+    store_close(&driver->store);
+    if (!store_open(&driver->store, driver->options.checkpoint, &label, status))
+        return false;
+    if (!driver->options.ignore_checkpoint && !store_load(&driver->store, job->start, job->self, &restored, status))
+        return false;
+    if (restored)
+        note_checkpoint(loop, "Resumed from", restored);
+    loop->unsaved = !restored;
+    return restored || job->start(job->self, NULL, status);
+}
+
+bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *status)
+{
+    Loop loop = {.driver = driver, .job = job};
+
+    driver->keep_checkpoint = keep_checkpoint;
+    if (!start(&loop, status))
+        return false;
+    const double started = loop.last_checkpoint = system_seconds();
+    driver->result.setup_seconds = started - driver->start_time;
+    loop.progress = progress_start(job->progress(job->self), started);
+
+    /* Until the first glance a stop signal ends the process at once, which loses nothing. */
+    const bool ok = work(&loop, status);
+    const double ended = system_seconds();
+    driver->result.run_seconds = ended - started;
+    show_progress(&loop, ended, true);
+    if (!ok || (driver->stop != STOP_ABORT && !save_if_unsaved(&loop, status)))
+        return false;
+    if (driver->stop == STOP_NONE)
+        return job->finish(job->self, &driver->result, status);
+    if (!loop.unsaved && loop.pieces > 0)
+        note_checkpoint(&loop, "Stopped with", driver->store.paths[STORE_LATEST]);
+    return fail_as_stopped(status);
+}

@@ -1,0 +1,31 @@
+#include "common/driver/version.h"
+
+#include "common/system.h"
+
+extern const char halostream_commit[]; /* from cmake/Commit.cmake */
+
+#ifdef HALOSTREAM_BOINC
+#define GRID_FEATURE ", BOINC"
+#else
+#define GRID_FEATURE ""
+#endif
+
+VersionLine version_line(const Program *program)
+{
+    VersionLine line;
+    snprintf(line.text, sizeof line.text, "%s %s %s double Halostream, physics revision %u, OpenCL" GRID_FEATURE,
+             program->syntax.program, HALOSTREAM_VERSION, system_platform(), program->physics_revision);
+    return line;
+}
+
+void version_print(const Program *program, const SharedOptions *options)
+{
+    fprintf(stderr, "%s\n", version_line(program).text);
+    if (options->verbose)
+        fprintf(stderr, "commit %s\n", halostream_commit);
+    if (options->copyright)
+        fputs("Copyright the Halostream contributors. It comes with no warranty.\n"
+              "Halostream runs the workunits of MilkyWay@home, and shares no code with that project's client.\n"
+              "It uses BOINC, dSFMT, Jansson, Lua, NLopt, popt, SLEEF and zlib, each under its own licence.\n",
+              stderr);
+}
