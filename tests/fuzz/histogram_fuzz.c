@@ -1,0 +1,38 @@
+#include "nbody/format/histogram.h"
+#include "nbody/score/score.h"
+#include "tests/fuzz/fuzz.h"
+
+/* The scorer takes whatever the reader lets through, so it is tried on that too. */
+static void check_round_trip_and_score(const Histogram *histogram, bool ecsv)
+{
+    FILE *stream = fuzz_stream();
+    histogram_write(stream, histogram, &(HistogramOutput){.ecsv = ecsv});
+    Text text = fuzz_read_back(stream);
+    Histogram back;
+    Status status = {0};
+    EXPECT(histogram_parse(&back, &text, &status));
+    EXPECT(histogram_size(&back) == histogram_size(histogram) && back.columns == histogram->columns);
+    EXPECT(back.total == histogram->total && (!ecsv || back.bins[0].lambda == histogram->bins[0].lambda));
+
+    const ScoreSwitches all = {true, true, true, true, true, true};
+    Score score;
+    score_warn_about_data(histogram, SHAPE_EMD);
+    EXPECT(score_compare(histogram, &back, all, &score, &status));
+    histogram_free(&back);
+    text_free(&text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Text text;
+    if (!fuzz_text(&text, data, size))
+        return 0;
+    Histogram histogram;
+    Status status = {0};
+    if (fuzz_outcome(histogram_parse(&histogram, &text, &status), &status)) {
+        check_round_trip_and_score(&histogram, size % 2);
+        histogram_free(&histogram);
+    }
+    text_free(&text);
+    return 0;
+}
