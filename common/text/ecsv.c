@@ -6,6 +6,8 @@
 
 #include "common/text/number.h"
 
+enum { LONGEST_HEADER = 1 << 24 };
+
 bool ecsv_wanted(const char *path)
 {
     const Span name = span_of(path);
@@ -153,6 +155,8 @@ static bool pairs_next(Pairs *pairs)
     for (;;) {
         while (span_empty(pairs->rest)) {
             if (!lines_next_any(&pairs->lines) || !lines_comment(&pairs->lines, &pairs->rest))
+                return false;
+            if (pairs->rest.end - pairs->lines.text->data > LONGEST_HEADER) /* it is gone through once for each key */
                 return false;
             span_take(&pairs->rest, " ");
             Span section, after;

@@ -5,7 +5,7 @@
 #include "common/array.h"
 #include "common/text/ecsv.h"
 
-enum { WIDEST_HEADER = 4096 };
+enum { WIDEST_HEADER = 4096, LONGEST_HEADER = 1 << 16, LONGEST_NAME = 64 };
 
 /* The units that a column could be in by mistake. Each entry lists the spellings of one. */
 static const char *const units[] = {
@@ -55,11 +55,12 @@ static bool same_name(Span a, Span b)
 /* Where the name stands among "one|two|three", from 0; or TABLE_ABSENT. */
 static size_t rank_among(const char *names, Span name)
 {
-    Fields choices = fields_of(span_of(names), '|');
-    Span choice;
-    for (size_t rank = 0; fields_next(&choices, &choice); rank++)
+    for (size_t rank = 0; *names && span_length(name) <= LONGEST_NAME; rank++) {
+        const Span choice = {names, names + strcspn(names, "|")};
         if (same_name(choice, name))
             return rank;
+        names = choice.end + (*choice.end == '|');
+    }
     return TABLE_ABSENT;
 }
 
@@ -83,7 +84,7 @@ static void split_label(Span label, Span *name, Span *unit)
         unit->end -= !span_empty(*unit) && (unit->end[-1] == ']' || unit->end[-1] == ')');
         return;
     }
-    for (const char *c = label.start; c < label.end && c < label.start + 64; c++) {
+    for (const char *c = label.start; c < label.end; c++) {
         *name = (Span){label.start, c};
         *unit = (Span){c + 1, label.end};
         if ((*c == '_' || *c == '/' || *c == ' ') && known_unit(*unit))
@@ -145,6 +146,7 @@ static Header read_with(Span row, char separator, const TableFormat *format)
 /* Blanks yield to a separator that does as well: they may also stand within names. */
 Header header_read(const Lines *lines, Span row, const TableFormat *format)
 {
+    row.end = row.start + size_min(span_length(row), LONGEST_HEADER);
     Header best = read_with(row, FIELDS_BLANKS, format);
     for (const char *separator = FIELDS_SEPARATORS; *separator; separator++) {
         if (*separator == FIELDS_BLANKS || !span_find(span_trim(row), *separator))

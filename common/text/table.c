@@ -9,13 +9,13 @@
 #include "common/text/header.h"
 #include "common/text/number.h"
 
-enum { MOST_TITLE_LINES = 100 };
+enum { MOST_PREAMBLE_LINES = 200, RECENT_COMMENTS = 32 };
 
 /* What stands above the first row. */
 typedef struct {
-    Header header;  /* the last line of words, be it a header or a title; `width` is 0 without one */
-    Header comment; /* the last comment that names the columns; `found` is 0 without one */
-    size_t title_count;
+    Header header;                   /* the last line of words, be it a header or a title; `width` is 0 without one */
+    Lines comments[RECENT_COMMENTS]; /* the last so many, in a ring */
+    size_t comment_count;
 } Preamble;
 
 /* A tag such as <bodies>, or a rule of dashes under a header. */
@@ -65,14 +65,19 @@ static void warn_of_title(const Lines *title)
                 span_show(title->line).text);
 }
 
-static void consider_comment(Preamble *preamble, const Lines *lines, Span comment, const TableFormat *format)
+/* The last comment that names all the required columns. */
+static bool find_naming_comment(const Preamble *preamble, const TableFormat *format, Header *header)
 {
-    Span label, rest;
-    if (span_cut(comment, ':', &label, &rest)) /* "# columns: l b r" */
-        comment = rest;
-    const Header header = header_read(lines, comment, format);
-    if (header.missing == 0)
-        preamble->comment = header;
+    for (size_t back = 1; back <= size_min(preamble->comment_count, RECENT_COMMENTS); back++) {
+        const Lines *lines = &preamble->comments[(preamble->comment_count - back) % RECENT_COMMENTS];
+        Span comment = {0}, label;
+        lines_comment(lines, &comment);
+        span_cut(comment, ':', &label, &comment); /* "# columns: l b r" */
+        *header = header_read(lines, comment, format);
+        if (header->missing == 0)
+            return true;
+    }
+    return false;
 }
 
 static bool offer_to_format(const Table *table, void *context, bool *taken, Status *status)
@@ -86,15 +91,17 @@ static bool read_preamble(Table *table, Preamble *preamble, void *context, Statu
 {
     const TableFormat *format = table->format;
     Lines *lines = &table->lines;
-    for (size_t comments = 0; lines_next_any(lines);) {
+    for (size_t count = 0; lines_next_any(lines);) {
         Span comment;
         if (lines_comment(lines, &comment)) {
-            if (comments++ < 10 * MOST_TITLE_LINES) /* a file of nothing else should still be refused quickly */
-                consider_comment(preamble, lines, comment, format);
+            preamble->comments[preamble->comment_count++ % RECENT_COMMENTS] = *lines;
             continue;
         }
         if (is_decoration(lines->line))
             continue;
+        if (++count > MOST_PREAMBLE_LINES)
+            return lines_fail(lines, status, "found %s and %d lines of words above it, expected rows of numbers",
+                              span_show(lines->line).text, MOST_PREAMBLE_LINES);
         bool taken;
         if (!offer_to_format(table, context, &taken, status))
             return false;
@@ -107,9 +114,6 @@ static bool read_preamble(Table *table, Preamble *preamble, void *context, Statu
             table->waiting = true;
             break;
         }
-        if (++preamble->title_count > MOST_TITLE_LINES)
-            return lines_fail(lines, status, "found %s and %d lines of words above it, expected rows of numbers",
-                              span_show(lines->line).text, MOST_TITLE_LINES);
         if (preamble->header.width > 0 && fields_survey(preamble->header.row).leading > 0)
             warn_of_title(&preamble->header.lines);
         preamble->header = header;
@@ -212,7 +216,8 @@ static bool choose_layout(Table *table, const Preamble *preamble, Status *status
         if (header->width == row_width || header->missing == 0 || fields_survey(header->row).leading > 0)
             warn_of_title(&header->lines);
     }
-    return preamble->comment.found == 0 || adopt_comment(table, &preamble->comment, status);
+    Header comment;
+    return !find_naming_comment(preamble, table->format, &comment) || adopt_comment(table, &comment, status);
 }
 
 bool table_open(Table *table, const Text *text, const TableFormat *format, void *context, Status *status)

@@ -14,6 +14,7 @@
 
 enum {
     CHUNK = 1 << 16,
+    LARGE = 1 << 24,
     SPARE = 2, /* for a last LF and the NUL */
     GZIP_WINDOW = MAX_WBITS + 16,
     DOS_END_OF_FILE = 0x1a,
@@ -22,7 +23,8 @@ enum {
 /* A file's bytes on their way to becoming text. */
 typedef struct {
     const char *name;
-    uint64_t limit, memory;
+    uint64_t limit;
+    uint64_t memory; /* the machine's; 0 until the file is large enough for that to matter */
     char *data;
     size_t size, capacity;
 } Buffer;
@@ -63,15 +65,12 @@ static const Signature *find_signature(const Buffer *buffer, const Signature *si
     return NULL;
 }
 
-static Buffer buffer_new(const char *name, uint64_t limit)
-{
-    return (Buffer){.name = name, .limit = limit, .memory = system_physical_memory()};
-}
-
-static bool within_limit(const Buffer *buffer, uint64_t size, Status *status)
+static bool within_limit(Buffer *buffer, uint64_t size, Status *status)
 {
     /* An allocation that the machine cannot honour may still succeed, and get the process killed later. */
-    if (size <= buffer->limit && size > buffer->memory / 3 * 2)
+    if (size > LARGE && buffer->memory == 0)
+        buffer->memory = system_physical_memory();
+    if (size > LARGE && size <= buffer->limit && size > buffer->memory / 3 * 2)
         return fail(status, "%s: too large to read with %.0f MiB of memory", buffer->name,
                     (double)buffer->memory / (1 << 20));
     return size <= buffer->limit || fail(status, "%s: found more than %.0f MiB, which is the limit for this file",
@@ -143,7 +142,7 @@ static bool unpack(Buffer *buffer, Status *status)
     z_stream stream = {0};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         return fail(status, "%s: not enough memory to unpack it", buffer->name);
-    Buffer plain = buffer_new(buffer->name, buffer->limit);
+    Buffer plain = {.name = buffer->name, .limit = buffer->limit};
     const bool ok = inflate_all(&stream, buffer, &plain, status);
     inflateEnd(&stream);
     free(buffer->data);
@@ -171,7 +170,7 @@ static bool decode(Buffer *buffer, Status *status)
     if ((intptr_t)converter == -1)
         return fail(status, "%s: found %s, which this system cannot convert; expected UTF-8", buffer->name, encoding);
 
-    Buffer narrow = buffer_new(buffer->name, buffer->limit);
+    Buffer narrow = {.name = buffer->name, .limit = buffer->limit};
     char *in = buffer->data;
     size_t in_left = buffer->size;
     bool ok = true;
@@ -255,7 +254,7 @@ bool text_load(Text *out, const char *path, uint64_t limit, Status *status)
     FILE *file = fopen(path, "rb");
     if (!file)
         return fail(status, "cannot open %s: %s", path, strerror(errno));
-    Buffer buffer = buffer_new(path, limit);
+    Buffer buffer = {.name = path, .limit = limit};
     const bool ok = read_all(&buffer, file, status) && become_text(out, &buffer, status);
     fclose(file);
     free(buffer.data);
@@ -265,7 +264,7 @@ bool text_load(Text *out, const char *path, uint64_t limit, Status *status)
 bool text_from_bytes(Text *out, const char *name, const void *bytes, size_t size, uint64_t limit, Status *status)
 {
     *out = (Text){0};
-    Buffer buffer = buffer_new(name, limit);
+    Buffer buffer = {.name = name, .limit = limit};
     if (!within_limit(&buffer, size, status) || !make_room(&buffer, size, status))
         return false;
     if (size > 0)
