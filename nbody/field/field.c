@@ -94,10 +94,10 @@ double field_density_at(const Field *field, FieldInstant now, Vec3 at)
 
 double field_point_cost(const Field *field)
 {
-    double cost = 10.0;
+    double cost = 20.0;
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
         const ComponentKind *kind = field->potential.parts[slot].kind;
-        cost += kind->shape == SHAPE_CAUSTIC ? 150.0 : kind->tabulator ? 80.0 : kind->shape == SHAPE_NONE ? 0.0 : 20.0;
+        cost += kind->shape == SHAPE_CAUSTIC ? 200.0 : kind->tabulator ? 80.0 : kind->shape == SHAPE_NONE ? 0.0 : 30.0;
     }
     return cost;
 }

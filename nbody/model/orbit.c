@@ -174,6 +174,6 @@ double orbit_reverse_with_lmc_cost(const Field *field, const LmcOrbit *orbit)
 {
     if (!leg_is_valid(backward_leg(orbit)) || !leg_is_valid(forward_leg(orbit)))
         return 0.0;
-    const double points = orbit->lmc.friction ? 20.0 : 3.0; /* friction's 50 are taken several at once */
+    const double points = orbit->lmc.friction ? 14.0 : 2.5; /* friction's 50 are taken several at once */
     return (orbit_steps(backward_leg(orbit)) + orbit_steps(forward_leg(orbit))) * points * field_point_cost(field);
 }

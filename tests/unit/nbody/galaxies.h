@@ -1,0 +1,43 @@
+/* Potentials for the tests of fields and orbits. */
+#ifndef TESTS_UNIT_NBODY_GALAXIES_H
+#define TESTS_UNIT_NBODY_GALAXIES_H
+
+#include "common/array.h"
+#include "nbody/field/field.h"
+#include "tests/support/suite.h"
+
+typedef struct {
+    Slot slot;
+    const char *constructor;
+    double values[COMPONENT_MAX_KEYS]; /* in the order of its keys */
+} PartRecipe;
+
+/* Recipes without a constructor are skipped. */
+static inline Potential potential_of(const PartRecipe *parts, size_t count)
+{
+    Potential potential = potential_empty();
+    for (size_t i = 0; i < count && parts[i].constructor; i++) {
+        Component component = {.kind =
+                                   component_kind_find(potential_slots[parts[i].slot].family, parts[i].constructor)};
+        REQUIRE(component.kind);
+        for (size_t k = 0; component.kind->keys[k]; k++)
+            component.value[component.kind->keys[k]] = parts[i].values[k];
+        potential.parts[parts[i].slot] = component;
+    }
+    return potential;
+}
+
+static inline Field *field_of(const PartRecipe *parts, size_t count)
+{
+    Status status = {0};
+    const Potential potential = potential_of(parts, count);
+    Field *field = field_new(&potential, &status);
+    REQUIRE_OK(field, &status);
+    return field;
+}
+
+/* Relative to the length of what is wanted. */
+#define CHECK_VECTOR(got, want, tolerance)                                                                             \
+    CHECK_NEAR(vec3_length(vec3_sub(got, want)), 0.0, (tolerance)*vec3_length(want))
+
+#endif
