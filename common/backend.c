@@ -195,7 +195,11 @@ bool backend_choose(Backend *backend, const BackendJob *job, Device **device, St
 {
     const bool demanded = device_is_demanded(backend);
     *device = NULL;
-    if (backend->device_is_out || !(demanded || device_may_pay(backend, job)))
+    if (job->needs_cpu && backend->options.kind == BACKEND_OPENCL)
+        return fail(status, "--backend opencl cannot do this job: %s", job->needs_cpu);
+    if (job->needs_cpu && demanded && !backend->device_is_out && !backend->announced)
+        log_warning("OpenCL: %s; the CPU carries on", job->needs_cpu);
+    if (job->needs_cpu || backend->device_is_out || !(demanded || device_may_pay(backend, job)))
         return true;
     if (!(backend->device ? device_has_room(device_info(backend->device), job->memory, job->largest_buffer, status)
                           : open_device(backend, job, status)))

@@ -57,10 +57,11 @@ typedef struct {
     double launches;         /* of kernels, in all */
     uint64_t memory;         /* bytes in all buffers together */
     uint64_t largest_buffer; /* bytes */
+    const char *needs_cpu;   /* why no device can do this job, or NULL */
 } BackendJob;
 
 /* Sets `*device` to one that has passed the arithmetic check and has room for the job, or to NULL for the CPU.
- * It fails only where backend_fall_back would. */
+ * It fails where backend_fall_back would, and if opencl was named outright for a job that needs the CPU. */
 bool backend_choose(Backend *backend, const BackendJob *job, Device **device, Status *status);
 
 /* The device failed, or gave a wrong answer, as `status` says: may the CPU carry on? If so, this has printed one line

@@ -1,0 +1,48 @@
+/* What the mock driver pretends, from the environment.
+ *
+ * MOCK_CL_DEVICES  Platforms, separated by ';', each a list of vendors with ','. Every vendor makes one GPU, called
+ *                  "Mock GPU PLATFORM.DEVICE"; a '!' before it takes away doubles. The default is one GPU.
+ * MOCK_CL_FAULT    One of:
+ *     memory:BYTES          the devices report that much memory
+ *     kernel-limit:ITEMS    kernels report that work-group limit
+ *     context               no context can be made
+ *     allocation:N          from the Nth buffer on, none can be made
+ *     build:TEXT            a build fails if its source or flags hold TEXT
+ *     binary                cached programs are refused
+ *     contraction           the compiler ignores FP_CONTRACT OFF
+ *     lost:N                from the Nth launch on, every command is refused
+ *     lost-quietly:N        likewise, but launches are accepted and the failure shows only in events and reads
+ *     bit:KERNEL:ARGUMENT:BYTE:STRIDE:N
+ *                           from that kernel's Nth launch on, the lowest bit of that byte of that buffer (both counted
+ *                           from 0) is flipped afterwards, and of every STRIDEth byte from there unless STRIDE is 0 */
+#ifndef TESTS_MOCK_DRIVER_SETTINGS_H
+#define TESTS_MOCK_DRIVER_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MOCK_MAX = 8 };
+
+typedef struct {
+    char vendor[64];
+    bool has_doubles;
+} MockGpu;
+
+typedef struct {
+    size_t platform_count, gpu_counts[MOCK_MAX];
+    MockGpu gpus[MOCK_MAX][MOCK_MAX];
+
+    /* Zero, or empty, for a fault that is off. */
+    size_t memory, kernel_limit, failing_buffer, lost_at;
+    bool no_context, no_binaries, contracts, lost_quietly;
+    char failing_build[64];
+    struct {
+        char kernel[64];
+        size_t argument, byte, stride, launch;
+    } bit;
+} MockSettings;
+
+/* Aborts on a fault that it does not know, so that a misspelt test cannot pass. */
+void mock_settings_read(MockSettings *settings);
+
+#endif
