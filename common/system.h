@@ -12,6 +12,7 @@
 
 double system_seconds(void);     /* since some fixed moment; it never runs backwards */
 double system_cpu_seconds(void); /* used by all of this process's threads */
+double system_thread_cpu_seconds(void);
 void system_sleep(double seconds);
 
 /* Signals. They only set flags, which the caller polls. */

@@ -36,6 +36,11 @@ double system_cpu_seconds(void)
     return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+double system_thread_cpu_seconds(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void system_sleep(double seconds)
 {
     if (!(seconds > 0))

@@ -8,12 +8,13 @@
 typedef struct ObjectType ObjectType;
 
 typedef enum {
-    KEY_NUMBER,  /* double; a string that converts to a number will do */
-    KEY_COUNT,   /* uint32_t, from a number that is truncated */
-    KEY_BOOLEAN, /* bool */
-    KEY_STRING,  /* const char *, valid while the Lua value lives */
-    KEY_CHOICE,  /* an enum, from one of `choices` in any letter case */
-    KEY_OBJECT,  /* a copy of an `object` */
+    KEY_NUMBER,    /* double; a string that converts to a number will do */
+    KEY_COUNT,     /* uint32_t, from a number that is truncated */
+    KEY_BOOLEAN,   /* bool */
+    KEY_STRING,    /* const char *, valid while the Lua value lives */
+    KEY_CHOICE,    /* an enum, from one of its names in any letter case */
+    KEY_OBJECT,    /* a copy of an `object` */
+    KEY_REFERENCE, /* a pointer to an `object`, valid while the Lua value lives; not for fields */
 } KeyType;
 
 enum {
@@ -22,6 +23,12 @@ enum {
     KEY_READ_ONLY = 4, /* a field that cannot be written */
 };
 
+typedef struct {
+    int count;
+    const char *(*name)(int choice);
+    const char *former_first; /* an older name for choice 0, or NULL */
+} Choices;
+
 /* A table holds at most 64, and ends with {0}. */
 typedef struct {
     const char *name;
@@ -29,7 +36,7 @@ typedef struct {
     size_t offset;
     unsigned flags;
     const ObjectType *object;
-    const char *const *choices; /* ends with NULL */
+    const Choices *choices;
 } Key;
 
 #define KEY(text, kind, Struct, member) .name = (text), .type = KEY_##kind, .offset = offsetof(Struct, member)
@@ -55,14 +62,17 @@ bool keys_has(const Key *keys, KeySet set, const char *name);
 /* NULL if there is no such key. */
 const Key *keys_find(const Key *keys, const char *name);
 
+/* The choice that `word` names. */
+int keys_choose(lua_State *lua, const char *what, const char *word, const Choices *choices);
+
 /* One member of the struct at `base`, from and to the stack. */
 void key_store(lua_State *lua, int index, const char *what, const Key *key, void *base);
 void key_push(lua_State *lua, const Key *key, const void *base);
 
-/* Numbers, counts, booleans and choices only; other members are passed over. */
+/* Objects among the members are passed over. */
 bool keys_equal(const Key *keys, const void *a, const void *b);
 
-/* One line for each of those members: "  name = value". */
+/* A line "  name = value" for each field that is a number, count, boolean or choice. */
 void keys_list(FILE *file, const Key *keys, const void *base);
 
 #endif

@@ -3,17 +3,18 @@
 #define COMMON_LUA_OBJECT_H
 
 #include "common/lua/keys.h"
+#include "kernels/vec3.h"
 
 struct ObjectType {
-    const char *name; /* of the global table that holds its functions */
-    size_t size, alignment;
+    const char *name;          /* of the global table that holds its functions */
+    size_t size;               /* of a struct that needs no more than a double's alignment */
     const Key *fields;         /* may be NULL, like the two lists */
     const luaL_Reg *functions; /* `v:f(...)` is `Type.f(v, ...)` */
     const luaL_Reg *operators; /* metamethods */
     bool equal_by_value;       /* `==` compares the fields */
 };
 
-#define OBJECT(text, Struct) .name = (text), .size = sizeof(Struct), .alignment = _Alignof(Struct)
+#define OBJECT(text, Struct) .name = (text), .size = sizeof(Struct)
 
 /* Makes the type's metatable and its global table. */
 void object_register(lua_State *lua, const ObjectType *type);
@@ -30,5 +31,8 @@ const char *object_type_name(lua_State *lua, int index);
 
 extern const ObjectType vector_type; /* holds a Vec3 */
 extern const ObjectType random_type; /* holds a Random; scripts call it DSFMT */
+
+/* Returns 1, so that a Lua function can end with it. */
+int vector_push(lua_State *lua, Vec3 v);
 
 #endif

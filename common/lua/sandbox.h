@@ -31,15 +31,23 @@ SandboxOptions *sandbox_options(lua_State *lua);
 /* Raises a Lua error that starts with the file and line of the innermost script code. */
 _Noreturn void sandbox_raise(lua_State *lua, const char *format, ...) PRINTF_LIKE(2);
 
-/* Counts work against the budget, and raises if it is spent. A unit is about one Lua instruction, or 4 ns.
+#define SANDBOX_UNIT_NANOSECONDS 4.0
+
+/* Counts work against the budget, and raises if it is spent. A unit is about one Lua instruction.
  * A costly function pays in advance. */
 void sandbox_charge(lua_State *lua, double units);
 
-/* For a long function that holds resources: calls the poll callback if that is due, and never raises. If it is
- * false, release them and raise any error. */
-bool sandbox_may_continue(lua_State *lua);
+/* The pulse for a long function that Lua has called. It never raises; once it has failed, the script is over, and
+ * sandbox_call reports that failure in place of whatever error the function raises. */
+Pulse sandbox_pulse(lua_State *lua);
 
 /* Raises unless the memory budget has room for that many more bytes. */
 void sandbox_require_room(lua_State *lua, double bytes);
+
+/* From now on the script may do that share of the work budget, whatever it has done so far. */
+void sandbox_ration(lua_State *lua, double share);
+
+/* The line that sets `key = ...` in the call that is being made, or 0 if there is none in sight. */
+int sandbox_line_of_key(lua_State *lua, const char *key);
 
 #endif

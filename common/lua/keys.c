@@ -1,0 +1,234 @@
+#include "common/lua/keys.h"
+
+#include <string.h>
+
+#include "common/lua/object.h"
+#include "common/lua/spelling.h"
+#include "common/maths.h"
+
+enum { KEY_WORK = 12 };
+
+const Key *keys_find(const Key *keys, const char *name)
+{
+    for (const Key *key = keys; key && key->name; key++)
+        if (key->name[0] == name[0] && strcmp(key->name, name) == 0)
+            return key;
+    return NULL;
+}
+
+bool keys_has(const Key *keys, KeySet set, const char *name)
+{
+    const Key *key = keys_find(keys, name);
+    return key && (set >> (key - keys) & 1);
+}
+
+static void require(lua_State *lua, bool ok, int index, const char *what, const Key *key, const char *expected)
+{
+    if (!ok)
+        sandbox_raise(lua, "%s: '%s' must be a %s, not %s", what, key->name, expected, object_type_name(lua, index));
+}
+
+int keys_choose(lua_State *lua, const char *what, const char *word, const Choices *choices)
+{
+    Spelling spelling = {.word = word};
+    if (choices->former_first && strcmp(word, choices->former_first) == 0)
+        return 0;
+    for (int i = 0; i < choices->count; i++) {
+        sandbox_charge(lua, SPELLING_WORK);
+        spelling_consider(&spelling, choices->name(i));
+        if (spelling.distance == 0)
+            return i;
+    }
+    sandbox_raise(lua, "unknown %s '%.60s'; did you mean '%s'?", what, word, spelling.nearest);
+}
+
+void key_store(lua_State *lua, int index, const char *what, const Key *key, void *base)
+{
+    void *member = (char *)base + key->offset;
+    switch (key->type) {
+    case KEY_NUMBER:
+        require(lua, lua_isnumber(lua, index), index, what, key, "number");
+        *(double *)member = lua_tonumber(lua, index);
+        break;
+    case KEY_COUNT: {
+        require(lua, lua_isnumber(lua, index), index, what, key, "number");
+        const double count = maths_canonical(lua_tonumber(lua, index));
+        if (!(count >= 0 && count < 0x1p32))
+            sandbox_raise(lua, "%s: '%s' must be a count from 0 to 2^32 - 1, not %g", what, key->name, count);
+        *(uint32_t *)member = (uint32_t)count;
+        break;
+    }
+    case KEY_BOOLEAN:
+        require(lua, lua_isboolean(lua, index), index, what, key, "boolean");
+        *(bool *)member = lua_toboolean(lua, index);
+        break;
+    case KEY_STRING:
+        require(lua, lua_type(lua, index) == LUA_TSTRING, index, what, key, "string");
+        *(const char **)member = lua_tostring(lua, index);
+        break;
+    case KEY_CHOICE: {
+        require(lua, lua_type(lua, index) == LUA_TSTRING, index, what, key, "string");
+        const int choice = keys_choose(lua, key->name, lua_tostring(lua, index), key->choices);
+        memcpy(member, &choice, sizeof choice);
+        break;
+    }
+    case KEY_OBJECT:
+    case KEY_REFERENCE: {
+        void *object = object_test(lua, index, key->object);
+        require(lua, object, index, what, key, key->object->name);
+        if (key->type == KEY_OBJECT)
+            memcpy(member, object, key->object->size);
+        else
+            memcpy(member, (const void *)&object, sizeof object);
+        break;
+    }
+    }
+}
+
+/* A number, count, boolean or choice as a number. False for other members. */
+static bool plain_value(const Key *key, const void *base, double *value)
+{
+    const void *member = (const char *)base + key->offset;
+    int choice = 0;
+    switch (key->type) {
+    case KEY_NUMBER:
+        *value = *(const double *)member;
+        return true;
+    case KEY_COUNT:
+        *value = *(const uint32_t *)member;
+        return true;
+    case KEY_BOOLEAN:
+        *value = *(const bool *)member;
+        return true;
+    case KEY_CHOICE:
+        memcpy(&choice, member, sizeof choice);
+        *value = choice;
+        return true;
+    default:
+        *value = 0;
+        return false;
+    }
+}
+
+static const char *string_value(const Key *key, const void *base)
+{
+    return *(const char *const *)((const char *)base + key->offset);
+}
+
+void key_push(lua_State *lua, const Key *key, const void *base)
+{
+    double value;
+    plain_value(key, base, &value);
+    if (key->type == KEY_OBJECT)
+        object_push(lua, key->object, (const char *)base + key->offset);
+    else if (key->type == KEY_STRING)
+        lua_pushstring(lua, string_value(key, base));
+    else if (key->type == KEY_CHOICE)
+        lua_pushstring(lua, key->choices->name((int)value));
+    else if (key->type == KEY_BOOLEAN)
+        lua_pushboolean(lua, value != 0);
+    else
+        lua_pushnumber(lua, value);
+}
+
+static _Noreturn void reject_key(lua_State *lua, const char *what, const Key *keys, const char *name)
+{
+    Spelling spelling = {.word = name};
+    for (const Key *key = keys; key->name; key++) {
+        sandbox_charge(lua, SPELLING_WORK);
+        spelling_consider(&spelling, key->name);
+    }
+    char place[32] = "";
+    const int line = sandbox_line_of_key(lua, name);
+    if (line > 0)
+        snprintf(place, sizeof place, " on line %d", line);
+    sandbox_raise(lua, "%s: unknown key '%.60s'%s; did you mean '%s'?", what, name, place, spelling.nearest);
+}
+
+KeySet keys_read(lua_State *lua, int index, const char *what, const Key *keys, void *out)
+{
+    const int table = index < 0 && index > LUA_REGISTRYINDEX ? lua_gettop(lua) + 1 + index : index;
+    if (!lua_istable(lua, table))
+        sandbox_raise(lua, "%s must be a table, not %s", what, object_type_name(lua, table));
+
+    KeySet given = 0;
+    for (lua_pushnil(lua); lua_next(lua, table); lua_pop(lua, 1)) {
+        sandbox_charge(lua, KEY_WORK);
+        if (lua_type(lua, -2) != LUA_TSTRING)
+            sandbox_raise(lua, "%s: every item needs a name, as in %s = ...", what, keys->name);
+        size_t length = 0;
+        const char *name = lua_tolstring(lua, -2, &length);
+        const Key *key = keys_find(keys, name);
+        if (!key || strlen(name) != length)
+            reject_key(lua, what, keys, name);
+        key_store(lua, -1, what, key, out);
+        given |= (KeySet)1 << (key - keys);
+    }
+    for (const Key *key = keys; key->name; key++)
+        if (!(key->flags & KEY_OPTIONAL) && !(given >> (key - keys) & 1))
+            sandbox_raise(lua, "%s: the key '%s' is missing", what, key->name);
+    return given;
+}
+
+KeySet keys_named(lua_State *lua, const char *what, const Key *keys, void *out)
+{
+    if (lua_gettop(lua) != 1 || !lua_istable(lua, 1))
+        sandbox_raise(lua, "%s takes one table of named arguments, as in %s{ %s = ... }", what, what, keys->name);
+    return keys_read(lua, 1, what, keys, out);
+}
+
+KeySet keys_positional(lua_State *lua, const char *what, const Key *keys, void *out)
+{
+    const int count = lua_gettop(lua);
+    int least = 0, most = 0;
+    for (; keys[most].name; most++)
+        if (!(keys[most].flags & KEY_OPTIONAL))
+            least = most + 1;
+    if (count < least)
+        sandbox_raise(lua, "%s: argument %d, '%s', is missing", what, count + 1, keys[count].name);
+    if (count > most)
+        sandbox_raise(lua, "%s takes at most %d arguments, not %d", what, most, count);
+
+    KeySet given = 0;
+    sandbox_charge(lua, 3 * count);
+    for (int i = 0; i < count; i++) {
+        if ((keys[i].flags & KEY_OPTIONAL) && lua_isnil(lua, i + 1))
+            continue;
+        key_store(lua, i + 1, what, &keys[i], out);
+        given |= (KeySet)1 << i;
+    }
+    return given;
+}
+
+KeySet keys_either(lua_State *lua, const char *what, const Key *keys, void *out)
+{
+    const bool named = lua_gettop(lua) == 1 && lua_istable(lua, 1);
+    return named ? keys_read(lua, 1, what, keys, out) : keys_positional(lua, what, keys, out);
+}
+
+bool keys_equal(const Key *keys, const void *a, const void *b)
+{
+    for (const Key *key = keys; key->name; key++) {
+        double first, second;
+        if (plain_value(key, a, &first) && plain_value(key, b, &second) && first != second)
+            return false;
+        if (key->type == KEY_STRING && strcmp(string_value(key, a), string_value(key, b)) != 0)
+            return false;
+    }
+    return true;
+}
+
+void keys_list(FILE *file, const Key *keys, const void *base)
+{
+    for (const Key *key = keys; key->name; key++) {
+        double value;
+        if ((key->flags & KEY_NO_FIELD) || !plain_value(key, base, &value))
+            continue;
+        if (key->type == KEY_CHOICE)
+            fprintf(file, "  %s = %s\n", key->name, key->choices->name((int)value));
+        else if (key->type == KEY_BOOLEAN)
+            fprintf(file, "  %s = %s\n", key->name, value != 0 ? "true" : "false");
+        else
+            fprintf(file, "  %s = %.15g\n", key->name, maths_canonical(value));
+    }
+}

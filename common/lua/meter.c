@@ -1,0 +1,214 @@
+#include "common/lua/meter.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/lua/sandbox.h"
+#include "common/system.h"
+
+/* The defaults leave room for ten million bodies; an endless loop spends the work in about ten seconds. */
+#define WORK_BUDGET 3e9
+#define MEMORY_BUDGET (2560 * MEBIBYTE)
+#define PRINT_BUDGET (16 * MEBIBYTE)
+#define MEBIBYTE 0x1p20
+
+enum {
+    BLOCK_OVERHEAD = 16, /* about what malloc adds */
+    BLOCK_WORK = 16,     /* making a block, and later collecting it */
+    BYTES_PER_UNIT = 4,  /* of fresh memory, or of a heap that is being collected */
+    STRING_SHARE = 32,   /* one string may have this fraction of the memory */
+};
+
+/* A few costs cannot be counted from outside Lua, such as that of keys made to collide in a hash table. A script
+ * that takes fifty times longer than its count explains is abusing one, and is stopped by the clock. */
+#define GRACE_SECONDS 10.0
+#define SLOWEST_UNIT_SECONDS 200e-9
+#define LOOK_SECONDS 0.05
+
+_Thread_local Meter *meter_running;
+
+_Noreturn void luaD_throw(lua_State *lua, int code); /* ldo.c */
+
+static uint64_t scaled(const Meter *meter, double budget)
+{
+    return (uint64_t)fmin(budget * meter->options.budget_scale, 0x1p60);
+}
+
+void meter_start(Meter *meter, const SandboxOptions *options)
+{
+    *meter = (Meter){.options = *options};
+    if (!(options->budget_scale > 0))
+        meter->options.budget_scale = 1;
+    meter->work_limit = scaled(meter, WORK_BUDGET);
+    meter->memory_limit = scaled(meter, MEMORY_BUDGET);
+    meter->print_limit = scaled(meter, PRINT_BUDGET);
+    meter->next_collection = meter->memory_limit / 4 * 3;
+}
+
+Meter *meter_of(lua_State *lua)
+{
+    void *meter = NULL;
+    lua_getallocf(lua, &meter);
+    return meter;
+}
+
+Meter *meter_enter(Meter *meter)
+{
+    Meter *outer = meter_running;
+    meter_running = meter;
+    meter->cpu_mark = -1;
+    return outer;
+}
+
+static bool stop(Meter *meter, const Status *reason)
+{
+    if (!meter->stopped)
+        meter->status = *reason;
+    meter->stopped = true;
+    meter->next_check = 0;
+    return false;
+}
+
+static bool overspend(Meter *meter, const char *what)
+{
+    Status reason;
+    status_set(&reason, 0, "the script exceeds its budget of %s; --lua-budget raises it", what);
+    return stop(meter, &reason);
+}
+
+static bool overspend_memory(Meter *meter, const char *what, uint64_t limit)
+{
+    char text[80];
+    snprintf(text, sizeof text, "%s (%.4g MiB)", what, (double)limit / MEBIBYTE);
+    return overspend(meter, text);
+}
+
+static bool look_at_clock(Meter *meter)
+{
+    const double now = system_seconds();
+    if (now - meter->last_look < LOOK_SECONDS)
+        return true;
+    meter->last_look = now;
+
+    const double cpu = system_thread_cpu_seconds();
+    if (meter->cpu_mark >= 0)
+        meter->cpu_seconds += cpu - meter->cpu_mark;
+    meter->cpu_mark = cpu;
+    const double grace = GRACE_SECONDS * meter->options.budget_scale;
+    if (meter->cpu_seconds > fmax(grace, 1) + (double)meter->work * SLOWEST_UNIT_SECONDS)
+        return overspend(meter, "time, being far slower than the work that it counts");
+
+    Status reason = {0};
+    return pulse_beat(meter->options.pulse, &reason) || stop(meter, &reason);
+}
+
+bool meter_check(Meter *meter)
+{
+    if (meter->stopped)
+        return false;
+    if (meter->work > meter->work_limit)
+        return overspend(meter, "work");
+    meter->next_check = meter->work + METER_SLICE;
+    return look_at_clock(meter);
+}
+
+void *meter_allocate(void *context, void *block, size_t old_size, size_t size)
+{
+    Meter *meter = context;
+    const uint64_t others = meter->memory - (block ? old_size + BLOCK_OVERHEAD : 0);
+    if (size == 0) {
+        free(block);
+        meter->memory = others;
+        return NULL;
+    }
+    if (size > old_size) {
+        if (size > meter->memory_limit || others + size > meter->memory_limit) {
+            overspend_memory(meter, "memory", meter->memory_limit);
+            return NULL;
+        }
+        meter->work += BLOCK_WORK + (size - old_size) / BYTES_PER_UNIT / 2;
+    }
+    void *moved = block ? realloc(block, size) : malloc(size);
+    if (!moved && size > old_size) {
+        stop(meter, &(Status){.message = "the machine has no more memory for the script"});
+        return NULL;
+    }
+    meter->memory = others + size + BLOCK_OVERHEAD;
+    return moved ? moved : block; /* Lua counts on shrinking never to fail */
+}
+
+/* Lua 5.1 lets garbage grow as large as the live data, and does not collect when an allocation fails. */
+static void collect_near_limit(lua_State *lua, Meter *meter)
+{
+    meter->work += meter->memory / BYTES_PER_UNIT / 8;
+    lua_gc(lua, LUA_GCCOLLECT, 0);
+    const uint64_t limit = meter->memory_limit, room = meter->memory < limit ? limit - meter->memory : 0;
+    meter->next_collection = limit - room / 4 + (room < limit / 16 ? limit : 0);
+}
+
+void meter_hook(lua_State *lua, lua_Debug *where)
+{
+    (void)where;
+    Meter *meter = meter_of(lua);
+    if (!meter_spend(meter, METER_SLICE))
+        meter_abort(lua);
+    if (meter->memory > meter->next_collection)
+        collect_near_limit(lua, meter);
+}
+
+void meter_allow_string(lua_State *lua, Meter *meter, size_t length)
+{
+    if (length > meter->memory_limit / STRING_SHARE) {
+        overspend_memory(meter, "memory for one string", meter->memory_limit / STRING_SHARE);
+        meter_abort(lua);
+    }
+}
+
+/* It poses as a lack of memory, the one error that skips xpcall's handler: inside a hook that handler would run
+ * uncounted. Whoever catches it meets the hook again at the next instruction. */
+void meter_abort(lua_State *lua)
+{
+    lua_sethook(lua, meter_hook, LUA_MASKCOUNT, 1);
+    luaD_throw(lua, LUA_ERRMEM);
+}
+
+void sandbox_charge(lua_State *lua, double units)
+{
+    const double most = 0x1p61; /* more than any budget, and what a NaN costs */
+    if (!meter_spend(meter_of(lua), units <= 0 ? 0 : (uint64_t)(units < most ? units : most)))
+        meter_abort(lua);
+}
+
+static bool beat(void *context, Status *status)
+{
+    Meter *meter = context;
+    if (!meter->stopped && look_at_clock(meter))
+        return true;
+    *status = meter->status;
+    return false;
+}
+
+Pulse sandbox_pulse(lua_State *lua)
+{
+    return (Pulse){beat, meter_of(lua)};
+}
+
+void sandbox_require_room(lua_State *lua, double bytes)
+{
+    Meter *meter = meter_of(lua);
+    const double limit = (double)meter->memory_limit;
+    if (bytes <= limit && (double)meter->memory + bytes > limit)
+        collect_near_limit(lua, meter);
+    if (!((double)meter->memory + bytes <= limit)) {
+        overspend_memory(meter, "memory", meter->memory_limit);
+        meter_abort(lua);
+    }
+}
+
+void sandbox_ration(lua_State *lua, double share)
+{
+    Meter *meter = meter_of(lua);
+    meter->work_limit = meter->work + scaled(meter, WORK_BUDGET * share);
+    /* Restarts the count, so that the verdict does not depend on what came before. */
+    lua_sethook(lua, meter_hook, LUA_MASKCOUNT, METER_SLICE);
+}

@@ -1,0 +1,245 @@
+/* Body, Dwarf and the generators. */
+#include "nbody/format/bodies.h"
+
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "common/system.h"
+#include "nbody/model/generator.h"
+#include "nbody/workunit/language.h"
+
+enum {
+    BODY_WORK = 10,
+    BODY_BYTES = 144, /* in Lua: the userdata and its place in an array */
+    FILE_WORK = 10000,
+    FILE_BYTES_PER_UNIT = 2,
+};
+
+static const Key body_keys[] = {
+    {KEY("mass", NUMBER, Body, mass)},
+    {KEY("position", OBJECT, Body, position), .object = &vector_type},
+    {KEY("velocity", OBJECT, Body, velocity), .object = &vector_type},
+    {KEY("ignore", BOOLEAN, Body, dark), .flags = KEY_OPTIONAL},
+    {0},
+};
+
+static int create_body(lua_State *lua)
+{
+    Body body = {0};
+    keys_either(lua, "Body.create", body_keys, &body);
+    object_push(lua, &body_type, &body);
+    return 1;
+}
+
+static const luaL_Reg body_functions[] = {{"create", create_body}, {0}};
+const ObjectType body_type = {OBJECT("Body", Body), .fields = body_keys, .functions = body_functions};
+
+typedef struct {
+    Dwarf dwarf;
+    const char *type;
+} DwarfObject;
+
+static const Key dwarf_fields[] = {
+    {KEY("type", STRING, DwarfObject, type), .flags = KEY_READ_ONLY},
+    {KEY("mass", NUMBER, DwarfObject, dwarf.value[DWARF_MASS])},
+    {KEY("scaleLength", NUMBER, DwarfObject, dwarf.value[DWARF_SCALE_LENGTH])},
+    {0},
+};
+
+static const ObjectType dwarf_type = {OBJECT("Dwarf", DwarfObject), .fields = dwarf_fields};
+
+static int create_dwarf(lua_State *lua)
+{
+    enum { CREATE_WORK = 40 };
+    const DwarfKind *kind = lua_touserdata(lua, lua_upvalueindex(1));
+    char what[64];
+    snprintf(what, sizeof what, "Dwarf.%s", kind->name);
+    sandbox_charge(lua, CREATE_WORK);
+
+    Key keys[DWARF_KEY_COUNT] = {0};
+    for (int i = 0; kind->keys[i] != DWARF_END; i++) {
+        const size_t offset = offsetof(DwarfObject, dwarf.value) + kind->keys[i] * sizeof(double);
+        keys[i] = (Key){.name = dwarf_key_names[kind->keys[i]], .type = KEY_NUMBER, .offset = offset};
+    }
+    DwarfObject object = {.dwarf.kind = kind, .type = kind->name};
+    keys_named(lua, what, keys, &object);
+    object_push(lua, &dwarf_type, &object);
+    return 1;
+}
+
+/* The session's scratch array, emptied. */
+static Bodies *scratch_bodies(lua_State *lua)
+{
+    Bodies *bodies = &session_of(lua)->bodies;
+    free(bodies->items);
+    *bodies = (Bodies){0};
+    return bodies;
+}
+
+/* Moves the scratch array into a Lua array. */
+static int push_bodies(lua_State *lua, const Bodies *bodies)
+{
+    sandbox_require_room(lua, (double)bodies->count * BODY_BYTES);
+    lua_createtable(lua, (int)bodies->count, 0);
+    for (size_t i = 0; i < bodies->count; i++) {
+        sandbox_charge(lua, BODY_WORK);
+        object_push(lua, &body_type, &bodies->items[i]);
+        lua_rawseti(lua, -2, (int)i + 1);
+    }
+    scratch_bodies(lua);
+    return 1;
+}
+
+typedef struct {
+    Recipe recipe;
+    DwarfObject components[2];
+    Random *random;
+} GeneratorArguments;
+
+static const Key common_keys[] = {
+    {KEY("nbody", NUMBER, GeneratorArguments, recipe.count)},
+    {KEY("position", OBJECT, GeneratorArguments, recipe.position), .object = &vector_type},
+    {KEY("velocity", OBJECT, GeneratorArguments, recipe.velocity), .object = &vector_type},
+    {KEY("prng", REFERENCE, GeneratorArguments, random), .object = &random_type},
+    {KEY("ignore", BOOLEAN, GeneratorArguments, recipe.dark), .flags = KEY_OPTIONAL},
+};
+
+enum { GENERATOR_KEYS = COUNT_OF(common_keys) + GENERATOR_MAX_KEYS + 3 };
+
+static void keys_for(const Generator *generator, Key keys[GENERATOR_KEYS + 1])
+{
+    for (size_t i = 0; i < COUNT_OF(common_keys); i++)
+        *keys++ = common_keys[i];
+    for (size_t i = 0; generator->keys[i]; i++) {
+        const size_t offset = offsetof(GeneratorArguments, recipe.numbers) + i * sizeof(double);
+        *keys++ = (Key){.name = generator->keys[i], .type = KEY_NUMBER, .offset = offset};
+    }
+    if (generator->takes_components) {
+        *keys++ = (Key){KEY("comp1", OBJECT, GeneratorArguments, components[0]), .object = &dwarf_type};
+        *keys++ = (Key){KEY("comp2", OBJECT, GeneratorArguments, components[1]), .object = &dwarf_type};
+    }
+    if (generator->takes_light_count)
+        *keys++ = (Key){KEY("nbody_baryon", NUMBER, GeneratorArguments, recipe.light_count), .flags = KEY_OPTIONAL};
+    *keys = (Key){0};
+}
+
+static int generate(lua_State *lua)
+{
+    const Generator *generator = lua_touserdata(lua, lua_upvalueindex(1));
+    Key keys[GENERATOR_KEYS + 1];
+    keys_for(generator, keys);
+    GeneratorArguments arguments = {.recipe.light_count = -1};
+    keys_named(lua, generator->name, keys, &arguments);
+    Recipe *recipe = &arguments.recipe;
+    for (size_t i = 0; i < COUNT_OF(recipe->components); i++)
+        recipe->components[i] = arguments.components[i].dwarf;
+
+    if (recipe->count <= MAX_BODIES) /* the generator has a clearer word for more */
+        sandbox_require_room(lua, recipe->count * BODY_BYTES);
+    session_pay(lua, generator_cost(generator, recipe));
+    Bodies *bodies = scratch_bodies(lua);
+    Status status = {0};
+    if (!generator_run(generator, recipe, arguments.random, bodies, sandbox_pulse(lua), &status))
+        sandbox_raise(lua, "%s", status.message);
+    return push_bodies(lua, bodies);
+}
+
+static int read_bodies(lua_State *lua)
+{
+    static const Key keys[] = {{.name = "body_file", .type = KEY_STRING}, {0}};
+    const char *what = "manual_bodies", *name = NULL;
+    keys_named(lua, what, keys, (void *)&name);
+    sandbox_charge(lua, FILE_WORK);
+    const char *path = path_to_read(lua, what, name);
+
+    Session *session = session_of(lua);
+    Status status = {0};
+    text_free(&session->text);
+    if (!text_load(&session->text, path, TEXT_LIMIT_TABLE, &status)) {
+        /* It may have unpacked gigabytes before it failed, and there is no telling. */
+        sandbox_charge(lua, system_file_kind(path) == FILE_MISSING ? 0 : (double)TEXT_LIMIT_TABLE / 4);
+        session_require(lua, false, what, &status);
+    }
+    sandbox_charge(lua, (double)session->text.size / FILE_BYTES_PER_UNIT);
+    digest_bytes(&session->files, session->text.data, session->text.size);
+
+    Bodies *bodies = scratch_bodies(lua);
+    const bool parsed = bodies_parse(bodies, &session->text, &status);
+    text_free(&session->text);
+    session_require(lua, parsed, what, &status);
+    return push_bodies(lua, bodies);
+}
+
+static void set_dwarf_constructors(lua_State *lua)
+{
+    for (size_t i = 0; i < dwarf_kind_count; i++)
+        session_set_closure(lua, dwarf_kinds[i].name, create_dwarf, &dwarf_kinds[i]);
+}
+
+static void set_generator(lua_State *lua, const char *name, const char *alias, lua_CFunction function, const void *row)
+{
+    session_set_closure(lua, name, function, row);
+    lua_getfield(lua, -1, name);
+    lua_setglobal(lua, alias);
+}
+
+void language_open_bodies(lua_State *lua)
+{
+    object_register(lua, &body_type);
+    object_register(lua, &dwarf_type);
+    lua_getglobal(lua, dwarf_type.name);
+    set_dwarf_constructors(lua);
+    lua_newtable(lua);
+    set_dwarf_constructors(lua);
+    lua_setglobal(lua, "dwarfModels");
+    lua_pop(lua, 1);
+
+    lua_newtable(lua);
+    for (size_t i = 0; i < generator_count; i++)
+        set_generator(lua, generators[i].name, generators[i].alias, generate, &generators[i]);
+    set_generator(lua, "manual_bodies", "generatemanualbodies", read_bodies, NULL);
+    lua_setglobal(lua, "predefinedModels");
+}
+
+static size_t count_bodies(lua_State *lua, int first)
+{
+    size_t count = 0;
+    for (int index = first; index <= lua_gettop(lua); index++) {
+        if (!lua_istable(lua, index))
+            sandbox_raise(lua, "makeBodies must return arrays of Body, but result %d is %s", index - first + 1,
+                          object_type_name(lua, index));
+        count += size_min(lua_objlen(lua, index), MAX_BODIES + 1);
+        if (count > MAX_BODIES)
+            sandbox_raise(lua, "makeBodies returned more than the limit of %d bodies", MAX_BODIES);
+    }
+    if (count == 0)
+        sandbox_raise(lua, "makeBodies returned no bodies");
+    return count;
+}
+
+void bodies_gather(lua_State *lua, int first, Bodies *out)
+{
+    luaL_checkstack(lua, 4, "too many arrays of bodies");
+    const size_t count = count_bodies(lua, first);
+    sandbox_require_room(lua, (double)count * sizeof(Body));
+    Status status = {0};
+    out->items = array_new(count, sizeof(Body), "bodies", &status);
+    session_require(lua, out->items, "makeBodies", &status);
+
+    for (int index = lua_gettop(lua); index >= first; index--) {
+        /* A collection may have cleared a weak table since it was counted. */
+        const size_t length = size_min(lua_objlen(lua, index), count - out->count);
+        for (size_t i = 1; i <= length; i++) {
+            sandbox_charge(lua, BODY_WORK);
+            lua_rawgeti(lua, index, (int)i);
+            const Body *body = object_test(lua, -1, &body_type);
+            if (!body)
+                sandbox_raise(lua, "makeBodies: item %zu of result %d is %s, not a Body", i, index - first + 1,
+                              object_type_name(lua, -1));
+            out->items[out->count++] = *body;
+            lua_pop(lua, 1);
+        }
+    }
+    if (out->count < count)
+        sandbox_raise(lua, "makeBodies returned an array that has lost some of its bodies");
+}

@@ -1,0 +1,167 @@
+/* NBodyCtx. */
+#include <float.h>
+
+#include "common/maths.h"
+#include "nbody/workunit/language.h"
+
+#define MOST_STEPS (0x1p32 - 2)
+
+static const char *name_criterion(int choice)
+{
+    return criterion_name((Criterion)choice);
+}
+
+static const char *name_method(int choice)
+{
+    return choice == GRAVITY_FAST ? "fast" : "reference";
+}
+
+static const Choices criteria = {CRITERION_EXACT + 1, name_criterion, "NewCriterion"};
+static const Choices methods = {GRAVITY_FAST + 1, name_method, NULL};
+
+_Static_assert(sizeof(Criterion) == sizeof(int) && sizeof(GravityMethod) == sizeof(int), "choices are stored as int");
+
+#define REQUIRED(name, type, member) KEY(name, type, ContextObject, context.member)
+#define SETTING(name, type, member) KEY(name, type, ContextObject, context.member), .flags = KEY_OPTIONAL
+#define UNUSED(member) KEY(#member, NUMBER, ContextObject, member), .flags = KEY_OPTIONAL | KEY_NO_FIELD
+
+static const Key keys[] = {
+    {REQUIRED("timeEvolve", NUMBER, time_evolve)},
+    {REQUIRED("timestep", NUMBER, timestep)},
+    {SETTING("timeBack", NUMBER, time_back)},
+    {SETTING("Nstep_control", BOOLEAN, step_control)},
+    {SETTING("Ntsteps", NUMBER, controlled_steps)},
+    {SETTING("calibrationRuns", COUNT, calibration_runs)},
+
+    {REQUIRED("eps2", NUMBER, gravity.eps2)},
+    {SETTING("gravity", CHOICE, gravity.method), .choices = &methods},
+    {SETTING("criterion", CHOICE, gravity.criterion), .choices = &criteria},
+    {SETTING("theta", NUMBER, gravity.theta)},
+    {SETTING("useQuad", BOOLEAN, gravity.quadrupoles)},
+    {SETTING("treeRSize", NUMBER, gravity.root_side)},
+    {SETTING("allowIncest", BOOLEAN, gravity.allow_incest)},
+    {SETTING("quietErrors", BOOLEAN, quiet_errors)},
+
+    {SETTING("LMC", BOOLEAN, lmc)},
+    {SETTING("LMCmass", NUMBER, lmc_mass)},
+    {SETTING("LMCscale", NUMBER, lmc_scale)},
+    {SETTING("LMCDynaFric", BOOLEAN, lmc_friction)},
+    {SETTING("coulomb_log", NUMBER, coulomb_log)},
+
+    {SETTING("sunGCDist", NUMBER, score.sun.distance)},
+    {SETTING("sunVelx", NUMBER, score.sun.velocity.x)},
+    {SETTING("sunVely", NUMBER, score.sun.velocity.y)},
+    {SETTING("sunVelz", NUMBER, score.sun.velocity.z)},
+
+    {SETTING("SimpleOutput", BOOLEAN, simple_output)},
+    {SETTING("InitialOutput", BOOLEAN, initial_output)},
+    {SETTING("MultiOutput", BOOLEAN, multi_output)},
+    {SETTING("OutputFreq", NUMBER, output_frequency)},
+
+    {SETTING("useBestLike", BOOLEAN, use_best_likelihood)},
+    {SETTING("BestLikeStart", NUMBER, best_likelihood_start)},
+    {SETTING("useBetaDisp", BOOLEAN, score.use.beta_dispersion)},
+    {SETTING("useVelDisp", BOOLEAN, score.use.vlos_dispersion)},
+    {SETTING("useBetaComp", BOOLEAN, score.use.beta)},
+    {SETTING("useVlos", BOOLEAN, score.use.vlos)},
+    {SETTING("useDist", BOOLEAN, score.use.distance)},
+    {SETTING("usePropMot", BOOLEAN, score.use.proper_motion)},
+
+    /* The stock client requires these eight, and so refuses its own older workunits. */
+    {SETTING("BetaSigma", NUMBER, score.beta.cut)},
+    {SETTING("BetaCorrect", NUMBER, score.beta.correction)},
+    {SETTING("VelSigma", NUMBER, score.vlos.cut)},
+    {SETTING("VelCorrect", NUMBER, score.vlos.correction)},
+    {SETTING("DistSigma", NUMBER, score.distance.cut)},
+    {SETTING("DistCorrect", NUMBER, score.distance.correction)},
+    {SETTING("PMSigma", NUMBER, score.proper_motion.cut)},
+    {SETTING("PMCorrect", NUMBER, score.proper_motion.correction)},
+    {SETTING("IterMax", NUMBER, score.clipping_rounds)},
+
+    {UNUSED(b)},
+    {UNUSED(r)},
+    {UNUSED(vx)},
+    {UNUSED(vy)},
+    {UNUSED(vz)},
+    {0},
+};
+
+static ContextObject defaults(void)
+{
+    const Context context = {
+        .gravity = {.criterion = CRITERION_TREE_CODE, .root_side = 4, .quadrupoles = true},
+        .simple_output = true,
+        .output_frequency = 1000,
+        .best_likelihood_start = 0.95,
+        .score = score_settings_default(),
+    };
+    return (ContextObject){.context = context, .b = 53.5, .r = 28.6, .vx = -156, .vy = 79, .vz = 107};
+}
+
+/* A time or step that is out of range gives a timestep that context_check refuses. */
+static void fix_steps(lua_State *lua, Context *context)
+{
+    const double steps = ceil(context->time_evolve / context->timestep);
+    if (steps > MOST_STEPS)
+        sandbox_raise(lua, "NBodyCtx.create: timeEvolve / timestep makes %.4g steps, and the limit is %.0f", steps,
+                      MOST_STEPS);
+    context->timestep = context->time_evolve / steps;
+    context->steps = steps > 0 ? (uint32_t)steps : 0;
+    if (!context->step_control)
+        return;
+    if (!(context->controlled_steps >= 0 && context->controlled_steps < MOST_STEPS + 1))
+        sandbox_raise(lua, "NBodyCtx.create: Ntsteps must be from 0 to %.0f", MOST_STEPS);
+    context->steps = (uint32_t)context->controlled_steps;
+}
+
+static int create(lua_State *lua)
+{
+    ContextObject object = defaults();
+    const KeySet given = keys_named(lua, "NBodyCtx.create", keys, &object);
+    object.has_coulomb_log = keys_has(keys, given, "coulomb_log");
+
+    Gravity *gravity = &object.context.gravity;
+    if (gravity->criterion == CRITERION_EXACT) {
+        gravity->theta = 0;
+        gravity->quadrupoles = false;
+    } else if (!keys_has(keys, given, "theta") || gravity->theta < 0) {
+        sandbox_raise(lua, "NBodyCtx.create: the criterion %s needs a 'theta' from 0 to 1",
+                      criterion_name(gravity->criterion));
+    }
+    fix_steps(lua, &object.context);
+    object_push(lua, &context_type, &object);
+    return 1;
+}
+
+/* Only makePotential's result counts. */
+static int add_potential(lua_State *lua)
+{
+    object_check(lua, 1, &context_type);
+    object_check(lua, 2, &session_of(lua)->types.potential);
+    return 0;
+}
+
+static const luaL_Reg functions[] = {{"create", create}, {"addPotential", add_potential}, {0}};
+
+const ObjectType context_type = {OBJECT("NBodyCtx", ContextObject), .fields = keys, .functions = functions,
+                                 .equal_by_value = true};
+
+static bool check_above(const char *name, double value, double floor, Status *status)
+{
+    return (isfinite(value) && value > floor) ||
+           fail(status, "%s must be finite and greater than %.2g, not %g", name, floor, maths_canonical(value));
+}
+
+bool context_check(const Context *context, Status *status)
+{
+    const Gravity *gravity = &context->gravity;
+    if (!(gravity->theta >= 0 && gravity->theta <= 1))
+        return fail(status, "theta must be from 0 to 1, not %g", maths_canonical(gravity->theta));
+    if (context->lmc &&
+        !(isfinite(context->lmc_mass) && isfinite(context->lmc_scale) && isfinite(context->coulomb_log)))
+        return fail(status, "LMCmass, LMCscale and coulomb_log must be finite");
+    return check_above("timeEvolve", context->time_evolve, DBL_EPSILON, status) &&
+           check_above("timestep", context->timestep, DBL_EPSILON, status) &&
+           check_above("eps2", gravity->eps2, DBL_EPSILON, status) &&
+           check_above("treeRSize", gravity->root_side, 0, status);
+}

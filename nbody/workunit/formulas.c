@@ -1,0 +1,154 @@
+/* Units, coordinates, and the formulas for the time step and the softening. */
+#include "nbody/model/formulas.h"
+
+#include "common/array.h"
+#include "common/maths.h"
+#include "nbody/workunit/language.h"
+
+#define SOLAR_MASSES_PER_UNIT 222288.47
+
+typedef struct {
+    const char *name;
+    double multiplier, divisor;
+} Conversion;
+
+static const Conversion conversions[] = {
+    {"solarMassToMassUnit", 1, SOLAR_MASSES_PER_UNIT},
+    {"massUnitToSolarMass", SOLAR_MASSES_PER_UNIT, 1},
+    {"lightyearToKiloparsec", 0.000306599, 1},
+    {"kiloparsecToLightyear", 3261.59, 1},
+};
+
+/* The key for item `index` of an array of doubles. */
+#define ITEM(text, index) .name = (text), .type = KEY_NUMBER, .offset = (index) * sizeof(double)
+
+static int push_result(lua_State *lua, double result)
+{
+    lua_pushnumber(lua, result);
+    return 1;
+}
+
+static int convert(lua_State *lua)
+{
+    static const Key keys[] = {{ITEM("x", 0)}, {0}};
+    const Conversion *conversion = lua_touserdata(lua, lua_upvalueindex(1));
+    double x = 0;
+    keys_positional(lua, conversion->name, keys, &x);
+    return push_result(lua, x * conversion->multiplier / conversion->divisor);
+}
+
+static int calculate_timestep(lua_State *lua)
+{
+    static const Key keys[] = {{ITEM("mass", 0)}, {ITEM("radius", 1)}, {0}};
+    double x[2] = {0};
+    keys_positional(lua, "calculateTimestep", keys, x);
+    return push_result(lua, formula_timestep(x[0], x[1]));
+}
+
+static int correct_timestep(lua_State *lua)
+{
+    static const Key keys[] = {{ITEM("time", 0)}, {ITEM("step", 1)}, {0}};
+    double x[2] = {0};
+    keys_positional(lua, "correctTimestep", keys, x);
+    return push_result(lua, formula_correct_timestep(x[0], x[1]));
+}
+
+typedef struct {
+    double count, old;
+    PlummerPair pair;
+} SofteningArguments;
+
+/* Older workunits leave out `old`: the rule for one sphere was then the old one, and that for two the new one. */
+static int calculate_eps2(lua_State *lua)
+{
+    static const Key one_sphere[] = {
+        {KEY("n", NUMBER, SofteningArguments, count)},
+        {KEY("a", NUMBER, SofteningArguments, pair.radius1)},
+        {KEY("old", NUMBER, SofteningArguments, old), .flags = KEY_OPTIONAL},
+        {0},
+    };
+    static const Key two_spheres[] = {
+        {KEY("n", NUMBER, SofteningArguments, count)},
+        {KEY("a1", NUMBER, SofteningArguments, pair.radius1)},
+        {KEY("a2", NUMBER, SofteningArguments, pair.radius2)},
+        {KEY("M1", NUMBER, SofteningArguments, pair.mass1)},
+        {KEY("M2", NUMBER, SofteningArguments, pair.mass2)},
+        {KEY("old", NUMBER, SofteningArguments, old), .flags = KEY_OPTIONAL},
+        {0},
+    };
+    const char *what = "calculateEps2";
+    const bool single = lua_gettop(lua) <= 3;
+    SofteningArguments arguments = {.old = single, .pair = {.radius2 = 1, .mass1 = 1}};
+    keys_positional(lua, what, single ? one_sphere : two_spheres, &arguments);
+
+    session_pay(lua, FORMULA_COST);
+    double eps2 = 0;
+    Status status = {0};
+    const bool ok = formula_eps2(arguments.count, arguments.pair, trunc(arguments.old) != 0, &eps2, &status);
+    session_require(lua, ok, what, &status);
+    return push_result(lua, eps2);
+}
+
+static int plummer_timestep_integral(lua_State *lua)
+{
+    enum { RADIUS, SCALE, MASS, STEP, COUNT };
+    static const Key keys[] = {
+        {ITEM("smalla", RADIUS)},
+        {ITEM("biga", SCALE)},
+        {ITEM("Md", MASS)},
+        {ITEM("step", STEP), .flags = KEY_OPTIONAL},
+        {0},
+    };
+    const char *what = "plummerTimestepIntegral";
+    double x[COUNT] = {[STEP] = 1e-5};
+    keys_either(lua, what, keys, x);
+
+    session_pay(lua, formula_plummer_mass_cost(x[RADIUS], x[STEP]));
+    double enclosed = 0;
+    Status status = {0};
+    const bool ok = formula_plummer_mass(x[RADIUS], x[SCALE], x[MASS], x[STEP], &enclosed, sandbox_pulse(lua), &status);
+    session_require(lua, ok, what, &status);
+    return push_result(lua, enclosed);
+}
+
+typedef struct {
+    const ContextObject *context;
+    Vec3 lbr;
+    bool as_is, radians;
+} SkyArguments;
+
+static int lbr_to_cartesian(lua_State *lua)
+{
+    enum { TRIGONOMETRY_WORK = 60 };
+    static const Key keys[] = {
+        {KEY("ctx", REFERENCE, SkyArguments, context), .object = &context_type},
+        {KEY("v", OBJECT, SkyArguments, lbr), .object = &vector_type},
+        {KEY("asIs", BOOLEAN, SkyArguments, as_is), .flags = KEY_OPTIONAL},
+        {KEY("radians", BOOLEAN, SkyArguments, radians), .flags = KEY_OPTIONAL},
+        {0},
+    };
+    SkyArguments arguments = {0};
+    keys_positional(lua, "lbrToCartesian", keys, &arguments);
+    const Vec3 v = arguments.lbr;
+    if (arguments.as_is)
+        return vector_push(lua, v);
+
+    sandbox_charge(lua, TRIGONOMETRY_WORK);
+    const double l = arguments.radians ? v.x : maths_radians(v.x), b = arguments.radians ? v.y : maths_radians(v.y);
+    const double sun = arguments.context->context.score.sun.distance, cos_b = maths_cos(b);
+    return vector_push(lua, vec3(v.z * maths_cos(l) * cos_b - sun, v.z * maths_sin(l) * cos_b, v.z * maths_sin(b)));
+}
+
+void language_open_formulas(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {
+        {"calculateTimestep", calculate_timestep}, {"correctTimestep", correct_timestep},
+        {"calculateEps2", calculate_eps2},         {"plummerTimestepIntegral", plummer_timestep_integral},
+        {"lbrToCartesian", lbr_to_cartesian},      {0},
+    };
+    lua_pushvalue(lua, LUA_GLOBALSINDEX);
+    luaL_register(lua, NULL, functions);
+    for (size_t i = 0; i < COUNT_OF(conversions); i++)
+        session_set_closure(lua, conversions[i].name, convert, &conversions[i]);
+    lua_pop(lua, 1);
+}

@@ -1,0 +1,73 @@
+/* HistogramParams, and the workunit's answer about its histogram. */
+#include "nbody/exit.h"
+#include "nbody/workunit/language.h"
+
+static const Key keys[] = {
+    {KEY("phi", NUMBER, HistogramParams, phi)},
+    {KEY("theta", NUMBER, HistogramParams, theta)},
+    {KEY("psi", NUMBER, HistogramParams, psi)},
+    {KEY("lambdaStart", NUMBER, HistogramParams, lambda_start)},
+    {KEY("lambdaEnd", NUMBER, HistogramParams, lambda_end)},
+    {KEY("lambdaBins", COUNT, HistogramParams, lambda_bins)},
+    {KEY("betaStart", NUMBER, HistogramParams, beta_start)},
+    {KEY("betaEnd", NUMBER, HistogramParams, beta_end)},
+    {KEY("betaBins", COUNT, HistogramParams, beta_bins)},
+    {0},
+};
+
+/* The Orphan stream's frame. */
+static const HistogramParams defaults = {
+    .phi = 128.79,
+    .theta = 54.39,
+    .psi = 90.70,
+    .lambda_start = -50,
+    .lambda_end = 50,
+    .lambda_bins = 34,
+    .beta_start = -25,
+    .beta_end = 25,
+    .beta_bins = 10,
+};
+
+static int create(lua_State *lua)
+{
+    HistogramParams params = defaults;
+    if (lua_gettop(lua) > 0)
+        keys_named(lua, "HistogramParams.create", keys, &params);
+    object_push(lua, &histogram_type, &params);
+    return 1;
+}
+
+static const luaL_Reg functions[] = {{"create", create}, {0}};
+
+const ObjectType histogram_type = {OBJECT("HistogramParams", HistogramParams), .fields = keys, .functions = functions,
+                                   .equal_by_value = true};
+
+static const char *name_method(int choice)
+{
+    return shape_method_name((ShapeMethod)choice);
+}
+
+static void make_histogram(lua_State *lua, void *context)
+{
+    static const Choices methods = {SHAPE_METHODS, name_method, NULL};
+    WorkunitHistogram *out = context;
+    session_push_function(lua, "makeHistogram");
+    lua_call(lua, 0, 1);
+    out->params = *(const HistogramParams *)session_result(lua, "makeHistogram", &histogram_type);
+    Status status = {0};
+    session_require(lua, histogram_params_check(&out->params, &status), "makeHistogram", &status);
+
+    const char *name = "nbodyLikelihoodMethod";
+    lua_getglobal(lua, name);
+    if (!lua_isnil(lua, -1) && !lua_isstring(lua, -1))
+        sandbox_raise(lua, "%s must be a string, not %s", name, object_type_name(lua, -1));
+    out->method = lua_isnil(lua, -1) ? SHAPE_EMD : (ShapeMethod)keys_choose(lua, name, lua_tostring(lua, -1), &methods);
+}
+
+bool workunit_histogram(WorkunitHistogram *out, const WorkunitInput *input, Status *status)
+{
+    Session *session = session_open(input, true, status);
+    const bool ok = session && sandbox_call(session->sandbox, make_histogram, out, status);
+    session_close(session);
+    return ok || fail_as(status, NBODY_EXIT_HISTOGRAM);
+}

@@ -1,0 +1,59 @@
+/* The parts of the workunit language. Private to nbody/workunit. Functions that take a lua_State may raise. */
+#ifndef NBODY_WORKUNIT_LANGUAGE_H
+#define NBODY_WORKUNIT_LANGUAGE_H
+
+#include "nbody/workunit/session.h"
+
+/* context.c */
+
+typedef struct {
+    Context context;
+    double b, r, vx, vy, vz; /* accepted, compared, and never used */
+    bool has_coulomb_log;
+} ContextObject;
+
+extern const ObjectType context_type; /* holds a ContextObject */
+bool context_check(const Context *context, Status *status);
+
+/* histogram.c */
+
+extern const ObjectType histogram_type; /* holds a HistogramParams */
+
+/* potential.c */
+
+typedef struct {
+    Component component;
+    const char *type;
+} ComponentObject;
+
+typedef struct {
+    ComponentObject parts[SLOT_COUNT];
+} PotentialObject;
+
+void language_open_potentials(lua_State *lua, PotentialTypes *types);
+Potential potential_of(const PotentialObject *object);
+void potential_push(lua_State *lua, const Potential *potential);
+
+/* Checks the potential and pays for its tables. The field lasts until the next call. */
+const Field *potential_field(lua_State *lua, const char *what, const PotentialObject *object);
+
+/* bodies.c */
+
+extern const ObjectType body_type; /* holds a Body */
+void language_open_bodies(lua_State *lua);
+
+/* Joins the arrays from `first` to the top of the stack, last first, into `out`, which is then the caller's to free
+ * even after an error. */
+void bodies_gather(lua_State *lua, int first, Bodies *out);
+
+/* orbits.c and formulas.c */
+
+void language_open_orbits(lua_State *lua);
+void language_open_formulas(lua_State *lua);
+
+/* paths.c: where a name that the script gave leads, if it may go there. The path lasts until the next call. */
+
+const char *path_to_read(lua_State *lua, const char *what, const char *name);
+const char *path_to_write(lua_State *lua, const char *what, const char *name);
+
+#endif

@@ -1,0 +1,116 @@
+/* A potential written in Lua. It must be pure, so it does not matter which state serves which body. */
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "common/maths.h"
+#include "nbody/exit.h"
+#include "nbody/workunit/language.h"
+
+/* Each state's share of the budgets, which cannot depend on their number if all hosts are to agree; and each
+ * call's share of that state's work. */
+#define STATE_SHARE (1.0 / 8)
+#define CALL_SHARE (1.0 / 40)
+
+#define FUNCTION_KEY "potential function" /* in the registry */
+
+struct LuaPotential {
+    Session **sessions;
+    unsigned count;
+};
+
+static void keep_function(lua_State *lua, void *context)
+{
+    (void)context;
+    SandboxOptions *options = sandbox_options(lua);
+    const bool quiet = options->quiet;
+    options->quiet = true; /* the set-up has called it already */
+    session_push_function(lua, "makePotential");
+    lua_call(lua, 0, 1);
+    if (!lua_isfunction(lua, -1))
+        sandbox_raise(lua, "makePotential returned a function at first, but %s in a fresh state",
+                      object_type_name(lua, -1));
+    lua_setfield(lua, LUA_REGISTRYINDEX, FUNCTION_KEY);
+
+    /* From here on it runs on other threads. */
+    options->quiet = quiet;
+    options->pulse = (Pulse){0};
+    session_of(lua)->input = NULL;
+}
+
+LuaPotential *lua_potential_open(const WorkunitInput *input, unsigned workers, Status *status)
+{
+    WorkunitInput share = *input;
+    share.sandbox.budget_scale = STATE_SHARE * (input->sandbox.budget_scale > 0 ? input->sandbox.budget_scale : 1);
+
+    LuaPotential *potential = array_new(1, sizeof *potential, "Lua potentials", status);
+    if (potential)
+        potential->sessions = (Session **)array_new(workers, sizeof(Session *), "Lua states", status);
+    bool ok = potential && potential->sessions;
+    while (ok && potential->count < workers) {
+        Session *session = session_open(&share, true, status);
+        potential->sessions[potential->count++] = session;
+        ok = session && sandbox_call(session->sandbox, keep_function, NULL, status);
+    }
+    if (ok)
+        return potential;
+    lua_potential_close(potential);
+    fail_as(status, NBODY_EXIT_LUA_POTENTIAL);
+    return NULL;
+}
+
+void lua_potential_close(LuaPotential *potential)
+{
+    if (!potential)
+        return;
+    for (unsigned i = 0; i < potential->count; i++)
+        session_close(potential->sessions[i]);
+    free((void *)potential->sessions);
+    free(potential);
+}
+
+typedef struct {
+    const Vec3 *at;
+    Vec3 *out;
+    size_t count;
+} Batch;
+
+static double component(lua_State *lua, int index, Vec3 at)
+{
+    const double value = lua_tonumber(lua, index);
+    if ((value == 0 && !lua_isnumber(lua, index)) || !isfinite(value))
+        sandbox_raise(lua, "it must return three finite numbers, but at (%g, %g, %g) one is %s", maths_canonical(at.x),
+                      maths_canonical(at.y), maths_canonical(at.z),
+                      lua_isnumber(lua, index) ? lua_tostring(lua, index) : object_type_name(lua, index));
+    return value;
+}
+
+static void evaluate_batch(lua_State *lua, void *context)
+{
+    const Batch *batch = context;
+    lua_getfield(lua, LUA_REGISTRYINDEX, FUNCTION_KEY);
+    for (size_t i = 0; i < batch->count; i++) {
+        const Vec3 at = batch->at[i];
+        sandbox_ration(lua, CALL_SHARE);
+        lua_pushvalue(lua, 1);
+        lua_pushnumber(lua, at.x);
+        lua_pushnumber(lua, at.y);
+        lua_pushnumber(lua, at.z);
+        lua_call(lua, 3, 3);
+        batch->out[i].x = component(lua, 2, at);
+        batch->out[i].y = component(lua, 3, at);
+        batch->out[i].z = component(lua, 4, at);
+        lua_settop(lua, 1);
+    }
+}
+
+static bool accelerate(void *context, unsigned worker, const Vec3 *at, size_t count, Vec3 *out, Status *status)
+{
+    const LuaPotential *potential = context;
+    return sandbox_call(potential->sessions[worker]->sandbox, evaluate_batch, &(Batch){at, out, count}, status) ||
+           fail_within(status, NBODY_EXIT_LUA_POTENTIAL, "the potential function");
+}
+
+HostField lua_potential_field(LuaPotential *potential)
+{
+    return (HostField){accelerate, potential};
+}

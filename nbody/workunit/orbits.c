@@ -1,0 +1,156 @@
+/* reverseOrbit and its relatives. */
+#include <stdlib.h>
+
+#include "common/maths.h"
+#include "common/output.h"
+#include "nbody/model/orbit.h"
+#include "nbody/workunit/language.h"
+
+typedef struct {
+    const PotentialObject *potential;
+    LmcOrbit orbit;
+    double friction; /* LMCDynaFric in the positional form */
+} OrbitArguments;
+
+#define SCALAR(name, member) KEY(name, NUMBER, OrbitArguments, orbit.member)
+#define VECTOR(name, member) KEY(name, OBJECT, OrbitArguments, orbit.member), .object = &vector_type
+#define POTENTIAL(lua)                                                                                                 \
+    KEY("potential", REFERENCE, OrbitArguments, potential), .object = &session_of(lua)->types.potential
+
+static int push_phase(lua_State *lua, Phase phase)
+{
+    vector_push(lua, phase.position);
+    vector_push(lua, phase.velocity);
+    return 2;
+}
+
+static bool print_line(void *file, const double columns[ORBIT_COLUMNS], Status *status)
+{
+    (void)status; /* output_close notices errors */
+    for (int i = 0; i < ORBIT_COLUMNS; i++)
+        fprintf(file, "%.15f%c", maths_canonical(columns[i]), i + 1 < ORBIT_COLUMNS ? '\t' : '\n');
+    return true;
+}
+
+static bool follow_into(const char *path, const Field *field, Leg leg, Phase *phase, Pulse pulse, Status *status)
+{
+    Output output;
+    if (!output_open(&output, path, status))
+        return false;
+    if (orbit_follow(field, leg, phase, &(OrbitPrinter){print_line, output.file}, pulse, status))
+        return output_close(&output, status);
+    output_discard(&output);
+    return false;
+}
+
+/* The end of a leg, which is written to `file` unless that is NULL. */
+static Phase follow(lua_State *lua, const char *what, const Field *field, Leg leg, Phase phase, const char *file)
+{
+    const double file_work = 1e6, line_work = 2500; /* so that the budget also bounds the file, at about 200 MB */
+    session_pay(lua, orbit_follow_cost(field, leg));
+    if (file)
+        sandbox_charge(lua, file_work + line_work * orbit_steps(leg));
+
+    Status status = {0};
+    const bool ok = file && !sandbox_options(lua)->quiet
+                        ? follow_into(path_to_write(lua, what, file), field, leg, &phase, sandbox_pulse(lua), &status)
+                        : orbit_follow(field, leg, &phase, NULL, sandbox_pulse(lua), &status);
+    session_require(lua, ok, what, &status);
+    return phase;
+}
+
+static int reverse_orbit(lua_State *lua)
+{
+    const char *what = "reverseOrbit";
+    const Key keys[] = {
+        {POTENTIAL(lua)},
+        {VECTOR("position", dwarf.position)},
+        {VECTOR("velocity", dwarf.velocity)},
+        {SCALAR("tstop", back)},
+        {SCALAR("dt", step)},
+        {0},
+    };
+    OrbitArguments arguments = {0};
+    keys_either(lua, what, keys, &arguments);
+    const LmcOrbit *orbit = &arguments.orbit;
+    const Field *field = potential_field(lua, what, arguments.potential);
+    return push_phase(lua, follow(lua, what, field, (Leg){orbit->back, orbit->step, false}, orbit->dwarf, NULL));
+}
+
+static int print_reverse_orbit(lua_State *lua)
+{
+    const char *what = "PrintReverseOrbit";
+    const Key keys[] = {
+        {POTENTIAL(lua)},
+        {VECTOR("position", dwarf.position)},
+        {VECTOR("velocity", dwarf.velocity)},
+        {SCALAR("tstop", back)},
+        {SCALAR("tstopf", forward)},
+        {SCALAR("dt", step)},
+        {0},
+    };
+    OrbitArguments arguments = {0};
+    keys_either(lua, what, keys, &arguments);
+    const LmcOrbit *orbit = &arguments.orbit;
+    const Field *field = potential_field(lua, what, arguments.potential);
+    const Leg back = {orbit->back, orbit->step, false}, forward = {orbit->forward, orbit->step, true};
+    const Phase start = follow(lua, what, field, back, orbit->dwarf, "reverse_orbit.out");
+    follow(lua, what, field, forward, orbit->dwarf, "forward_orbit.out");
+    return push_phase(lua, start);
+}
+
+/* Returns whether `coulomb_log` was among them. */
+static bool read_lmc_arguments(lua_State *lua, const char *what, OrbitArguments *arguments)
+{
+    const bool named = lua_gettop(lua) == 1;
+    const Key keys[] = {
+        {POTENTIAL(lua)},
+        {VECTOR("position", dwarf.position)},
+        {VECTOR("velocity", dwarf.velocity)},
+        {VECTOR("LMCposition", cloud.position)},
+        {VECTOR("LMCvelocity", cloud.velocity)},
+        {SCALAR("LMCmass", lmc.mass)},
+        {SCALAR("LMCscale", lmc.scale)},
+        {SCALAR("coulomb_log", lmc.coulomb_log), .flags = KEY_OPTIONAL},
+        named ? (Key){KEY("LMCDynaFric", BOOLEAN, OrbitArguments, orbit.lmc.friction)}
+              : (Key){KEY("LMCDynaFric", NUMBER, OrbitArguments, friction)},
+        {SCALAR("tstop", back)},
+        {SCALAR("ftime", forward)},
+        {SCALAR("dt", step)},
+        {0},
+    };
+    const KeySet given = keys_either(lua, what, keys, arguments);
+    if (!named)
+        arguments->orbit.lmc.friction = fabs(arguments->friction) >= 1;
+    return keys_has(keys, given, "coulomb_log");
+}
+
+static int reverse_orbit_with_lmc(lua_State *lua)
+{
+    const char *what = "reverseOrbit_LMC";
+    OrbitArguments arguments = {.orbit.lmc.coulomb_log = FORMER_COULOMB_LOG};
+    const bool has_coulomb_log = read_lmc_arguments(lua, what, &arguments);
+    const Field *field = potential_field(lua, what, arguments.potential);
+    session_pay(lua, orbit_reverse_with_lmc_cost(field, &arguments.orbit));
+
+    Phase dwarf;
+    LmcTrack track;
+    Status status = {0};
+    const bool ok = orbit_reverse_with_lmc(field, &arguments.orbit, &dwarf, &track, sandbox_pulse(lua), &status);
+    session_require(lua, ok, what, &status);
+
+    Session *session = session_of(lua);
+    free(session->track.frames);
+    session->track = track;
+    session->former_coulomb_log = !has_coulomb_log;
+    push_phase(lua, dwarf);
+    push_phase(lua, track.start);
+    return 4;
+}
+
+void language_open_orbits(lua_State *lua)
+{
+    lua_register(lua, "reverseOrbit", reverse_orbit);
+    lua_register(lua, "PrintReverseOrbit", print_reverse_orbit);
+    lua_register(lua, "reverseOrbit_LMC", reverse_orbit_with_lmc);
+}

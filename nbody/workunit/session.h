@@ -1,0 +1,57 @@
+/* One Lua state with the workunit language in it, and what its functions share. Private to nbody/workunit. */
+#ifndef NBODY_WORKUNIT_SESSION_H
+#define NBODY_WORKUNIT_SESSION_H
+
+#include "common/lua/object.h"
+#include "nbody/workunit/workunit.h"
+
+/* The version of the stock client whose language this is. */
+enum { DIALECT_MAJOR = 1, DIALECT_MINOR = 93 };
+
+/* What older workunits, which could not set it, get as `coulomb_log`. */
+#define FORMER_COULOMB_LOG 0.470003629
+
+/* The types whose fields follow from the tables of nbody/field. */
+typedef struct {
+    ObjectType components[FAMILY_COUNT], potential;
+    Key component_fields[FAMILY_COUNT][PARAMETER_COUNT + 1], potential_fields[SLOT_COUNT + 1];
+} PotentialTypes;
+
+typedef struct {
+    Sandbox *sandbox;
+    const WorkunitInput *input; /* NULL once the script may no longer touch files */
+    PotentialTypes types;
+    FieldCache fields;
+    Digest files;
+
+    LmcTrack track;          /* from the last reverseOrbit_LMC */
+    bool former_coulomb_log; /* that call lacked the key */
+
+    /* Held here while a function uses them, so that an error cannot leak them. */
+    Bodies bodies;
+    Text text;
+    char *path;
+} Session;
+
+/* Runs the script and checks its `nbodyMinVersion`. With `again`, it prints and writes nothing while it does so.
+ * NULL on failure. */
+Session *session_open(const WorkunitInput *input, bool again, Status *status);
+void session_close(Session *session);
+Session *session_of(lua_State *lua);
+
+/* Pushes the global function of that name, or raises. */
+void session_push_function(lua_State *lua, const char *name);
+
+/* The object on top of the stack, which that function returned. */
+const void *session_result(lua_State *lua, const char *function, const ObjectType *type);
+
+/* Pays for a computation whose cost is in nominal nanoseconds. */
+void session_pay(lua_State *lua, double nanoseconds);
+
+/* Raises with the status's message unless `ok`. */
+void session_require(lua_State *lua, bool ok, const char *what, const Status *status);
+
+/* Sets a field, in the table on top of the stack, to a function whose one upvalue is the pointer `row`. */
+void session_set_closure(lua_State *lua, const char *name, lua_CFunction function, const void *row);
+
+#endif

@@ -1,0 +1,153 @@
+#include "nbody/workunit/workunit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/log.h"
+#include "common/maths.h"
+#include "common/system.h"
+#include "nbody/exit.h"
+#include "nbody/workunit/language.h"
+
+static ContextObject make_context(lua_State *lua)
+{
+    session_push_function(lua, "makeContext");
+    lua_call(lua, 0, 1);
+    const ContextObject object = *(const ContextObject *)session_result(lua, "makeContext", &context_type);
+    Status status = {0};
+    session_require(lua, context_check(&object.context, &status), "makeContext", &status);
+    return object;
+}
+
+static void make_potential(lua_State *lua, Workunit *out)
+{
+    Session *session = session_of(lua);
+    session_push_function(lua, "makePotential");
+    lua_call(lua, 0, 1);
+    out->lua_potential = lua_isfunction(lua, -1);
+    if (out->lua_potential || lua_isnil(lua, -1))
+        return;
+    const PotentialObject *object = object_test(lua, -1, &session->types.potential);
+    if (!object)
+        sandbox_raise(lua, "makePotential must return a Potential, a function or nil, not %s",
+                      object_type_name(lua, -1));
+
+    const Potential potential = potential_of(object);
+    Status status = {0};
+    session_pay(lua, field_cache_cost(&(FieldCache){0}, &potential));
+    out->field = field_new(&potential, &status);
+    session_require(lua, out->field, "makePotential", &status);
+    if (potential_may_be_negative(&potential) && !sandbox_options(lua)->quiet)
+        log_warning("the triaxial halo's flattenings make its density negative in places");
+}
+
+static void make_bodies(lua_State *lua, const ContextObject *context, Workunit *out)
+{
+    lua_settop(lua, 0);
+    session_push_function(lua, "makeBodies");
+    object_push(lua, &context_type, context);
+    if (out->field)
+        potential_push(lua, &out->field->potential);
+    else
+        lua_pushnil(lua);
+    lua_call(lua, 2, LUA_MULTRET);
+    bodies_gather(lua, 1, &out->bodies);
+}
+
+static void take_lmc(lua_State *lua, const ContextObject *context, Workunit *out)
+{
+    Session *session = session_of(lua);
+    if (!out->field)
+        sandbox_raise(lua, "LMC = true needs makePotential to return a Potential");
+    if (!session->track.frames)
+        sandbox_raise(lua, "LMC = true needs a call of reverseOrbit_LMC, which finds where the LMC starts");
+    out->track = session->track;
+    session->track = (LmcTrack){0};
+    if (session->former_coulomb_log && !context->has_coulomb_log && out->context.coulomb_log == 0)
+        out->context.coulomb_log = FORMER_COULOMB_LOG;
+}
+
+static void set_up(lua_State *lua, void *context)
+{
+    Workunit *out = context;
+    const ContextObject object = make_context(lua);
+    out->context = object.context;
+    make_potential(lua, out);
+    make_bodies(lua, &object, out);
+    lua_settop(lua, 0);
+    if (out->context.lmc)
+        take_lmc(lua, &object, out);
+    out->files = session_of(lua)->files;
+}
+
+bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status)
+{
+    enum { MANY_BODIES = 10000 };
+    *out = (Workunit){0};
+    Session *session = session_open(input, false, status);
+    const bool ok = session && sandbox_call(session->sandbox, set_up, out, status);
+    session_close(session);
+    if (out->bodies.count >= MANY_BODIES) /* each was a small block, which malloc would keep */
+        system_return_memory();
+    if (!ok)
+        workunit_free(out);
+    return ok || fail_as(status, NBODY_EXIT_WORKUNIT);
+}
+
+void workunit_free(Workunit *workunit)
+{
+    field_free(workunit->field);
+    free(workunit->bodies.items);
+    free(workunit->track.frames);
+    *workunit = (Workunit){0};
+}
+
+void workunit_describe_potential(const Workunit *workunit, char *text, size_t size)
+{
+    if (!workunit->field) {
+        snprintf(text, size, "%s", workunit->lua_potential ? "a function written in Lua" : "none");
+        return;
+    }
+    size_t used = 0;
+    for (int slot = 0; slot < SLOT_COUNT && used + 1 < size; slot++) {
+        char part[256];
+        component_describe(&workunit->field->potential.parts[slot], part, sizeof part);
+        snprintf(text + used, size - used, "%s%s = %s", slot ? "\n" : "", potential_slots[slot].name, part);
+        used = strlen(text);
+    }
+}
+
+static void list_bodies(FILE *file, const Bodies *bodies)
+{
+    size_t count[2] = {0};
+    double mass[2] = {0};
+    for (size_t i = 0; i < bodies->count; i++) {
+        count[bodies->items[i].dark]++;
+        mass[bodies->items[i].dark] += bodies->items[i].mass;
+    }
+    for (int dark = 0; dark < 2; dark++)
+        fprintf(file, "  %s = %zu, of mass %.12g\n", dark ? "dark" : "light", count[dark], maths_canonical(mass[dark]));
+}
+
+void workunit_list(FILE *file, const Workunit *workunit, const WorkunitHistogram *histogram)
+{
+    fprintf(file, "NBodyCtx (%lu steps):\n", (unsigned long)workunit->context.steps);
+    keys_list(file, context_type.fields, &(ContextObject){.context = workunit->context});
+
+    char potential[1024];
+    workunit_describe_potential(workunit, potential, sizeof potential);
+    fputs("Potential:\n", file);
+    for (const char *line = potential; *line; line += *line == '\n') {
+        const size_t length = strcspn(line, "\n");
+        fprintf(file, "  %.*s\n", (int)length, line);
+        line += length;
+    }
+
+    fputs("Bodies:\n", file);
+    list_bodies(file, &workunit->bodies);
+    if (histogram) {
+        fputs("HistogramParams:\n", file);
+        keys_list(file, histogram_type.fields, &histogram->params);
+        fprintf(file, "  nbodyLikelihoodMethod = %s\n", shape_method_name(histogram->method));
+    }
+}

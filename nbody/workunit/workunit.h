@@ -1,0 +1,61 @@
+/* Turns a Lua workunit into a plain description of a run. No Lua state outlives a call, bar a Lua potential's.
+ * Failures carry their exit status, except that the pulse's comes back as it is if it has one. */
+#ifndef NBODY_WORKUNIT_WORKUNIT_H
+#define NBODY_WORKUNIT_WORKUNIT_H
+
+#include "common/digest.h"
+#include "common/lua/options.h"
+#include "common/text/text.h"
+#include "nbody/context.h"
+#include "nbody/engine/engine.h"
+#include "nbody/model/lmc.h"
+
+typedef struct {
+    const Text *script; /* its name is taken for its path: body files may lie beside it */
+    const char *const *parameters;
+    size_t parameter_count;
+    uint32_t seed;
+    SandboxOptions sandbox; /* set `quiet` to evaluate again without prints, files and warnings */
+
+    bool on_grid; /* a BOINC client started us */
+
+    /* Optional: the path behind a BOINC logical name, which stays the callee's. NULL on failure. */
+    const char *(*resolve)(void *context, const char *name, Status *status);
+    void *resolve_context;
+} WorkunitInput;
+
+typedef struct {
+    Context context;
+    Field *field;       /* NULL unless makePotential gave a Potential, which is `field->potential` */
+    bool lua_potential; /* it gave a function: see lua_potential_open */
+    Bodies bodies;      /* at least one; a caller may take them, leaving zeros */
+    LmcTrack track;     /* only with `context.lmc` */
+    Digest files;       /* of the body files that it read */
+} Workunit;
+
+/* Runs the script, makeContext, makePotential and makeBodies. On failure `out` is zeroed. */
+bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status);
+void workunit_free(Workunit *workunit);
+
+typedef struct {
+    HistogramParams params; /* checked */
+    ShapeMethod method;
+} WorkunitHistogram;
+
+/* Runs the script again, quietly and in a fresh state, and then makeHistogram. Its status is NBODY_EXIT_HISTOGRAM. */
+bool workunit_histogram(WorkunitHistogram *out, const WorkunitInput *input, Status *status);
+
+/* A line for each part of the external field, cut short to fit. */
+void workunit_describe_potential(const Workunit *workunit, char *text, size_t size);
+
+/* The settings, for --verify-file. `histogram` may be NULL. */
+void workunit_list(FILE *file, const Workunit *workunit, const WorkunitHistogram *histogram);
+
+/* A potential written in Lua, with a fresh state for each of `workers` (pool_threads). NULL on failure.
+ * It keeps nothing of `input`. */
+typedef struct LuaPotential LuaPotential;
+LuaPotential *lua_potential_open(const WorkunitInput *input, unsigned workers, Status *status);
+void lua_potential_close(LuaPotential *potential);
+HostField lua_potential_field(LuaPotential *potential);
+
+#endif
