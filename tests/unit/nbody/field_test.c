@@ -1,53 +1,13 @@
 /* Every row of the table of kinds, against definitions that share no code with the kernels. */
 #include <complex.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "common/maths.h"
-#include "common/random.h"
 #include "kernels/nbody/field_caustic.h"
-#include "nbody/field/batch.h"
-#include "tests/unit/nbody/galaxies.h"
-
-#define TIME 0.37
-#define MASS 2e5
-#define LENGTH 3.0
-#define HEIGHT 0.4
-#define SPEED 120.0
-#define RHO0 900.0
-#define GAMMA 2.3
-#define CUTOFF 40.0
-
-static const double example[PARAMETER_COUNT] = {
-    [PARAMETER_MASS] = MASS,           [PARAMETER_SCALE] = LENGTH,       [PARAMETER_SCALE_LENGTH] = LENGTH,
-    [PARAMETER_SCALE_HEIGHT] = HEIGHT, [PARAMETER_PATTERN_SPEED] = 39.0, [PARAMETER_START_ANGLE] = 0.5,
-    [PARAMETER_VHALO] = SPEED,         [PARAMETER_FLATTEN_X] = 1.3,      [PARAMETER_FLATTEN_Y] = 1.1,
-    [PARAMETER_FLATTEN_Z] = 0.9,       [PARAMETER_TRIAX_ANGLE] = 97.0,   [PARAMETER_GAMMA] = GAMMA,
-    [PARAMETER_LAMBDA] = CUTOFF,       [PARAMETER_RHO0] = RHO0,
-};
+#include "tests/unit/nbody/field_examples.h"
 
 static const Vec3 places[] = {{0.3, -0.2, 0.25}, {1.7, 2.1, -0.9}, {-8.2, 0.6, 1.3}, {5.0, -7.0, -6.0},
                               {0.0, 0.0, 2.2},   {-21, 12, 0.7},   {-25, 60, 110},   {310, -150, 44}};
-
-static Potential potential_with(const ComponentKind *kind)
-{
-    static const Slot slots[FAMILY_COUNT] = {SLOT_SPHERICAL, SLOT_DISK2, SLOT_HALO};
-    Potential potential = potential_empty();
-    Component *component = &potential.parts[slots[kind->family]];
-    *component = (Component){.kind = kind};
-    for (const Parameter *key = kind->keys; *key; key++)
-        component->value[*key] = example[*key];
-    return potential;
-}
-
-static Field *field_with(const ComponentKind *kind)
-{
-    Status status = {0};
-    const Potential potential = potential_with(kind);
-    Field *field = field_new(&potential, &status);
-    REQUIRE_OK(field, &status);
-    return field;
-}
 
 /* ---- Potentials, each up to a constant ---- */
 
@@ -274,48 +234,6 @@ static void check_axes(const Field *field)
         }
 }
 
-/* Neighbouring lanes take different branches: far and near, inside a caustic ring, in the plane, not a number. */
-static Vec3 awkward_place(Random *random, size_t i)
-{
-    const Vec3 cube = random_cube_point(random);
-    const Vec3 anywhere = vec3_scale(exp(random_between(random, -9.0, 9.0)), cube);
-    const Vec3 choices[] = {anywhere,
-                            {14.0 + 0.6 * cube.x, cube.y, 0.3 * cube.z},
-                            {anywhere.x, anywhere.y, 0.0},
-                            {2.7 + 0.4 * cube.x, 0.0, 0.02 * cube.z},
-                            {0.0, 0.0, anywhere.z}};
-    return i == 7 ? vec3(NAN, 1.0, 1.0) : i == 18 ? vec3(1.0, 1.0, -INFINITY) : choices[i % COUNT_OF(choices)];
-}
-
-static bool same_bits(double a, double b)
-{
-    return double_bits(maths_canonical(a)) == double_bits(maths_canonical(b));
-}
-
-static bool same_vector(Vec3 a, Vec3 b)
-{
-    return same_bits(a.x, b.x) && same_bits(a.y, b.y) && same_bits(a.z, b.z);
-}
-
-static void check_instruction_set(const Field *field, Isa isa)
-{
-    const FieldInstant now = field_instant(field, TIME);
-    Random random;
-    random_start(&random, 5);
-    size_t differing = 0;
-    for (int batch = 0; batch < 40; batch++) {
-        Points at, g;
-        double density[BATCH_POINTS];
-        for (size_t i = 0; i < BATCH_POINTS; i++)
-            points_set(&at, i, awkward_place(&random, i));
-        LANES_PICK(field_batches, isa)->sample(field, now, &at, BATCH_POINTS, &g, density);
-        for (size_t i = 0; i < BATCH_POINTS; i++)
-            differing += !same_vector(points_get(&g, i), field_at(field, now, points_get(&at, i))) ||
-                         !same_bits(density[i], field_density_at(field, now, points_get(&at, i)));
-    }
-    CU_ASSERT_EQUAL(differing, 0);
-}
-
 static void every_kind_is_consistent(void)
 {
     for (size_t i = 0; i < component_kind_count; i++) {
@@ -324,32 +242,9 @@ static void every_kind_is_consistent(void)
         for (size_t k = 0; k < COUNT_OF(places); k++)
             check_derivatives(field, definition_of(&component_kinds[i]), places[k]);
         check_axes(field);
-        for (Isa isa = ISA_SCALAR; isa < ISA_COUNT; isa++)
-            if (isa_available(isa))
-                check_instruction_set(field, isa);
         field_free(field);
         if (CU_get_number_of_failures() > failures)
             printf("  ... for %s\n", component_kinds[i].constructor);
-    }
-}
-
-/* The disks' tables are made with the widest instruction set, and must not depend on which that is. */
-static void gaussian_sums_have_the_same_bits_everywhere(void)
-{
-    enum { TERMS = 40, COUNT = 203, PADDED = 208 };
-    Gaussian terms[TERMS];
-    double x[PADDED], want[2][PADDED], got[2][PADDED];
-    for (int i = 0; i < TERMS; i++)
-        terms[i] = (Gaussian){exp(-0.5 * i), exp(0.7 * i - 9.0)};
-    for (int i = 0; i < PADDED; i++)
-        x[i] = exp(0.1 * i - 14.0);
-    field_batches_scalar.sum_gaussians(terms, TERMS, x, COUNT, want[0], want[1]);
-    for (Isa isa = ISA_SCALAR; isa < ISA_COUNT; isa++) {
-        if (!isa_available(isa))
-            continue;
-        LANES_PICK(field_batches, isa)->sum_gaussians(terms, TERMS, x, COUNT, got[0], got[1]);
-        for (int i = 0; i < COUNT; i++)
-            CU_ASSERT(same_bits(got[0][i], want[0][i]) && same_bits(got[1][i], want[1][i]));
     }
 }
 
@@ -465,13 +360,12 @@ static void the_cache_gives_what_a_new_field_would(void)
             continue;
         Field *fresh = field_of(parts, 2);
         const FieldInstant now = field_instant(fresh, 0.0);
-        CU_ASSERT(same_vector(field_at(cached, now, places[1]), field_at(fresh, now, places[1])));
+        CHECK_VECTOR(field_at(cached, now, places[1]), field_at(fresh, now, places[1]), 0.0);
         field_free(fresh);
     }
     field_cache_clear(&cache);
 }
 
-SUITE(TEST(every_kind_is_consistent), TEST(gaussian_sums_have_the_same_bits_everywhere),
-      TEST(caustic_rings_follow_their_flows_inside), TEST(bad_numbers_are_refused_by_name),
-      TEST(a_halo_that_is_too_flat_is_noticed), TEST(a_component_is_described_as_it_is_written),
-      TEST(the_cache_gives_what_a_new_field_would))
+SUITE(TEST(every_kind_is_consistent), TEST(caustic_rings_follow_their_flows_inside),
+      TEST(bad_numbers_are_refused_by_name), TEST(a_halo_that_is_too_flat_is_noticed),
+      TEST(a_component_is_described_as_it_is_written), TEST(the_cache_gives_what_a_new_field_would))

@@ -1,0 +1,156 @@
+/* Every kind of field gives the scalar code's bits in each instruction set and in OpenCL. */
+#include "common/backend.h"
+#include "common/maths.h"
+#include "common/random.h"
+#include "nbody/field/batch.h"
+#include "tests/unit/nbody/field_examples.h"
+
+extern const char field_probe_source[];
+
+enum { PLACES = 40 * BATCH_POINTS };
+
+typedef struct {
+    Field *field;
+    FieldInstant now;
+    Vec3 at[PLACES];
+    FieldSample found[PLACES];
+} Survey;
+
+/* Neighbouring lanes take different branches: far and near, inside a caustic ring, in the plane, not a number. */
+static Vec3 awkward_place(Random *random, size_t i)
+{
+    const Vec3 cube = random_cube_point(random);
+    const Vec3 anywhere = vec3_scale(exp(random_between(random, -9.0, 9.0)), cube);
+    const Vec3 choices[] = {anywhere,
+                            {14.0 + 0.6 * cube.x, cube.y, 0.3 * cube.z},
+                            {anywhere.x, anywhere.y, 0.0},
+                            {2.7 + 0.4 * cube.x, 0.0, 0.02 * cube.z},
+                            {0.0, 0.0, anywhere.z}};
+    return i == 7 ? vec3(NAN, 1.0, 1.0) : i == 18 ? vec3(1.0, 1.0, -INFINITY) : choices[i % COUNT_OF(choices)];
+}
+
+static bool same_bits(double a, double b)
+{
+    return double_bits(maths_canonical(a)) == double_bits(maths_canonical(b));
+}
+
+static bool same_vector(Vec3 a, Vec3 b)
+{
+    return same_bits(a.x, b.x) && same_bits(a.y, b.y) && same_bits(a.z, b.z);
+}
+
+static void survey_start(Survey *survey, const ComponentKind *kind)
+{
+    survey->field = field_with(kind);
+    survey->now = field_instant(survey->field, TIME);
+    Random random;
+    random_start(&random, 5);
+    for (size_t i = 0; i < PLACES; i++)
+        survey->at[i] = awkward_place(&random, i);
+}
+
+static size_t survey_differences(const Survey *survey)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < PLACES; i++)
+        count += !same_vector(survey->found[i].acceleration, field_at(survey->field, survey->now, survey->at[i])) ||
+                 !same_bits(survey->found[i].density, field_density_at(survey->field, survey->now, survey->at[i]));
+    return count;
+}
+
+static void survey_in_lanes(Survey *survey, Isa isa)
+{
+    for (size_t first = 0; first < PLACES; first += BATCH_POINTS) {
+        Points at, g;
+        double density[BATCH_POINTS];
+        for (size_t i = 0; i < BATCH_POINTS; i++)
+            points_set(&at, i, survey->at[first + i]);
+        LANES_PICK(field_batches, isa)->sample(survey->field, survey->now, &at, BATCH_POINTS, &g, density);
+        for (size_t i = 0; i < BATCH_POINTS; i++)
+            survey->found[first + i] = field_sample_of(points_get(&g, i), density[i]);
+    }
+}
+
+static void instruction_sets_agree(void)
+{
+    static Survey survey;
+    for (size_t i = 0; i < component_kind_count; i++) {
+        survey_start(&survey, &component_kinds[i]);
+        for (Isa isa = ISA_SCALAR; isa < ISA_COUNT; isa++)
+            if (isa_available(isa)) {
+                survey_in_lanes(&survey, isa);
+                CU_ASSERT_EQUAL(survey_differences(&survey), 0);
+            }
+        field_free(survey.field);
+    }
+}
+
+static DeviceBuffer *buffer_holding(Device *device, const char *name, const void *bytes, size_t size)
+{
+    Status status = {0};
+    DeviceBuffer *buffer = device_buffer_new(device, name, size, 1, &status);
+    REQUIRE_OK(buffer && device_write(buffer, 0, size, bytes, &status), &status);
+    return buffer;
+}
+
+static void survey_on_device(Survey *survey, Device *device, DeviceKernel *kernel)
+{
+    Status status = {0};
+    const Field *field = survey->field;
+    DeviceBuffer *model = buffer_holding(device, "model", &field->model, sizeof field->model);
+    DeviceBuffer *tables = buffer_holding(device, "tables", field->tables, field->table_count * sizeof(double));
+    DeviceBuffer *at = buffer_holding(device, "places", survey->at, sizeof survey->at);
+    DeviceBuffer *found = buffer_holding(device, "samples", survey->found, sizeof survey->found);
+    REQUIRE_OK(DEVICE_LAUNCH(kernel, PLACES, 0, &status, ARG_IN(model), ARG_IN(tables), ARG_VALUE(survey->now),
+                             ARG_IN(at), ARG_OUT(found), ARG_UINT(PLACES)),
+               &status);
+    REQUIRE_OK(device_read(found, 0, sizeof survey->found, survey->found, &status), &status);
+    device_buffer_free(model);
+    device_buffer_free(tables);
+    device_buffer_free(at);
+    device_buffer_free(found);
+}
+
+static void opencl_agrees(void)
+{
+    static Survey survey;
+    Status status = {0};
+    BackendOptions options = backend_default_options();
+    options.kind = BACKEND_OPENCL;
+    Backend *backend = backend_open(&options, &status);
+    Device *device;
+    REQUIRE_OK(backend && backend_choose(backend, &(BackendJob){0}, &device, &status), &status);
+    const ProgramRecipe recipe = {.name = "field probe", .source = field_probe_source, .group_size = 64};
+    DeviceProgram *program = device_program(device, &recipe, &status);
+    DeviceKernel *kernel = program ? device_kernel(program, "field_probe", &status) : NULL;
+    REQUIRE_OK(kernel, &status);
+    for (size_t i = 0; i < component_kind_count; i++) {
+        survey_start(&survey, &component_kinds[i]);
+        survey_on_device(&survey, device, kernel);
+        CU_ASSERT_EQUAL(survey_differences(&survey), 0);
+        field_free(survey.field);
+    }
+    backend_close(backend);
+}
+
+/* The disks' tables are made with the widest instruction set, and must not depend on which that is. */
+static void gaussian_sums_have_the_same_bits_everywhere(void)
+{
+    enum { TERMS = 40, COUNT = 203, PADDED = 208 };
+    Gaussian terms[TERMS];
+    double x[PADDED], want[2][PADDED], got[2][PADDED];
+    for (int i = 0; i < TERMS; i++)
+        terms[i] = (Gaussian){exp(-0.5 * i), exp(0.7 * i - 9.0)};
+    for (int i = 0; i < PADDED; i++)
+        x[i] = exp(0.1 * i - 14.0);
+    field_batches_scalar.sum_gaussians(terms, TERMS, x, COUNT, want[0], want[1]);
+    for (Isa isa = ISA_SCALAR; isa < ISA_COUNT; isa++) {
+        if (!isa_available(isa))
+            continue;
+        LANES_PICK(field_batches, isa)->sum_gaussians(terms, TERMS, x, COUNT, got[0], got[1]);
+        for (int i = 0; i < COUNT; i++)
+            CU_ASSERT(same_bits(got[0][i], want[0][i]) && same_bits(got[1][i], want[1][i]));
+    }
+}
+
+SUITE(TEST(instruction_sets_agree), TEST(opencl_agrees), TEST(gaussian_sums_have_the_same_bits_everywhere))
