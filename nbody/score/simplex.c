@@ -14,7 +14,7 @@
 #include "common/array.h"
 #include "nbody/score/pricing.h"
 
-enum { NONE = -1, FLOW_BITS = 61, SOURCES_PER_PIVOT = 1 };
+enum { NONE = -1, FLOW_BITS = 61 };
 
 typedef struct {
     int32_t parent, first_child, next, previous, depth;
@@ -184,18 +184,12 @@ static Arc best_arc_from(const Simplex *simplex, int32_t source)
 /* Goes round the sources until none has an arc that gains more than `noise`. */
 static void optimise(Simplex *simplex, double noise)
 {
-    Arc best = {.gain = noise};
-    int32_t looked = 0; /* since the last pivot */
-    for (int32_t source = 0; looked < simplex->root; source = (source + 1) % simplex->root) {
+    int32_t content = 0; /* the sources in a row that have none */
+    for (int32_t source = 0; content < simplex->root; source = (source + 1) % simplex->root) {
         const Arc arc = best_arc_from(simplex, source);
-        if (arc.gain > best.gain)
-            best = arc;
-        looked++;
-        if (best.gain > noise && (looked >= SOURCES_PER_PIVOT || looked == simplex->root)) {
-            pivot(simplex, best);
-            best.gain = noise;
-            looked = 0;
-        }
+        content = arc.gain > noise ? 0 : content + 1;
+        if (content == 0)
+            pivot(simplex, arc);
     }
 }
 
