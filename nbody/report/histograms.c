@@ -1,0 +1,187 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "common/maths.h"
+#include "nbody/report/report.h"
+
+/* One number for each bin. A value is not a number where it is missing or the bin is not used. */
+typedef struct {
+    double *lambda, *value, *error;
+} Track;
+
+typedef struct {
+    Report *report;
+    const Histogram *data, *model; /* `data` may be NULL */
+    bool paired;                   /* the two have one grid */
+    Track seen, made, residual;
+} Sheet;
+
+static ReportAxis column_axis(Column column)
+{
+    return (ReportAxis){.label = column_kinds[column].label, .unit = column_kinds[column].unit};
+}
+
+static void fill_track(const Sheet *sheet, const Histogram *side, Column column, const Track *track)
+{
+    for (size_t j = 0; j < histogram_size(side); j++) {
+        const Measure measure = side == sheet->model && sheet->paired
+                                    ? score_model_measure(sheet->data, side, column, j)
+                                    : side->bins[j].columns[column];
+        const bool present = column < side->columns && (column == COLUMN_FRACTION || measure.error > 0.0) &&
+                             (side == sheet->model || side->bins[j].used);
+        track->lambda[j] = side->bins[j].lambda;
+        track->value[j] = present ? measure.value : (double)NAN;
+        track->error[j] = measure.error > 0.0 ? measure.error : 0.0;
+    }
+}
+
+static void fill_tracks(const Sheet *sheet, Column column)
+{
+    fill_track(sheet, sheet->model, column, &sheet->made);
+    if (sheet->data)
+        fill_track(sheet, sheet->data, column, &sheet->seen);
+    for (size_t j = 0; sheet->paired && j < histogram_size(sheet->model); j++)
+        sheet->residual.value[j] =
+            (sheet->seen.value[j] - sheet->made.value[j]) / maths_hypot(sheet->seen.error[j], sheet->made.error[j]);
+}
+
+static void add_chart(const Sheet *sheet, Column column, const char *title)
+{
+    const Track *made = &sheet->made, *seen = &sheet->seen;
+    report_chart(sheet->report, title, (ReportAxis){.label = "λ", .unit = "deg"}, column_axis(column));
+    report_series(sheet->report, &(ReportSeries){"model", SERIES_STEPS, 1, false, histogram_size(sheet->model),
+                                                 made->lambda, made->value, made->error});
+    if (sheet->data)
+        report_series(sheet->report, &(ReportSeries){"data", SERIES_POINTS, 0, false, histogram_size(sheet->data),
+                                                     seen->lambda, seen->value, seen->error});
+    if (sheet->paired)
+        report_series(sheet->report, &(ReportSeries){NULL, SERIES_POINTS, 2, true, histogram_size(sheet->data),
+                                                     seen->lambda, sheet->residual.value, NULL});
+}
+
+/* From the centres of the first and the last of `count` bins. */
+static ReportAxis edges(const char *label, double first, double last, uint32_t count)
+{
+    const double half = count > 1 ? (last - first) / (2.0 * (count - 1)) : 0.5;
+    return (ReportAxis){label, "deg", first - half, last + half};
+}
+
+static void add_map(const Sheet *sheet, const Histogram *grid, const char *title, const char *side, ReportMap map)
+{
+    const HistogramBin *first = grid->bins, *last = &grid->bins[histogram_size(grid) - 1];
+    char caption[160];
+    snprintf(caption, sizeof caption, "%s: %s", title, side);
+    map.title = caption;
+    map.x = edges("λ", first->lambda, last->lambda, grid->lambda_bins);
+    map.y = edges("β", first->beta, last->beta, grid->beta_bins);
+    map.columns = grid->lambda_bins;
+    map.rows = grid->beta_bins;
+    report_map(sheet->report, &map);
+}
+
+static void widen(ReportAxis *axis, const double *values, size_t count)
+{
+    for (size_t j = 0; j < count; j++) {
+        axis->start = fmin(axis->start, values[j]);
+        axis->end = fmax(axis->end, values[j]);
+    }
+}
+
+static void add_maps(const Sheet *sheet, Column column, const char *title)
+{
+    ReportAxis colour = column_axis(column);
+    colour.start = colour.end = NAN;
+    widen(&colour, sheet->made.value, histogram_size(sheet->model));
+    if (sheet->data) {
+        widen(&colour, sheet->seen.value, histogram_size(sheet->data));
+        add_map(sheet, sheet->data, title, "data", (ReportMap){.colour = colour, .values = sheet->seen.value});
+    }
+    add_map(sheet, sheet->model, title, "model", (ReportMap){.colour = colour, .values = sheet->made.value});
+    if (sheet->paired)
+        add_map(
+            sheet, sheet->data, title, "residual",
+            (ReportMap){.colour = {"Data − model", "σ", -5.0, 5.0}, .values = sheet->residual.value, .centred = true});
+}
+
+static const char *component_label(ScoreComponent component)
+{
+    if (score_components[component].column != COLUMN_FRACTION)
+        return column_kinds[score_components[component].column].label;
+    return component == COMPONENT_SHAPE ? "Shape of the counts" : "Mass";
+}
+
+/* How many bins a column's component sums over, and how many of those the model lacks. */
+static void add_bin_counts(const Sheet *sheet, Column column)
+{
+    fill_tracks(sheet, column);
+    size_t used = 0, lacking = 0;
+    for (size_t j = 0; j < histogram_size(sheet->data); j++) {
+        const bool seen = !isnan(sheet->seen.value[j]);
+        used += seen;
+        lacking += seen && isnan(sheet->made.value[j]);
+    }
+    report_cell(sheet->report, "%zu", used);
+    report_cell(sheet->report, "%zu", lacking);
+}
+
+static void add_score(const Sheet *sheet, ScoreSwitches use, const Score *score)
+{
+    Report *report = sheet->report;
+    if (isnan(score->total) || !sheet->paired) {
+        report_note(report, "The likelihood is undefined: %s.", score_why_undefined(sheet->data, sheet->model, use));
+        return;
+    }
+    report_table(report, (const char *[]){"Component", "Likelihood", "Bins", "No model", NULL});
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        if (!component_in_use(c, use))
+            continue;
+        report_cell(report, "%s", component_label(c));
+        report_cell(report, "%.3f", 0.0 - score->components[c]);
+        add_bin_counts(sheet, score_components[c].column);
+    }
+    report_cell(report, "Total");
+    report_cell(report, "%.3f", 0.0 - score->total);
+    report_note(report, "0 is a perfect match. A bin where the model has too few bodies for a value costs 12.5. "
+                        "Residuals are data less model, over their combined error.");
+}
+
+static bool is_scored(Column column, ScoreSwitches use)
+{
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
+        if (score_components[c].column == column && component_in_use(c, use))
+            return true;
+    return false;
+}
+
+void report_histograms(Report *report, const Histogram *data, const Histogram *model, ScoreSwitches use,
+                       const Score *score)
+{
+    const size_t bins = size_max(histogram_size(model), data ? histogram_size(data) : 0);
+    double *room = report_array(report, 7 * bins, sizeof *room);
+    if (!room)
+        return;
+    const Sheet sheet = {
+        .report = report,
+        .data = data,
+        .model = model,
+        .paired = data && data->lambda_bins == model->lambda_bins && data->beta_bins == model->beta_bins,
+        .seen = {room, room + bins, room + 2 * bins},
+        .made = {room + 3 * bins, room + 4 * bins, room + 5 * bins},
+        .residual = {.value = room + 6 * bins},
+    };
+    report_section(report, data ? "Model against data" : "The model's histogram");
+    if (data && score)
+        add_score(&sheet, use, score);
+
+    for (Column column = 0; column < HISTOGRAM_COLUMNS; column++) {
+        if (data ? !is_scored(column, use) : column >= model->columns)
+            continue;
+        fill_tracks(&sheet, column);
+        if (model->beta_bins > 1 || (data && data->beta_bins > 1))
+            add_maps(&sheet, column, column_kinds[column].label);
+        else
+            add_chart(&sheet, column, column_kinds[column].label);
+    }
+    free(room);
+}
