@@ -38,6 +38,8 @@ endforeach()
 add_executable(bench_score EXCLUDE_FROM_ALL bench/score.c)
 target_link_libraries(bench_score PRIVATE halostream_nbody halostream_warnings)
 
+include(Packaging)
+
 if(HALOSTREAM_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -1,5 +1,8 @@
 /* The OpenCL layer, on whichever device --backend opencl would take. */
+#define _POSIX_C_SOURCE 200809L
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/backend.h"
 #include "tests/support/suite.h"
@@ -29,6 +32,7 @@ static void bench_open(Bench *bench, BackendOptions options)
     const BackendJob job = {0};
     Status *status = &bench->status;
     options.kind = BACKEND_OPENCL;
+    options.device.cache_folder = "";
     REQUIRE_OK(bench->backend = backend_open(&options, status), status);
     REQUIRE_OK(backend_choose(bench->backend, &job, &bench->device, status), status);
     REQUIRE_OK(bench->program = device_program(bench->device, &recipe, status), status);
@@ -201,6 +205,34 @@ static void steps_keep_their_order_however_the_host_waits(void)
     }
 }
 
-SUITE(TEST(arguments_reach_the_kernel_each_time_they_change), TEST(errors_name_what_went_wrong),
-      TEST(a_check_sees_the_limited_group_size_and_can_refuse), TEST(slices_cover_every_item_once),
-      TEST(steps_keep_their_order_however_the_host_waits))
+static void debug_checks_report_unwritten_and_leaked_buffers(void)
+{
+    Bench bench = {0};
+    Status *status = &bench.status;
+    BackendOptions options = backend_default_options();
+    options.device.debug_checks = true;
+    bench_open(&bench, options);
+    DeviceBuffer *blank = device_buffer_new(bench.device, "blank", COUNT, sizeof(uint32_t), status);
+    REQUIRE_OK(blank && device_ticket_new(bench.device, "forgotten", 8, status), status);
+    DeviceKernel *bump = kernel(&bench, "bump");
+
+    FILE *log = tmpfile();
+    const int real_stderr = dup(STDERR_FILENO);
+    REQUIRE(log && real_stderr >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
+    CU_ASSERT(DEVICE_LAUNCH(bump, COUNT, 0, status, ARG_IN_OUT(bench.numbers), ARG_UINT(COUNT)));
+    CU_ASSERT(DEVICE_LAUNCH(bump, COUNT, 0, status, ARG_IN_OUT(blank), ARG_UINT(COUNT)));
+    bench_close(&bench);
+    dup2(real_stderr, STDERR_FILENO);
+    close(real_stderr);
+
+    char text[512] = "";
+    CU_ASSERT(fseek(log, 0, SEEK_SET) == 0 && fread(text, 1, sizeof text - 1, log) > 0);
+    CU_ASSERT_STRING_EQUAL(text, "warning: bump reads the buffer blank, which nothing has written\n"
+                                 "warning: the ticket forgotten (8 bytes) was never freed\n"
+                                 "warning: the buffer blank (4000 bytes) was never freed\n");
+    fclose(log);
+}
+
+SUITE(TEST(debug_checks_report_unwritten_and_leaked_buffers), TEST(arguments_reach_the_kernel_each_time_they_change),
+      TEST(errors_name_what_went_wrong), TEST(a_check_sees_the_limited_group_size_and_can_refuse),
+      TEST(slices_cover_every_item_once), TEST(steps_keep_their_order_however_the_host_waits))
