@@ -62,6 +62,8 @@ static ReportAxis with_margins(ReportAxis axis)
 
 void report_convergence(Report *report, const double *scores, size_t count)
 {
+    if (count == 0)
+        return;
     const size_t stride = count / MOST_EVALUATIONS + 1, room = count / stride + 1;
     double *x = report_array(report, 4 * room, sizeof *x);
     if (!x)
