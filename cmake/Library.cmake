@@ -17,7 +17,7 @@ set(HALOSTREAM_FLAGS_neon -DLANES_NEON)
 
 # Embeds a file in `target` as the string `symbol`, with its #include "kernels/..." lines expanded.
 function(halostream_embed target symbol path)
-    file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/kernels/*.h)
+    file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/kernels/*.h ${PROJECT_SOURCE_DIR}/kernels/*.cl)
     set(output ${PROJECT_BINARY_DIR}/embedded/${symbol}.c)
     add_custom_command(OUTPUT ${output}
         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DINPUT=${path} -DSYMBOL=${symbol} -DOUTPUT=${output}

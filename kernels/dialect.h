@@ -15,6 +15,7 @@ typedef ulong uint64_t;
 #define TABLE __constant       /* declares constant data at file scope */
 #define TABLE_ENTRY __constant /* qualifies what a pointer into such data points to */
 #define INLINE static inline
+#define SELDOM static __attribute__((noinline)) /* a function that hot loops hardly ever call */
 
 #define double_bits as_ulong
 #define double_from_bits as_double
@@ -30,6 +31,7 @@ typedef ulong uint64_t;
 #define TABLE static const
 #define TABLE_ENTRY const
 #define INLINE static inline __attribute__((always_inline))
+#define SELDOM static __attribute__((noinline, unused))
 
 INLINE uint64_t double_bits(double value)
 {

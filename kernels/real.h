@@ -30,6 +30,7 @@ typedef __mmask8 Mask;
 #define mask_and(a, b) ((Mask)((a) & (b)))
 #define mask_or(a, b) ((Mask)((a) | (b)))
 #define mask_not(a) ((Mask) ~(a))
+#define mask_from_lanes(bits) ((Mask)(bits))
 #define mask_lanes(mask) ((uint32_t)(mask))
 
 #elif defined(LANES_AVX2)
@@ -56,6 +57,19 @@ typedef __m256d Mask;
 #define mask_not(a) _mm256_xor_pd(a, _mm256_castsi256_pd(_mm256_set1_epi64x(-1)))
 #define mask_lanes(mask) ((uint32_t)_mm256_movemask_pd(mask))
 
+INLINE Mask mask_from_lanes(uint32_t bits)
+{
+#define ROW(n)                                                                                                         \
+    {                                                                                                                  \
+        -((n)&1), -((n) >> 1 & 1), -((n) >> 2 & 1), -((n) >> 3)                                                        \
+    }
+#define ROWS(n) ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3)
+    static const __m256i masks[16] = {ROWS(0), ROWS(4), ROWS(8), ROWS(12)};
+#undef ROWS
+#undef ROW
+    return _mm256_castsi256_pd(masks[bits & 15]);
+}
+
 #elif defined(LANES_NEON)
 #include <arm_neon.h>
 #define LANES 2
@@ -81,6 +95,11 @@ INLINE uint32_t mask_lanes(Mask mask)
     return (uint32_t)((mask[0] & 1) | (mask[1] & 2));
 }
 
+INLINE Mask mask_from_lanes(uint32_t bits)
+{
+    return vtstq_u64(vdupq_n_u64(bits), (Mask){1, 2});
+}
+
 #else
 #define LANES 1
 #define LANES_NAME(name) name##_scalar
@@ -99,6 +118,7 @@ typedef int Mask;
 #define mask_or(a, b) ((a) | (b))
 #define mask_not(a) (!(a))
 #define mask_lanes(mask) ((uint32_t)(mask)) /* bit i is set where lane i holds */
+#define mask_from_lanes(bits) ((Mask)((bits)&1))
 
 INLINE Real real_select(Mask mask, Real yes, Real no)
 {

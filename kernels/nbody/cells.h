@@ -1,0 +1,119 @@
+/* Nodes from sorted bodies, each made on its own. A chain of cells with one child each is one node: its smallest.
+ * Cells are numbered as in Karras (2012, High Performance Graphics), here with up to eight children. */
+#ifndef KERNELS_NBODY_CELLS_H
+#define KERNELS_NBODY_CELLS_H
+
+#include "kernels/nbody/curve.h"
+#include "kernels/nbody/moments.h"
+
+typedef struct {
+    TreeRule rule;
+    Curve curve;
+    GLOBAL const Key *keys;     /* sorted */
+    GLOBAL const Point *points; /* likewise */
+    GLOBAL const Moments *blocks;
+    GLOBAL Node *nodes;
+    GLOBAL Tensor *tensors;
+} Builder;
+
+/* The level that a member shares with the one before it; -1 at either end. */
+INLINE int gap_level(const Builder *builder, uint32_t body)
+{
+    if (body == 0 || body >= builder->rule.members)
+        return -1;
+    return shared_level(builder->curve, builder->keys[body - 1], builder->keys[body]);
+}
+
+/* The largest node that starts with this body. */
+INLINE uint32_t node_starting_at(const Builder *builder, uint32_t body, int level_before)
+{
+    return body == builder->rule.members || gap_level(builder, body + 1) > level_before ? 2 * body : node_of_body(body);
+}
+
+/* How many of the next `limit` bodies in a direction are in this body's cell of that level. */
+INLINE uint32_t cell_extent(const Builder *builder, uint32_t body, int direction, uint32_t limit, int level)
+{
+    const Key own = builder->keys[body];
+    uint32_t inside = 0, outside = limit + 1, probe = 1;
+    while (outside - inside > 1) {
+        if (shared_level(builder->curve, own, builder->keys[(int)body + direction * (int)probe]) >= level)
+            inside = probe;
+        else
+            outside = probe;
+        probe = outside > limit && 4 * inside < outside ? 4 * inside : inside + (outside - inside) / 2;
+    }
+    return inside;
+}
+
+/* The squared opening radius of a cell, whose centre of mass is `offset` from its middle. */
+INLINE double opening_of(TreeRule rule, double side, Vec3 offset)
+{
+    if (rule.theta == 0.0)
+        return double_from_bits(0x7ff0000000000000UL);
+    double radius = side / rule.theta;
+    if (rule.opening == OPEN_SW93) {
+        /* The distance to the farthest corner (Salmon & Warren 1994). */
+        const double reach = 0.5 * side;
+        radius = vec3_length(vec3(fabs(offset.x) + reach, fabs(offset.y) + reach, fabs(offset.z) + reach)) / rule.theta;
+    } else if (rule.opening != OPEN_BH86) {
+        /* side/theta alone misjudges a cell whose mass sits in one corner (Barnes 1994). */
+        radius += vec3_length(offset);
+    }
+    return radius * radius;
+}
+
+/* Fills in the physics of the cell that holds these bodies. */
+INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int level, Node *cell, Tensor *tensor)
+{
+    const Moments sum = moments_of(builder->points, builder->blocks, builder->rule.members, first, end);
+    const Vec3 origin = builder->points[first].at;
+    const Vec3 shift = vec3_scale(sum.mass != 0.0 ? 1.0 / sum.mass : 0.0, sum.first);
+    cell->at = vec3_add(origin, shift);
+    cell->mass = sum.mass;
+
+    const double xx = sum.second.xx - shift.x * sum.first.x, yy = sum.second.yy - shift.y * sum.first.y;
+    const double zz = sum.second.zz - shift.z * sum.first.z, trace = xx + yy + zz;
+    tensor->xx = 3.0 * xx - trace;
+    tensor->xy = 3.0 * (sum.second.xy - shift.x * sum.first.y);
+    tensor->xz = 3.0 * (sum.second.xz - shift.x * sum.first.z);
+    tensor->yy = 3.0 * yy - trace;
+    tensor->yz = 3.0 * (sum.second.yz - shift.y * sum.first.z);
+    tensor->zz = 3.0 * zz - trace;
+
+    const double side = builder->curve.side * power_of_two(-level);
+    const Vec3 corner = curve_cell(origin, builder->curve.side, level);
+    const Vec3 middle = vec3_scale(level > 0 ? side : 0.0, vec3_add(corner, vec3(0.5, 0.5, 0.5)));
+    cell->opening = opening_of(builder->rule, side, vec3_sub(cell->at, middle));
+}
+
+/* Makes a member's own node, and the cell whose first child ends with it, if there is one. Returns a FAULT_*. */
+INLINE uint32_t make_nodes(const Builder *builder, uint32_t body)
+{
+    const int level = gap_level(builder, body + 1);
+    const Point point = builder->points[body];
+    const Node leaf = {point.at, 0.0, 0, node_starting_at(builder, body + 1, level), point.mass};
+    builder->nodes[node_of_body(body)] = leaf;
+    if (level < 0)
+        return FAULT_NONE;
+
+    const uint32_t first = body - cell_extent(builder, body, -1, body, level + 1);
+    const int level_before = gap_level(builder, first);
+    if (level_before == level)
+        return FAULT_NONE;
+    const uint32_t end = body + 2 + cell_extent(builder, body + 1, 1, builder->rule.members - body - 2, level);
+    const int level_after = gap_level(builder, end);
+
+    Node cell;
+    Tensor tensor;
+    weigh_cell(builder, first, end, level, &cell, &tensor);
+    cell.child = first == body ? node_of_body(body) : 2 * body;
+    cell.skip = node_starting_at(builder, end, level_after);
+
+    /* A first child takes the number of its last body, and any other cell that of its first. */
+    const uint32_t slot = level_after > level_before ? end - 1 : first;
+    builder->nodes[2 * slot] = cell;
+    builder->tensors[slot] = tensor;
+    return builder->curve.side * power_of_two(-level) > 0x1p-52 ? FAULT_NONE : FAULT_COINCIDENT;
+}
+
+#endif

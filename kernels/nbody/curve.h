@@ -1,0 +1,115 @@
+/* The order of bodies along the tree's (Morton) curve. It is total, so every sort gives the same result. */
+#ifndef KERNELS_NBODY_CURVE_H
+#define KERNELS_NBODY_CURVE_H
+
+#include "kernels/nbody/tree.h"
+
+/* A key holds a body's octant at the first 32 levels. Deeper ones are worked out from the positions on demand. */
+enum { HIGH_LEVELS = 21, KEY_LEVELS = 32, KEY_INDEX_BITS = 31, DEEPEST_LEVEL = 256 };
+
+typedef struct RECORD_ALIGNED {
+    uint64_t high; /* 1 bit set for a massless body, then 21 levels */
+    uint64_t low;  /* 11 levels, then the body's index before the sort */
+} Key;
+
+/* The bodies that keys' indexes refer to. */
+typedef struct {
+    GLOBAL const Point *points;
+    GLOBAL const Motion *motions;
+    double side;
+} Curve;
+
+INLINE int leading_zeros(uint64_t bits)
+{
+#if defined(__OPENCL_VERSION__)
+    return (int)clz(bits);
+#else
+    return __builtin_clzll(bits);
+#endif
+}
+
+/* A coordinate in units of the root's side. The root's upper face belongs to the cells below it. */
+INLINE double curve_fraction(double coordinate, double side)
+{
+    const double fraction = coordinate / side;
+    return fraction < 0.5 ? fraction : 0x1.fffffffffffffp-2;
+}
+
+/* Which cell of a level holds the position: whole numbers, counted from the origin. */
+INLINE Vec3 curve_cell(Vec3 at, double side, int level)
+{
+    const double cells = power_of_two(level);
+    return vec3(floor(curve_fraction(at.x, side) * cells), floor(curve_fraction(at.y, side) * cells),
+                floor(curve_fraction(at.z, side) * cells));
+}
+
+/* Moves bit i of 21 to bit 3i. */
+INLINE uint64_t spread_bits(uint64_t bits)
+{
+    bits = (bits | bits << 32) & 0x001f00000000ffffUL;
+    bits = (bits | bits << 16) & 0x001f0000ff0000ffUL;
+    bits = (bits | bits << 8) & 0x100f00f00f00f00fUL;
+    bits = (bits | bits << 4) & 0x10c30c30c30c30c3UL;
+    return (bits | bits << 2) & 0x1249249249249249UL;
+}
+
+INLINE uint64_t interleave(uint32_t x, uint32_t y, uint32_t z)
+{
+    return spread_bits(x) << 2 | spread_bits(y) << 1 | spread_bits(z);
+}
+
+INLINE Key curve_key(Curve curve, uint32_t index)
+{
+    const Point point = curve.points[index];
+    const Vec3 cell = curve_cell(point.at, curve.side, KEY_LEVELS);
+    const uint32_t x = (uint32_t)(cell.x + 0x1p31), y = (uint32_t)(cell.y + 0x1p31), z = (uint32_t)(cell.z + 0x1p31);
+    const uint32_t shift = KEY_LEVELS - HIGH_LEVELS, rest = (1U << shift) - 1;
+    const Key key = {(uint64_t)(point.mass == 0.0) << 63 | interleave(x >> shift, y >> shift, z >> shift),
+                     interleave(x & rest, y & rest, z & rest) << KEY_INDEX_BITS | index};
+    return key;
+}
+
+INLINE uint32_t key_index(Key key)
+{
+    return (uint32_t)key.low & ((1U << KEY_INDEX_BITS) - 1);
+}
+
+INLINE bool keys_tie(Key a, Key b)
+{
+    return ((a.high ^ b.high) | (a.low ^ b.low) >> KEY_INDEX_BITS) == 0;
+}
+
+/* For bodies whose keys tie: the first level at which they part, or one past the deepest. Its sign is negative
+ * if b comes first there. */
+SELDOM int parting_level(Curve curve, uint32_t a, uint32_t b)
+{
+    const Vec3 one = curve.points[a].at, other = curve.points[b].at;
+    if (one.x != other.x || one.y != other.y || one.z != other.z)
+        for (int level = KEY_LEVELS + 1; level <= DEEPEST_LEVEL; level++) {
+            const Vec3 gap = vec3_sub(curve_cell(other, curve.side, level), curve_cell(one, curve.side, level));
+            const double decisive = gap.x != 0.0 ? gap.x : gap.y != 0.0 ? gap.y : gap.z;
+            if (decisive != 0.0)
+                return decisive > 0.0 ? level : -level;
+        }
+    return curve.motions[a].origin < curve.motions[b].origin ? DEEPEST_LEVEL + 1 : -DEEPEST_LEVEL - 1;
+}
+
+INLINE bool key_precedes(Curve curve, Key a, Key b)
+{
+    if (keys_tie(a, b))
+        return parting_level(curve, key_index(a), key_index(b)) > 0;
+    return (a.high < b.high) | ((a.high == b.high) & (a.low < b.low));
+}
+
+/* The level of the smallest cell that holds two members; the root's is 0. */
+INLINE int shared_level(Curve curve, Key a, Key b)
+{
+    if (a.high != b.high)
+        return (leading_zeros(a.high ^ b.high) - 1) / 3;
+    if (!keys_tie(a, b))
+        return HIGH_LEVELS + leading_zeros(a.low ^ b.low) / 3;
+    const int level = parting_level(curve, key_index(a), key_index(b));
+    return (level < 0 ? -level : level) - 1;
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* From sorted keys to nodes. */
+#include "kernels/nbody/cells.h"
+#include "kernels/nbody/device/sort.cl"
+
+/* Puts the bodies in the keys' order, and makes the blocks that fit in a work-group. */
+__kernel void gather(__global const Key *keys, __global const Point *moved_points, __global const Motion *moved_motions,
+                     __global Point *points, __global Motion *motions, __global Moments *blocks, TreeRule rule)
+{
+    const uint body = get_global_id(0), item = get_local_id(0);
+    if (body < rule.count) {
+        const uint from = min(key_index(keys[body]), rule.count - 1);
+        points[body] = moved_points[from];
+        motions[body] = moved_motions[from];
+    }
+    for (uint tier = 1; 1U << 2 * tier <= GROUP_SIZE; tier++) {
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        const uint span = 1U << 2 * tier, first = body - item + item * span;
+        if (item * span < GROUP_SIZE && first + span <= rule.members)
+            make_block(points, blocks, rule.members, tier, first);
+    }
+}
+
+/* Makes the larger blocks, with one work-group. */
+__kernel void top_blocks(__global const Point *points, __global Moments *blocks, TreeRule rule)
+{
+    for (uint tier = 1; rule.members >> 2 * tier > 0; tier++) {
+        if (1U << 2 * tier > GROUP_SIZE)
+            for (uint block = get_local_id(0); block < rule.members >> 2 * tier; block += GROUP_SIZE)
+                make_block(points, blocks, rule.members, tier, block << 2 * tier);
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+
+__kernel void build_nodes(__global const Key *keys, __global const Point *moved_points,
+                          __global const Motion *moved_motions, __global const Point *points,
+                          __global const Moments *blocks, __global Node *nodes, __global Tensor *tensors,
+                          __global Progress *progress, TreeRule rule, uint tick)
+{
+    const uint body = get_global_id(0);
+    if (body >= rule.members)
+        return;
+    const Builder builder = {rule,   curve_of(moved_points, moved_motions, progress, rule), keys, points, blocks, nodes,
+                             tensors};
+    const uint fault = make_nodes(&builder, body);
+    if (fault != FAULT_NONE)
+        atomic_min(&progress->fault, tick + fault);
+}

@@ -1,0 +1,70 @@
+/* Kicks and drifts, and the copy of the bodies that the host reads. */
+#include "kernels/nbody/leapfrog.h"
+#include "kernels/nbody/progress.h"
+
+/* Ends one step and begins the next, or does only one of the two. To end a step is to add the outside forces to
+ * the self-gravity in `accelerations`, and to kick. `moved_*` are the same buffers as the bodies' without a tree. */
+__kernel void advance(__global const Point *points, __global Motion *motions, __global Vec3 *accelerations,
+                      __global Point *moved_points, __global Motion *moved_motions, __global Progress *progress,
+                      __global const FieldModel *model, __global const double *tables, TreeRule rule, uint has_tree,
+                      uint tick, uint ends, Outside outside, Kick closing, uint begins, Kick opening)
+{
+    __local uint doublings;
+    if (get_local_id(0) == 0)
+        doublings = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const uint body = get_global_id(0);
+    if (body < rule.count) {
+        Point point = points[body];
+        Motion motion = motions[body];
+        Vec3 acceleration = accelerations[body];
+        if (ends) {
+            acceleration = add_outside(acceleration, outside, model, tables, point.at);
+            motion.velocity = kicked(motion.velocity, acceleration, closing);
+        }
+        if (begins) {
+            motion.velocity = kicked(motion.velocity, acceleration, opening);
+            point.at = drifted(point.at, motion.velocity, opening);
+            if (has_tree && !is_within_reach(point.at)) {
+                /* The run is lost, but the sort must still be given numbers that it can order. */
+                atomic_min(&progress->fault, tick + FAULT_RUNAWAY);
+                point.at = vec3(0.0, 0.0, 0.0);
+            }
+            const uint needed = has_tree ? root_doublings(rule.base_side, point.at) : 0;
+            if (needed > 0)
+                atomic_max(&doublings, needed);
+            moved_points[body] = point;
+            moved_motions[body] = motion;
+        } else {
+            accelerations[body] = acceleration;
+            motions[body] = motion;
+        }
+    }
+
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0 && doublings > 0)
+        atomic_max(&progress->doublings, doublings);
+}
+
+/* Puts the bodies back in the workunit's order. The checksum must have been cleared. */
+__kernel void export_bodies(__global const Point *points, __global const Motion *motions, __global PhasePoint *phases,
+                            __global Progress *progress, uint count)
+{
+    __local uint checksum;
+    if (get_local_id(0) == 0)
+        checksum = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const uint body = get_global_id(0);
+    if (body < count && motions[body].origin < count) {
+        const Motion motion = motions[body];
+        const PhasePoint phase = {points[body].at, motion.velocity};
+        phases[motion.origin] = phase;
+        atomic_add(&checksum, phase_checksum(phase, motion.origin));
+    }
+
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0)
+        atomic_add(&progress->checksum, checksum);
+}

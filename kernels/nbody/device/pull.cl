@@ -1,0 +1,79 @@
+/* Self-gravity in double precision. */
+#include "kernels/nbody/progress.h"
+#include "kernels/nbody/walk.h"
+
+#if defined(NVIDIA_WARPS)
+INLINE bool any_in_warp(bool condition)
+{
+    uint any;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.any.pred p, p, 0xffffffff; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"((uint)condition));
+    return any;
+}
+
+/* walk_alone for a whole warp at one node, so that each load is of one address. A body that accepts a cell sits
+ * out its descendants. The next node is fetched while this one's terms are worked out. */
+INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __global const Tensor *restrict tensors,
+                         uint body, Vec3 at, bool *incest)
+{
+    Vec3 from_cells = vec3(0.0, 0.0, 0.0), from_bodies = from_cells;
+    bool met_itself = false;
+    const uint end = 2 * rule.members;
+    uint here = tree_root(rule.members), resume = 0;
+    Node node = nodes[here];
+    for (uint left = end; here < end && left > 0; left--) {
+        const Vec3 d = vec3_sub(node.at, at);
+        const double distance2 = squared_length(d), q = distance2 + rule.eps2, mass = node.mass;
+        const bool walking = here >= resume;
+        if (node_is_body(here)) {
+            met_itself |= walking && here == node_of_body(body);
+            here = node.skip;
+            node = nodes[here];
+            from_bodies = add_monopole(from_bodies, d, walking ? inverse_root(q) : 0.0, mass);
+        } else {
+            const Tensor tensor = tensors[here / 2];
+            const bool opens = distance2 < node.opening, accepts = walking && !opens;
+            resume = accepts ? node.skip : resume;
+            here = any_in_warp(walking && opens) ? node.child : node.skip;
+            node = nodes[here];
+            if (accepts)
+                from_cells = rule.quadrupoles ? add_quadrupole(from_cells, d, q, inverse_root(q), mass, tensor)
+                                              : add_monopole(from_cells, d, inverse_root(q), mass);
+        }
+    }
+    *incest |= body < rule.members && !met_itself;
+    return total_pull(from_cells, from_bodies);
+}
+#define WALK walk_in_warp
+#else
+#define WALK walk_alone
+#endif
+
+__kernel void pull_reference(__global const Point *points, __global const Node *restrict nodes,
+                             __global const Tensor *restrict tensors, __global Vec3 *accelerations,
+                             __global Progress *progress, TreeRule rule, uint tick)
+{
+    const uint body = min((uint)get_global_id(0), rule.count - 1);
+    bool incest = false;
+    Vec3 pull = vec3(0.0, 0.0, 0.0);
+    if (progress->fault == NEVER)
+        pull = WALK(rule, nodes, tensors, body, points[body].at, &incest);
+    if (body == get_global_id(0))
+        accelerations[body] = pull;
+    if (incest)
+        atomic_min(&progress->incest, tick);
+}
+
+__kernel void pull_direct(__global const Point *restrict points, __global Vec3 *accelerations, TreeRule rule)
+{
+    const uint body = get_global_id(0);
+    if (body >= rule.count)
+        return;
+    const Vec3 at = points[body].at;
+    Vec3 pull = vec3(0.0, 0.0, 0.0);
+#pragma unroll 8
+    for (uint source = 0; source < rule.count; source++)
+        pull = add_direct(pull, at, points[source], rule.eps2);
+    accelerations[body] = pull;
+}

@@ -1,0 +1,30 @@
+/* What a device tells the host about a run. */
+#ifndef KERNELS_NBODY_PROGRESS_H
+#define KERNELS_NBODY_PROGRESS_H
+
+#include "kernels/vec3.h"
+
+#define NEVER 0xffffffffU
+
+/* Kernels change these by integer atomics alone. A tick counts evaluations of the forces, in multiples of 4. */
+typedef struct {
+    uint32_t doublings; /* of the root's side */
+    uint32_t fault;     /* the earliest tick plus its FAULT_*, or NEVER */
+    uint32_t incest;    /* the earliest tick, or NEVER */
+    uint32_t checksum;  /* of the last export: see phase_checksum */
+} Progress;
+
+typedef struct {
+    Vec3 position, velocity;
+} PhasePoint;
+
+/* Summed over the bodies. Any one wrong bit changes the sum. */
+INLINE uint32_t phase_checksum(PhasePoint phase, uint32_t body)
+{
+    const uint64_t folded = double_bits(phase.position.x) ^ double_bits(phase.position.y) ^
+                            double_bits(phase.position.z) ^ double_bits(phase.velocity.x) ^
+                            double_bits(phase.velocity.y) ^ double_bits(phase.velocity.z);
+    return (uint32_t)(folded ^ folded >> 32) * (2 * body + 1);
+}
+
+#endif

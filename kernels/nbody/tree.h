@@ -1,0 +1,105 @@
+/* The records of a tree, laid out alike on the host and on a device. docs/gravity.md explains the scheme. */
+#ifndef KERNELS_NBODY_TREE_H
+#define KERNELS_NBODY_TREE_H
+
+#include "kernels/vec3.h"
+
+#if defined(__OPENCL_VERSION__)
+#define RECORD_ALIGNED __attribute__((aligned(16))) /* for loads of 16 bytes */
+#else
+#define RECORD_ALIGNED
+#endif
+
+/* A body is a Point and a Motion at one index. Each step sorts both along the tree's curve. */
+typedef struct RECORD_ALIGNED {
+    Vec3 at;
+    double mass;
+} Point;
+
+typedef struct RECORD_ALIGNED {
+    Vec3 velocity;
+    uint32_t origin; /* the body's place in the workunit's order */
+    uint32_t unused;
+} Motion;
+
+/* Node 2i + 1 is body i. Node 2i is a cell that starts or ends with body i, where there is one. A depth-first walk
+ * starts at tree_root, and is over at node 2 * members. A cell's descendants all have numbers below its `skip`,
+ * and the nodes that come after it have none below. */
+typedef struct RECORD_ALIGNED {
+    Vec3 at;        /* the centre of mass */
+    double opening; /* the squared distance within which it is opened; 0 for a body */
+    uint32_t child, skip;
+    double mass;
+} Node;
+
+/* That of node 2i is at index i. */
+typedef struct RECORD_ALIGNED {
+    double xx, xy, xz, yy, yz, zz;
+} Tensor;
+
+/* Sums of m, m d and m d d over consecutive bodies, where d is measured from the first of them. */
+typedef struct RECORD_ALIGNED {
+    double mass;
+    Vec3 first;
+    Tensor second;
+} Moments;
+
+enum { OPEN_TREE_CODE, OPEN_SW93, OPEN_BH86, OPEN_FAST };
+
+/* What stays the same for a whole run. */
+typedef struct {
+    double theta, eps2;
+    double base_side;     /* the root's side before any doubling */
+    double total_mass;    /* of the bodies' absolute masses */
+    uint32_t count;       /* of bodies */
+    uint32_t members;     /* those with mass, which the sort puts first */
+    uint32_t opening;     /* one of OPEN_* */
+    uint32_t quadrupoles; /* 0 or 1 */
+} TreeRule;
+
+/* Why a tree cannot be built. */
+enum { FAULT_NONE, FAULT_RUNAWAY, FAULT_COINCIDENT };
+
+INLINE bool node_is_body(uint32_t node)
+{
+    return node & 1;
+}
+
+INLINE uint32_t node_of_body(uint32_t body)
+{
+    return 2 * body + 1;
+}
+
+INLINE uint32_t tree_root(uint32_t members)
+{
+    return members == 1 ? node_of_body(0) : 0;
+}
+
+/* Keeps every product of lengths finite, and the tree's depth under DEEPEST_LEVEL. */
+#define LARGEST_REACH 0x1p199
+
+INLINE bool is_within_reach(Vec3 at)
+{
+    return fabs(at.x) <= LARGEST_REACH && fabs(at.y) <= LARGEST_REACH && fabs(at.z) <= LARGEST_REACH;
+}
+
+/* How often the root must be doubled to hold this position. Positive doubles are ordered as their patterns are,
+ * and a doubling adds 2^52 to the pattern. */
+INLINE uint32_t root_doublings(double base_side, Vec3 at)
+{
+    const double x = fabs(at.x), y = fabs(at.y), z = fabs(at.z), larger = x > y ? x : y;
+    const uint64_t needed = double_bits(2.0 * (larger > z ? larger : z)), base = double_bits(base_side);
+    return needed <= base ? 0 : (uint32_t)((needed - base - 1) >> 52) + 1;
+}
+
+INLINE double root_side(double base_side, uint32_t doublings)
+{
+    return double_from_bits(double_bits(base_side) + ((uint64_t)doublings << 52));
+}
+
+INLINE double power_of_two(int exponent)
+{
+    return double_from_bits((uint64_t)(1023 + exponent) << 52);
+}
+
+#endif

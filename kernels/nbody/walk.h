@@ -1,0 +1,48 @@
+/* The definition of reference gravity, for one body. Every faster walk must give these bits. */
+#ifndef KERNELS_NBODY_WALK_H
+#define KERNELS_NBODY_WALK_H
+
+#include "kernels/nbody/pull.h"
+
+#if LANES == 1
+
+/* A member that never meets its own node has accepted a cell that holds it: that sets `*incest`. */
+INLINE Vec3 walk_alone(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Tensor *tensors, uint32_t body, Vec3 at,
+                       bool *incest)
+{
+    Vec3 from_cells = vec3(0.0, 0.0, 0.0), from_bodies = from_cells;
+    bool met_itself = false;
+    const uint32_t end = 2 * rule.members;
+    for (uint32_t here = tree_root(rule.members), left = end; here < end && left > 0; left--) {
+        const Node node = nodes[here];
+        const Vec3 d = vec3_sub(node.at, at);
+        const double distance2 = squared_length(d), q = distance2 + rule.eps2;
+        if (distance2 < node.opening) {
+            here = node.child;
+            continue;
+        }
+        const double y = inverse_root(q);
+        if (node_is_body(here))
+            from_bodies = add_monopole(from_bodies, d, y, node.mass);
+        else if (rule.quadrupoles)
+            from_cells = add_quadrupole(from_cells, d, q, y, node.mass, tensors[here / 2]);
+        else
+            from_cells = add_monopole(from_cells, d, y, node.mass);
+        met_itself |= here == node_of_body(body);
+        here = node.skip;
+    }
+    *incest |= body < rule.members && !met_itself;
+    return total_pull(from_cells, from_bodies);
+}
+
+#endif
+
+/* One term of direct summation, which goes through the bodies in the workunit's order. */
+INLINE Real3 add_direct(Real3 sum, Real3 at, Point source, double eps2)
+{
+    const Real3 d = real3_sub(real3_of(source.at), at);
+    const Real q = real_fma(d.z, d.z, real_fma(d.y, d.y, real_fma(d.x, d.x, real_of(eps2))));
+    return add_monopole(sum, d, inverse_root(q), source.mass);
+}
+
+#endif

@@ -1,0 +1,15 @@
+#include "nbody/engine/cost.h"
+
+#include "common/maths.h"
+
+StepCost step_cost(const Gravity *gravity, size_t count)
+{
+    /* Fitted to Plummer spheres, where 40,000 bodies have 580 terms each at theta = 1. */
+    const double n = (double)count, pair_operations = 32.0, cell_operations = 60.0;
+    const double terms = 70.0 * maths_log(1.0 + 0.1 * n) / (gravity->theta * gravity->theta);
+    const bool direct = gravity->criterion == CRITERION_EXACT;
+    const double each = direct || !(terms < n) ? n * pair_operations : terms * cell_operations;
+    const double rate = !direct && gravity->method == GRAVITY_FAST ? 7e10 : 2e10;
+    const double operations = n * (each + 500.0);
+    return (StepCost){operations, operations / rate};
+}

@@ -1,0 +1,65 @@
+/* Bodies and their tree in the host's memory. */
+#ifndef NBODY_ENGINE_TREE_H
+#define NBODY_ENGINE_TREE_H
+
+#include "common/isa.h"
+#include "common/pool.h"
+#include "common/profile.h"
+#include "kernels/nbody/curve.h"
+#include "nbody/body.h"
+#include "nbody/gravity.h"
+
+/* The sort deals keys into buckets, a chunk of bodies at a time, and then sorts each bucket. */
+enum { MAX_BUCKETS = 256, MAX_CHUNKS = 128, SAMPLES_PER_BUCKET = 4 };
+
+typedef struct {
+    TreeRule rule;
+    double side;
+
+    /* A step moves the bodies into the `unsorted` arrays, and the sorter sorts them back.
+     * For direct summation, which has no tree, each pair is one array and the rest are absent. */
+    Point *points, *unsorted_points;
+    Motion *motions, *unsorted_motions;
+
+    Key *keys, *spare_keys;
+    uint8_t *buckets;                 /* of each unsorted body */
+    uint32_t (*tallies)[MAX_BUCKETS]; /* for each chunk */
+    Moments *blocks;
+    Node *nodes;
+    Tensor *tensors;
+} Tree;
+
+/* Fails on a mass that is not finite. */
+bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,
+                   Status *status);
+
+/* On failure the tree must still be freed. */
+bool tree_allocate(Tree *tree, size_t count, bool direct, Status *status);
+void tree_free(Tree *tree);
+
+static inline bool tree_is_direct(const Tree *tree)
+{
+    return !tree->nodes;
+}
+
+/* Bodies in the records that the engines keep, in the same order. */
+void tree_marshal(const Body *bodies, size_t count, Point *points, Motion *motions);
+
+/* How often a root of that side must be doubled to hold the points. False if one is out of reach. */
+bool tree_measure(const Point *points, size_t count, double base_side, uint32_t *doublings);
+
+/* Turns a FAULT_* into the failure that it stands for. True for FAULT_NONE. */
+bool tree_check_fault(uint32_t fault, Status *status);
+bool tree_fail_incest(Status *status);
+
+typedef struct {
+    void (*sort)(Tree *tree, Pool *pool);
+} TreeSorter;
+LANES_DECLARE(TreeSorter, tree_sorter);
+
+typedef struct {
+    uint32_t (*build)(Tree *tree, Pool *pool); /* from sorted bodies; returns a FAULT_* */
+} TreeBuilder;
+LANES_DECLARE(TreeBuilder, tree_builder);
+
+#endif
