@@ -11,6 +11,7 @@
 #include "common/grid/grid.h"
 #include "common/log.h"
 #include "common/maths.h"
+#include "common/report/sections.h"
 #include "common/result/compare.h"
 #include "common/result/file.h"
 #include "common/system.h"
@@ -30,6 +31,11 @@ Backend *driver_backend(const Driver *driver)
 Result *driver_result(Driver *driver)
 {
     return &driver->result;
+}
+
+Report *driver_report(Driver *driver)
+{
+    return driver->report;
 }
 
 uint32_t driver_seed(const Driver *driver)
@@ -149,6 +155,12 @@ static bool open_backend(Driver *driver, Status *status)
     return driver->backend != NULL;
 }
 
+static bool write_report(Driver *driver, Status *status)
+{
+    report_run(driver->report, &driver->result, driver_provenance(driver));
+    return report_write(driver->report, driver->options.report, status);
+}
+
 static bool keep_result(Driver *driver, Status *status)
 {
     Result *result = &driver->result;
@@ -162,9 +174,10 @@ static bool keep_result(Driver *driver, Status *status)
     result->cpu_seconds = system_cpu_seconds();
 
     const bool computed = result->tag_count > 0 || result->state.value != 0;
-    if (!computed && !options->estimate && (options->result || options->validate))
-        return fail(status, "this mode has no result to write or validate");
-    if (computed && options->result && !result_write(result, options->result, status))
+    if (!computed && !options->estimate && (options->result || options->validate || options->report))
+        return fail(status, "this mode has no result to write, validate or report");
+    if (computed && ((options->result && !result_write(result, options->result, status)) ||
+                     (driver->report && !write_report(driver, status))))
         return fail_as(status, driver->program->output_exit);
 
     /* A BOINC client may kill us before it learns that we have finished, and it empties the folder anyway. */
@@ -187,6 +200,8 @@ static bool run_program(Driver *driver, void *own, Status *status)
     if (!flags_change_files(&program->syntax, own, options, resolve_flag, driver, status) ||
         !read_reference(driver, status) || !driver_check_output(driver, options->result, status) ||
         !driver_check_output(driver, options->report, status) || !open_backend(driver, status))
+        return false;
+    if (options->report && !(driver->report = report_new(program->syntax.program, status)))
         return false;
     driver->seed = options->seed.given ? options->seed.value : (uint32_t)time(NULL);
     return program->run(driver, own, status) && keep_result(driver, status);
@@ -255,6 +270,8 @@ static void release(Driver *driver)
 {
     if (driver->backend)
         backend_close(driver->backend);
+    if (driver->report)
+        report_free(driver->report);
     store_close(&driver->store);
     result_free(&driver->result);
     result_free(&driver->reference);

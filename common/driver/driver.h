@@ -6,6 +6,7 @@
 #include "common/cli/shared.h"
 #include "common/driver/job.h"
 #include "common/pulse.h"
+#include "common/report/report.h"
 #include "common/text/ecsv.h"
 
 /* The exit statuses that both programs share. A failure that names none gets the first. */
@@ -38,6 +39,7 @@ int driver_main(const Program *program, void *options, int argc, char **argv);
 const SharedOptions *driver_options(const Driver *driver);
 Backend *driver_backend(const Driver *driver);
 Result *driver_result(Driver *driver);
+Report *driver_report(Driver *driver); /* NULL without --report; the driver adds the tags, and writes it */
 Pulse driver_pulse(Driver *driver);
 
 /* The program, its command line and the like, for ECSV files. It includes the result's seed and input digest once

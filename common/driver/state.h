@@ -14,6 +14,7 @@ struct Driver {
     const Client *client; /* NULL unless one started us */
     Backend *backend;
     Result result, reference;
+    Report *report;
     double start_time;
     uint32_t seed;
 

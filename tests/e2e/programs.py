@@ -1,4 +1,6 @@
 """Where the built programs and the test data are, and how to run them."""
+import importlib.machinery
+import importlib.util
 import os
 import re
 import subprocess
@@ -11,6 +13,14 @@ SEPARATION = BUILD / "bin" / "milkyway_separation"
 WORKUNITS = ROOT / "workunits"
 # Other people's data, which the repository does not hold. Tests that need it are skipped where it is absent.
 PUBLIC_DATA = Path(os.environ.get("HALOSTREAM_PUBLIC_DATA", ROOT.parent / "shared" / "public-data"))
+
+
+def load_script(path):
+    """A Python script without a suffix, as a module."""
+    loader = importlib.machinery.SourceFileLoader(path.name, str(path))
+    module = importlib.util.module_from_spec(importlib.util.spec_from_loader(loader.name, loader))
+    loader.exec_module(module)
+    return module
 
 
 def run(program, *arguments, cwd, status=0, timeout=300, **options):

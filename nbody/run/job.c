@@ -1,0 +1,197 @@
+#include "nbody/run/job.h"
+
+#include <inttypes.h>
+
+#include "common/log.h"
+#include "common/system.h"
+#include "nbody/report/report.h"
+
+typedef struct {
+    Driver *driver;
+    RunInputs inputs;
+    RunFiles *files;
+    Setup setup;
+    Simulation *simulation;
+    Film *film; /* only for a report */
+} SimulationJob;
+
+static void release(SimulationJob *job)
+{
+    simulation_free(job->simulation);
+    film_free(job->film);
+    job->simulation = NULL;
+    job->film = NULL;
+    setup_free(&job->setup);
+}
+
+static void transfer_seed(Checkpoint *checkpoint, uint32_t *seed)
+{
+    size_t stored = *seed;
+    checkpoint_size(checkpoint, "seed", &stored, UINT32_MAX);
+    *seed = (uint32_t)stored;
+}
+
+static bool set_up(SimulationJob *job, const RunInputs *inputs, Status *status)
+{
+    Backend *backend = driver_backend(job->driver);
+    Result *result = driver_result(job->driver);
+    const double began = system_seconds();
+
+    release(job);
+    if (!setup_evaluate(&job->setup, inputs, status))
+        return false;
+    system_return_memory();
+    profile_phase(backend_profile(backend), "workunit", began);
+
+    result->has_seed = true;
+    result->seed = inputs->lua.seed;
+    result->inputs = job->setup.digest;
+    job->simulation = simulation_new(&job->setup, backend, status);
+    if (!job->simulation || !driver_report(job->driver))
+        return job->simulation != NULL;
+    job->film = film_new(&job->setup.workunit.context, &job->setup.workunit.bodies, backend_pool(backend),
+                         backend_isa(backend), status);
+    return job->film != NULL;
+}
+
+static bool wants_frame(void *film, uint64_t step)
+{
+    return film_wants(film, (uint32_t)step);
+}
+
+static bool see_frame(void *film, const Moment *moment, Status *status)
+{
+    (void)status;
+    film_record(film, (uint32_t)moment->step, moment->bodies->items, moment->lmc.position);
+    return true;
+}
+
+static bool restore(SimulationJob *job, Checkpoint *saved, Status *status)
+{
+    if (!simulation_restore(job->simulation, saved, status))
+        return false;
+    film_checkpoint(job->film, saved);
+    const Moment moment = simulation_first_moment(job->simulation);
+    return checkpoint_ok(saved, status) && see_frame(job->film, &moment, status);
+}
+
+static bool start(void *self, Checkpoint *saved, Status *status)
+{
+    SimulationJob *job = self;
+    RunInputs inputs = job->inputs;
+
+    if (saved) {
+        transfer_seed(saved, &inputs.lua.seed);
+        inputs.lua.sandbox.quiet = true;
+        if (!checkpoint_ok(saved, status))
+            return false;
+    }
+    if (!set_up(job, &inputs, status) || (saved && !restore(job, saved, status)) ||
+        !files_begin(job->files, &job->setup, saved != NULL, status))
+        return false;
+    if (inputs.data)
+        score_warn_about_data(inputs.data, job->setup.grid.method);
+    if (driver_options(job->driver)->verbose)
+        log_note("%zu bodies, %" PRIu32 " steps, seed %" PRIu32, job->setup.workunit.bodies.count,
+                 job->setup.workunit.context.steps, inputs.lua.seed);
+    simulation_watch(job->simulation, files_watcher(job->files));
+    simulation_watch(job->simulation, (Watcher){wants_frame, see_frame, job->film});
+    return simulation_begin(job->simulation, status);
+}
+
+static bool is_done(const void *self)
+{
+    const SimulationJob *job = self;
+    return simulation_is_done(job->simulation);
+}
+
+static bool advance(void *self, Status *status)
+{
+    SimulationJob *job = self;
+    return simulation_advance(job->simulation, status);
+}
+
+static double progress(const void *self)
+{
+    const SimulationJob *job = self;
+    return simulation_progress(job->simulation).fraction;
+}
+
+static void describe(const void *self, char *text, size_t size)
+{
+    const SimulationJob *job = self;
+    const SimulationProgress at = simulation_progress(job->simulation);
+    char pass[64] = "";
+
+    if (at.passes > 1)
+        snprintf(pass, sizeof pass, ", pass %" PRIu64 " of %" PRIu64, at.pass + 1, at.passes);
+    snprintf(text, size, "step %" PRIu64 " of %" PRIu64 "%s", at.step, at.steps, pass);
+}
+
+static bool save(void *self, Checkpoint *checkpoint, Status *status)
+{
+    SimulationJob *job = self;
+    transfer_seed(checkpoint, &job->setup.inputs.lua.seed);
+    if (!simulation_save(job->simulation, checkpoint, status))
+        return false;
+    film_checkpoint(job->film, checkpoint);
+    return true;
+}
+
+static void explain(const Setup *setup, const Outcome *outcome)
+{
+    const Context *context = &setup->workunit.context;
+    const Histogram *data = setup->inputs.data;
+
+    if (outcome->incest && !context->quiet_errors)
+        log_warning("tree incest: a body accepted a cell that holds it, which allowIncest permits");
+    if (data && isnan(outcome->score.total))
+        log_warning(
+            "the likelihood is undefined, so the worst is reported: %s",
+            score_why_undefined(data, scorer_histogram(outcome->scorer, outcome->final->items), context->score.use));
+}
+
+static void illustrate(Report *report, const Setup *setup, const Film *film, const Outcome *outcome)
+{
+    const bool has_field = setup->workunit.field || setup->workunit.lua_potential;
+    const Histogram *data = setup->inputs.data;
+
+    report_film(report, film, setup->has_grid ? &setup->grid.params : NULL, has_field);
+    if (setup->has_grid)
+        report_histograms(report, data, scorer_histogram(outcome->scorer, outcome->scored->items),
+                          setup->workunit.context.score.use, data ? &outcome->score : NULL);
+    report_history(report, film, has_field);
+}
+
+static bool finish(void *self, Result *result, Status *status)
+{
+    SimulationJob *job = self;
+    const Outcome outcome = simulation_outcome(job->simulation);
+
+    explain(&job->setup, &outcome);
+    if (job->film)
+        illustrate(driver_report(job->driver), &job->setup, job->film, &outcome);
+    if (job->files->options->timing)
+        printf("<run_time> %f </run_time>\n", result->run_seconds);
+    return simulation_record(job->simulation, result, status) && files_finish(job->files, &outcome, status);
+}
+
+bool job_simulate(Driver *driver, const RunInputs *inputs, RunFiles *files, Status *status)
+{
+    const Seed seed = driver_options(driver)->seed;
+    SimulationJob self = {.driver = driver, .inputs = *inputs, .files = files};
+    Job job = {.self = &self,
+               .identity = run_inputs_digest(inputs),
+               .start = start,
+               .is_done = is_done,
+               .advance = advance,
+               .progress = progress,
+               .save = save,
+               .finish = finish,
+               .describe = describe};
+
+    digest_integer(&job.identity, seed.given ? seed.value : UINT64_MAX);
+    const bool ok = driver_run(driver, &job, files->options->keep_checkpoint, status);
+    release(&self);
+    return ok;
+}

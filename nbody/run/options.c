@@ -1,0 +1,74 @@
+#include "nbody/run/options.h"
+
+#include "nbody/run/setup.h"
+
+#define AT(member) offsetof(NbodyOptions, member)
+
+/* clang-format off */
+static const Flag input_flags[] = {
+    {"input-file", 'f', FLAG_FILE, AT(workunit), "FILE", "the Lua workunit", 0, 0},
+    {"histogram-file", 'h', FLAG_FILE, AT(data), "FILE", "the observed histogram; asks for a likelihood", 0, 0},
+    {"gravity", 0, FLAG_CHOICE, AT(gravity), "reference|fast",
+     "how self-gravity is summed (default: the workunit's choice, else reference)", 0, 0},
+    {"verify-file", 'v', FLAG_SWITCH, AT(verify), NULL, "check the workunit, list its settings, and stop", 0, 0},
+    {"lua-debug-libraries", 'a', FLAG_SWITCH, AT(trust_lua), NULL,
+     "trust the workunit with files, processes and all of Lua's libraries", 0, 0},
+    {0},
+};
+
+static const Flag output_flags[] = {
+    {"output-file", 'o', FLAG_FILE, AT(bodies_file), "FILE",
+     "write the bodies; a name that ends in .ecsv gives a table with units", 0, 0},
+    {"histoout-file", 'z', FLAG_FILE, AT(histogram_file), "FILE",
+     "write the model's histogram, likewise; an empty name means stderr", 0, 0},
+    {"print-histogram", 'm', FLAG_SWITCH, AT(print_histogram), NULL, "print the final histogram on stderr", 0, 0},
+    {"snapshots", 0, FLAG_PAIR, AT(snapshots), "N DIR",
+     "write N evenly spaced states into DIR; as ECSV if DIR or the -o file ends in .ecsv", 0, 0},
+    {"timing", 't', FLAG_SWITCH, AT(timing), NULL, "print the seconds spent moving the bodies", 0, 0},
+    {"no-clean-checkpoint", 0, FLAG_SWITCH, AT(keep_checkpoint), NULL, "keep the final checkpoint", 0, 0},
+    {"visualizer", 'u', FLAG_SWITCH, AT(viewer), NULL, "ignored: see --report", 0, 0},
+    {"visualizer-args", 0, FLAG_WORD, AT(viewer_setting), "TEXT", "ignored", 0, 0},
+    {"visualizer-bin", 0, FLAG_WORD, AT(viewer_setting), "PATH", "ignored", 0, 0},
+    {0},
+};
+
+static const Flag match_flags[] = {
+    {"match-histogram", 's', FLAG_FILE, AT(match[MATCH_SHAPE]), "FILE", "by shape and mass", 0, 0},
+    {"match-histogram-betadisp", 'S', FLAG_FILE, AT(match[MATCH_BETA_DISPERSION]), "FILE",
+     "by those and the dispersion in beta", 0, 0},
+    {"match-histogram-veldisp", 'V', FLAG_FILE, AT(match[MATCH_VLOS_DISPERSION]), "FILE",
+     "by those and the dispersion in velocity", 0, 0},
+    {"match-histogram-betaveldisp", 'D', FLAG_FILE, AT(match[MATCH_DISPERSIONS]), "FILE",
+     "by those and both dispersions", 0, 0},
+    {"match-histogram-betavlosdist", 'Q', FLAG_FILE, AT(match[MATCH_AVERAGES]), "FILE",
+     "by those and the mean beta, velocity and distance", 0, 0},
+    {"match-histogram-all", 'A', FLAG_FILE, AT(match[MATCH_ALL]), "FILE", "by everything, proper motions too", 0, 0},
+    {0},
+};
+
+const FlagTopic nbody_topics[] = {
+    {"Workunit", input_flags},
+    {"Output", output_flags},
+    {"Scoring a histogram file against -h, with no simulation", match_flags},
+    {0},
+};
+
+const FlagLetter nbody_letters[] = {
+    {'e', "seed"},
+    {'n', "nthreads"},
+    {'c', "checkpoint"},
+    {'w', "checkpoint-interval"},
+    {'i', "ignore-checkpoint"},
+    {'k', "gpu-disable-checkpointing"},
+    {'d', "device"},
+    {'r', "non-responsive"},
+    {'P', "progress"},
+    {'g', "debug-boinc"},
+    {0},
+};
+/* clang-format on */
+
+NbodyOptions nbody_default_options(void)
+{
+    return (NbodyOptions){.gravity = GRAVITY_OF_WORKUNIT};
+}

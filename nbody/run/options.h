@@ -1,0 +1,39 @@
+/* milkyway_nbody's own flags. The rest are in common/cli/shared.h. */
+#ifndef NBODY_RUN_OPTIONS_H
+#define NBODY_RUN_OPTIONS_H
+
+#include "common/cli/flags.h"
+
+/* The ways to compare two histogram files, the first taking precedence. */
+typedef enum {
+    MATCH_SHAPE,
+    MATCH_BETA_DISPERSION,
+    MATCH_VLOS_DISPERSION,
+    MATCH_DISPERSIONS,
+    MATCH_AVERAGES,
+    MATCH_ALL,
+    MATCH_KINDS
+} MatchKind;
+
+typedef struct {
+    const char *workunit, *data;
+    int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
+    bool trust_lua;
+
+    const char *bodies_file, *histogram_file;
+    WordPair snapshots;
+    bool print_histogram, timing, keep_checkpoint;
+
+    bool verify;
+    const char *match[MATCH_KINDS];
+
+    bool viewer;
+    const char *viewer_setting;
+} NbodyOptions;
+
+NbodyOptions nbody_default_options(void);
+
+extern const FlagTopic nbody_topics[];
+extern const FlagLetter nbody_letters[];
+
+#endif

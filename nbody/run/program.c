@@ -1,0 +1,203 @@
+/* Reads the inputs, and picks the mode. */
+#include "nbody/run/program.h"
+
+#include "common/log.h"
+#include "nbody/engine/cost.h"
+#include "nbody/engine/trial.h"
+#include "nbody/exit.h"
+#include "nbody/format/histogram.h"
+#include "nbody/report/report.h"
+#include "nbody/run/job.h"
+#include "nbody/run/tags.h"
+
+static bool load_histogram(Histogram *histogram, const char *path, Digest *digest, Status *status)
+{
+    Text text = {0};
+    const bool ok = text_load(&text, path, TEXT_LIMIT_SMALL, status) && histogram_parse(histogram, &text, status);
+    if (ok)
+        digest_bytes(digest, text.data, text.size);
+    text_free(&text);
+    return ok;
+}
+
+static bool match_files(Driver *driver, const char *data_path, const char *model_path, MatchKind kind, Status *status)
+{
+    static const ScoreSwitches switches[MATCH_KINDS] = {
+        [MATCH_BETA_DISPERSION] = {.beta_dispersion = true},
+        [MATCH_VLOS_DISPERSION] = {.vlos_dispersion = true},
+        [MATCH_DISPERSIONS] = {.beta_dispersion = true, .vlos_dispersion = true},
+        [MATCH_AVERAGES] = {.beta = true, .vlos = true, .distance = true},
+        [MATCH_ALL] = {true, true, true, true, true, true},
+    };
+    Result *result = driver_result(driver);
+    Histogram data = {0}, model = {0};
+    Score score;
+
+    if (!data_path)
+        return fail(status, "comparing %s needs a data histogram: give -h FILE", model_path);
+    digest_integer(&result->inputs, kind);
+    bool ok = load_histogram(&data, data_path, &result->inputs, status) &&
+              load_histogram(&model, model_path, &result->inputs, status) &&
+              score_compare(&data, &model, switches[kind], &score, status);
+    if (ok)
+        score_warn_about_data(&data, SHAPE_EMD);
+    if (ok && isnan(score.total))
+        ok = fail(status, "the likelihood is undefined: %s", score_why_undefined(&data, &model, switches[kind]));
+    if (ok && driver_report(driver))
+        report_histograms(driver_report(driver), &data, &model, switches[kind], &score);
+    ok = tags_add_total(result, ok ? score.total : NAN, status) && ok;
+    histogram_free(&data);
+    histogram_free(&model);
+    return ok || fail_with(status, NBODY_EXIT_USAGE, "%s", status->message);
+}
+
+static bool verify(Driver *driver, const RunInputs *inputs, const NbodyOptions *options, Status *status)
+{
+    RunFiles files = {.driver = driver, .options = options};
+    Setup setup;
+
+    bool ok = setup_evaluate(&setup, inputs, status);
+    if (!ok && status->code == NBODY_EXIT_HISTOGRAM)
+        status->code = NBODY_EXIT_WORKUNIT;
+    if (ok) {
+        workunit_list(stdout, &setup.workunit, &setup.grid);
+        ok = files_begin(&files, &setup, false, status);
+    }
+    if (ok)
+        printf("%s is valid\n", options->workunit);
+    setup_free(&setup);
+    return ok;
+}
+
+/* The figures for bytes are measured ones, rounded up. */
+static bool estimate(const RunInputs *inputs, const NbodyOptions *options, Status *status)
+{
+    enum { BASE_MEMORY = 64 << 20, MEMORY_A_BODY = 700, CHECKPOINTS = 3, STATE_A_BODY = 96, TEXT_A_BODY = 400 };
+    RunInputs quiet = *inputs;
+    Setup setup;
+
+    quiet.lua.sandbox.quiet = true;
+    const bool ok = setup_evaluate(&setup, &quiet, status);
+    if (ok) {
+        const Context *context = &setup.workunit.context;
+        const size_t count = setup.workunit.bodies.count;
+        const double bodies = (double)count, steps = (double)setup_passes(&setup) * context->steps;
+        const double periodic = context->multi_output ? context->steps / fmax(floor(context->output_frequency), 1) : 0;
+        const double body_files = floor(periodic) + context->initial_output + (options->bodies_file != NULL);
+
+        driver_print_estimate(&(Estimate){
+            .steps = steps,
+            .operations = (steps + 1) * step_cost(&context->gravity, count).operations,
+            .memory_bytes = BASE_MEMORY + MEMORY_A_BODY * bodies,
+            .disk_bytes = (1 << 20) + bodies * (CHECKPOINTS * STATE_A_BODY + body_files * TEXT_A_BODY),
+        });
+    }
+    setup_free(&setup);
+    return ok;
+}
+
+static bool asks_for_output(const NbodyOptions *options, const SharedOptions *shared)
+{
+    return options->data || options->histogram_file || (options->bodies_file && *options->bodies_file) ||
+           options->print_histogram || options->timing || options->snapshots.first || shared->result ||
+           shared->validate || shared->report;
+}
+
+static const char *resolve(void *driver, const char *name, Status *status)
+{
+    return driver_resolve(driver, name, status);
+}
+
+static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Text *script)
+{
+    const SharedOptions *shared = driver_options(driver);
+    const bool on_grid = driver_on_grid(driver);
+    const bool needs_grid = options->verify || options->histogram_file || options->print_histogram;
+
+    if (options->trust_lua && on_grid)
+        log_warning("--lua-debug-libraries is ignored under a BOINC client");
+    return (RunInputs){
+        .lua = {.script = script,
+                .parameters = shared->parameters.items,
+                .parameter_count = shared->parameters.count,
+                .seed = driver_seed(driver),
+                .sandbox = {.debug_libraries = options->trust_lua && !on_grid,
+                            .budget_scale = shared->lua_budget,
+                            .pulse = driver_pulse(driver)},
+                .on_grid = on_grid,
+                .resolve = on_grid ? resolve : NULL,
+                .resolve_context = driver},
+        .gravity = options->gravity,
+        .grid_use = needs_grid       ? GRID_NEEDED
+                    : shared->report ? GRID_WANTED
+                                     : GRID_UNUSED,
+    };
+}
+
+static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text *script, Status *status)
+{
+    RunInputs inputs = inputs_of(driver, options, script);
+    Histogram data = {0};
+    RunFiles files;
+
+    if (options->verify)
+        return verify(driver, &inputs, options, status);
+
+    inputs.data = options->data ? &data : NULL;
+    bool ok = !options->data || load_histogram(&data, options->data, &inputs.data_digest, status) ||
+              fail_as(status, NBODY_EXIT_HISTOGRAM);
+    if (ok && driver_options(driver)->estimate)
+        ok = estimate(&inputs, options, status);
+    else if (ok)
+        ok = files_prepare(&files, driver, options, status) && job_simulate(driver, &inputs, &files, status);
+    histogram_free(&data);
+    return ok;
+}
+
+static bool run(Driver *driver, const void *own, Status *status)
+{
+    const NbodyOptions *options = own;
+    const SharedOptions *shared = driver_options(driver);
+
+    if (options->viewer || options->viewer_setting)
+        log_warning("there is no live viewer; --report FILE.html writes a page that plays the run back");
+    for (MatchKind kind = 0; kind < MATCH_KINDS && !options->verify; kind++)
+        if (options->match[kind])
+            return match_files(driver, options->data, options->match[kind], kind, status);
+    if (!options->workunit)
+        return fail_with(status, NBODY_EXIT_USAGE, "no workunit: give -f FILE, or --help for examples");
+    if (!options->verify && !shared->estimate && !asks_for_output(options, shared))
+        return fail_with(status, NBODY_EXIT_NO_OUTPUT, "no output is asked for: give -h, -z, -o, -m or -t");
+
+    Text script = {0};
+    const bool ok = text_load(&script, options->workunit, TEXT_LIMIT_SMALL, status)
+                        ? run_workunit(driver, options, &script, status)
+                        : fail_as(status, NBODY_EXIT_WORKUNIT);
+    text_free(&script);
+    return ok;
+}
+
+const Program nbody_program = {
+    .syntax = {.program = "milkyway_nbody",
+               .summary = "Tears a dwarf galaxy into a tidal stream, as a MilkyWay@home workunit describes, and scores "
+                          "the stream against an observed histogram. Result tags go to stderr. A run that is "
+                          "interrupted resumes when the same command is given again.",
+               .examples = "  Score one set of parameters, with progress:\n"
+                           "    milkyway_nbody -f orphan.lua -h data.hist -P --seed 1 -np 6 -p 4 1 0.2 0.2 12 0.2\n"
+                           "  Write the final bodies and their histogram:\n"
+                           "    milkyway_nbody -f orphan.lua -o bodies.ecsv -z model.hist 4 1 0.2 0.2 12 0.2\n"
+                           "  Check a workunit without running it:\n"
+                           "    milkyway_nbody -v -f orphan.lua 4 1 0.2 0.2 12 0.2\n"
+                           "  Score one histogram file against another:\n"
+                           "    milkyway_nbody -h data.hist -s model.hist\n"
+                           "  Check that two machines got the same bits:\n"
+                           "    milkyway_nbody --compare here.json there.json\n",
+               .topics = nbody_topics,
+               .letters = nbody_letters},
+    .physics_revision = 1,
+    .checkpoint = "nbody_checkpoint",
+    .output_exit = NBODY_EXIT_OUTPUT,
+    .opencl_exit = NBODY_EXIT_OPENCL,
+    .self_test = trial_back_end,
+    .run = run,
+};
