@@ -112,7 +112,8 @@ static bool drain(Device *device, double *expected, Status *status)
     const bool ok = pace_wait(device, marker, expected, status);
     device->cl.ReleaseEvent(marker);
     const double now = system_seconds(), rest_share = 100 / device->options.politeness.duty_percent - 1;
-    pacing->rest_until = now + fmin(rest_share * (now - pacing->busy_since), longest_rest);
+    if (!device->checking) /* a first launch may spend most of its time in the compiler */
+        pacing->rest_until = now + fmin(rest_share * (now - pacing->busy_since), longest_rest);
     pace_drop(device);
     return ok;
 }
