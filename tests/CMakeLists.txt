@@ -21,6 +21,8 @@ foreach(suite ${suites})
     add_test(NAME ${name} COMMAND ${name}_test)
     set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 600)
 endforeach()
+# Many steps of code that other suites already take through the sanitizers.
+set_tests_properties(nbody_equilibrium PROPERTIES LABELS physics)
 
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script ${scripts})

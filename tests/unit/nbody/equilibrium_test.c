@@ -9,7 +9,7 @@
 
 enum { COUNT = 8000, CROSSINGS = 3, STEPS_PER_CROSSING = 24, STEPS_PER_LOOK = 8, SHELLS = 2 };
 
-/* Softening, the centring of each component and two-body heating together move a shell by up to some 7 %. */
+/* Softening, the centring of each component and two-body heating together move a shell by up to some 8 %. */
 #define LARGEST_DRIFT 0.1
 
 /* For the light and for the dark bodies, the radii that hold a quarter and a half of them. */
