@@ -33,8 +33,8 @@ endif()
 
 set(lua_wrapped
     acos asin atan atan2 cos cosh exp log log10 pow sin sinh tan tanh sprintf __sprintf_chk strcoll
-    lua_checkstack lua_gc lua_newthread lua_next lua_rawgeti lua_tointeger luaL_addlstring
-    luaD_precall luaD_throw luaO_str2d luaS_newlstr)
+    lua_checkstack lua_gc lua_newthread lua_next lua_rawgeti lua_tointeger luaL_addlstring luaL_checklstring
+    luaD_precall luaD_throw luaO_str2d luaS_newlstr luaT_gettm)
 set(lua_roots base debug io math os package string table)
 list(TRANSFORM lua_wrapped PREPEND --wrap=)
 list(TRANSFORM lua_roots PREPEND --undefined=luaopen_)

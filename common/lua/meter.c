@@ -6,8 +6,10 @@
 #include "common/lua/sandbox.h"
 #include "common/system.h"
 
-/* The defaults leave room for ten million bodies; an endless loop spends the work in about ten seconds. */
-#define WORK_BUDGET 3e9
+/* The defaults leave room for ten million bodies. An endless loop spends the work in 3 to 15 seconds. */
+#define WORK_BUDGET 1e9
+#define FREE_ITEMS 1e7
+#define FREE_WORK_PER_ITEM 500
 #define MEMORY_BUDGET (2560 * MEBIBYTE)
 #define PRINT_BUDGET (16 * MEBIBYTE)
 #define MEBIBYTE 0x1p20
@@ -20,10 +22,14 @@ enum {
 };
 
 /* A few costs cannot be counted from outside Lua, such as that of keys made to collide in a hash table. A script
- * that takes fifty times longer than its count explains is abusing one, and is stopped by the clock. */
+ * that takes over ten times longer than its count explains is abusing one, and is stopped by the clock. */
 #define GRACE_SECONDS 10.0
-#define SLOWEST_UNIT_SECONDS 200e-9
+#define SLOWEST_UNIT_SECONDS 50e-9
 #define LOOK_SECONDS 0.05
+
+/* The time of our own long computations does not count, since an emulator or a processor without fused
+ * multiply-add can make them far slower than Lua. They pay at least this, or beat the pulse. */
+#define LONG_COMPUTATION 1e6
 
 _Thread_local Meter *meter_running;
 
@@ -36,10 +42,11 @@ static uint64_t scaled(const Meter *meter, double budget)
 
 void meter_start(Meter *meter, const SandboxOptions *options)
 {
-    *meter = (Meter){.options = *options};
+    *meter = (Meter){.options = *options, .place = "Lua"};
     if (!(options->budget_scale > 0))
         meter->options.budget_scale = 1;
     meter->work_limit = scaled(meter, WORK_BUDGET);
+    meter->free_items = scaled(meter, FREE_ITEMS);
     meter->memory_limit = scaled(meter, MEMORY_BUDGET);
     meter->print_limit = scaled(meter, PRINT_BUDGET);
     meter->next_collection = meter->memory_limit / 4 * 3;
@@ -99,7 +106,14 @@ static bool look_at_clock(Meter *meter)
         return overspend(meter, "time, being far slower than the work that it counts");
 
     Status reason = {0};
-    return pulse_beat(meter->options.pulse, &reason) || stop(meter, &reason);
+    meter->interrupted = !pulse_beat(meter->options.pulse, &reason);
+    return !meter->interrupted || stop(meter, &reason);
+}
+
+static void plan_check(Meter *meter)
+{
+    const uint64_t left = meter->work_limit - meter->work;
+    meter->next_check = meter->work + (left < METER_SLICE ? left + 1 : METER_SLICE);
 }
 
 bool meter_check(Meter *meter)
@@ -108,7 +122,7 @@ bool meter_check(Meter *meter)
         return false;
     if (meter->work > meter->work_limit)
         return overspend(meter, "work");
-    meter->next_check = meter->work + METER_SLICE;
+    plan_check(meter);
     return look_at_clock(meter);
 }
 
@@ -164,10 +178,24 @@ void meter_allow_string(lua_State *lua, Meter *meter, size_t length)
     }
 }
 
+bool meter_script_frame(lua_State *lua, lua_Debug *frame)
+{
+    enum { DEEPEST = 8 };
+    for (int level = 0; level < DEEPEST && lua_getstack(lua, level, frame); level++)
+        if (lua_getinfo(lua, "Sl", frame) && frame->currentline > 0)
+            return true;
+    return false;
+}
+
 /* It poses as a lack of memory, the one error that skips xpcall's handler: inside a hook that handler would run
  * uncounted. Whoever catches it meets the hook again at the next instruction. */
 void meter_abort(lua_State *lua)
 {
+    Meter *meter = meter_of(lua);
+    lua_Debug frame;
+    if (!meter->placed && meter_script_frame(lua, &frame))
+        snprintf(meter->place, sizeof meter->place, "%s:%d", frame.short_src, frame.currentline);
+    meter->placed = true;
     lua_sethook(lua, meter_hook, LUA_MASKCOUNT, 1);
     luaD_throw(lua, LUA_ERRMEM);
 }
@@ -175,13 +203,31 @@ void meter_abort(lua_State *lua)
 void sandbox_charge(lua_State *lua, double units)
 {
     const double most = 0x1p61; /* more than any budget, and what a NaN costs */
-    if (!meter_spend(meter_of(lua), units <= 0 ? 0 : (uint64_t)(units < most ? units : most)))
+    Meter *meter = meter_of(lua);
+    if (!meter_spend(meter, units <= 0 ? 0 : (uint64_t)(units < most ? units : most)))
         meter_abort(lua);
+    if (units >= LONG_COMPUTATION)
+        meter->cpu_mark = -1;
+}
+
+void sandbox_excuse(lua_State *lua, size_t items, double units_to_come)
+{
+    Meter *meter = meter_of(lua);
+    const uint64_t eligible = items < meter->free_items ? items : meter->free_items;
+    const double most = (double)eligible * FREE_WORK_PER_ITEM;
+    const uint64_t until = meter->work + (uint64_t)(units_to_come < most ? units_to_come : most);
+    if (until > meter->excused_until) {
+        const double owed = (double)(until - meter->excused_until);
+        meter->work_limit += (uint64_t)(owed < most ? owed : most);
+        meter->excused_until = until;
+    }
+    meter->free_items -= eligible;
 }
 
 static bool beat(void *context, Status *status)
 {
     Meter *meter = context;
+    meter->cpu_mark = -1;
     if (!meter->stopped && look_at_clock(meter))
         return true;
     *status = meter->status;
@@ -208,7 +254,12 @@ void sandbox_require_room(lua_State *lua, double bytes)
 void sandbox_ration(lua_State *lua, double share)
 {
     Meter *meter = meter_of(lua);
-    meter->work_limit = meter->work + scaled(meter, WORK_BUDGET * share);
+    meter->work = meter->free_items = 0;
+    meter->work_limit = scaled(meter, WORK_BUDGET * share);
+    meter->cpu_seconds = 0;
+    meter->cpu_mark = -1;
+    if (!meter->stopped)
+        plan_check(meter);
     /* Restarts the count, so that the verdict does not depend on what came before. */
     lua_sethook(lua, meter_hook, LUA_MASKCOUNT, METER_SLICE);
 }

@@ -12,14 +12,18 @@ enum { METER_SLICE = 1000 }; /* instructions between calls of the hook, and unit
 typedef struct {
     SandboxOptions options;
     uint64_t work, next_check, work_limit;
+    uint64_t free_items, excused_until; /* see sandbox_excuse */
     uint64_t memory, next_collection, memory_limit;
     uint64_t printed, print_limit;
 
     double last_look;             /* wall clock */
-    double cpu_mark, cpu_seconds; /* the mark is negative until the first look of a call */
+    double cpu_mark, cpu_seconds; /* the mark is negative while time does not count */
 
-    bool stopped; /* for good, with the reason in `status` */
+    bool stopped;     /* for good, with the reason in `status` */
+    bool interrupted; /* by the pulse */
     Status status;
+    char place[LUA_IDSIZE + 16]; /* the script's name; once it has been stopped, with the line if that is known */
+    bool placed;
 } Meter;
 
 void meter_start(Meter *meter, const SandboxOptions *options);
@@ -46,6 +50,9 @@ static inline bool meter_spend(Meter *meter, uint64_t units)
 
 /* Raises unless a string may be that long. */
 void meter_allow_string(lua_State *lua, Meter *meter, size_t length);
+
+/* The innermost level of the stack that is script code, with its source and line. */
+bool meter_script_frame(lua_State *lua, lua_Debug *frame);
 
 /* Unwinds a stopped script in a way that it cannot catch for long. */
 _Noreturn void meter_abort(lua_State *lua);

@@ -9,6 +9,8 @@
 #include "common/lua/library.h"
 #include "common/lua/meter.h"
 #include "common/lua/object.h"
+#include "common/lua/spelling.h"
+#include "common/maths.h"
 
 struct Sandbox {
     Meter meter;
@@ -28,6 +30,26 @@ static int run_task(lua_State *lua)
     return 0;
 }
 
+static void explain_failure(const Sandbox *sandbox, Status *status)
+{
+    const Meter *meter = &sandbox->meter;
+    lua_State *lua = sandbox->lua;
+    if (meter->interrupted) {
+        *status = meter->status;
+    } else if (meter->stopped) {
+        status_set(status, 0, "%s: %s", meter->place, meter->status.message);
+    } else if (lua_type(lua, -1) == LUA_TNUMBER) {
+        status_set(status, 0, "%s: error %g", meter->place, maths_canonical(lua_tonumber(lua, -1)));
+    } else if (lua_type(lua, -1) != LUA_TSTRING) {
+        status_set(status, 0, "%s: the script raised a %s as an error", meter->place, luaL_typename(lua, -1));
+    } else {
+        status_set(status, 0, "%s", lua_tostring(lua, -1));
+        const char *meant = spelling_of_missing_function(lua, status->message);
+        if (meant)
+            status_set(status, 0, "%s; did you mean '%.60s'?", status->message, meant);
+    }
+}
+
 bool sandbox_call(Sandbox *sandbox, SandboxTask *task, void *context, Status *status)
 {
     lua_State *lua = sandbox->lua;
@@ -36,12 +58,8 @@ bool sandbox_call(Sandbox *sandbox, SandboxTask *task, void *context, Status *st
     const bool ok = !sandbox->meter.stopped && lua_cpcall(lua, run_task, &call) == 0 && !sandbox->meter.stopped;
     meter_running = outer;
 
-    if (sandbox->meter.stopped)
-        *status = sandbox->meter.status;
-    else if (!ok && lua_type(lua, -1) == LUA_TSTRING)
-        status_set(status, 0, "%s", lua_tostring(lua, -1));
-    else if (!ok)
-        status_set(status, 0, "the script raised an error that is a %s, not a message", luaL_typename(lua, -1));
+    if (!ok)
+        explain_failure(sandbox, status);
     lua_settop(lua, 0);
     return ok;
 }
@@ -80,7 +98,7 @@ Sandbox *sandbox_open(const SandboxOptions *options, Status *status)
         if (sandbox_call(sandbox, furnish, NULL, status))
             return sandbox;
     } else {
-        *status = sandbox->meter.status;
+        explain_failure(sandbox, status);
     }
     sandbox_close(sandbox);
     return NULL;
@@ -120,21 +138,14 @@ static void run_script(lua_State *lua, void *context)
 
 bool sandbox_run(Sandbox *sandbox, const Text *script, const char *const *arguments, size_t count, Status *status)
 {
+    const size_t length = strlen(script->name), skipped = length - size_min(length, LUA_IDSIZE);
+    snprintf(sandbox->meter.place, sizeof sandbox->meter.place, "%s%s", skipped ? "..." : "", script->name + skipped);
     return sandbox_call(sandbox, run_script, &(Script){script, arguments, count}, status);
 }
 
 SandboxOptions *sandbox_options(lua_State *lua)
 {
     return &meter_of(lua)->options;
-}
-
-static bool find_script_frame(lua_State *lua, lua_Debug *frame)
-{
-    enum { DEEPEST = 8 };
-    for (int level = 0; level < DEEPEST && lua_getstack(lua, level, frame); level++)
-        if (lua_getinfo(lua, "Sl", frame) && frame->currentline > 0)
-            return true;
-    return false;
 }
 
 void sandbox_raise(lua_State *lua, const char *format, ...)
@@ -149,10 +160,10 @@ void sandbox_raise(lua_State *lua, const char *format, ...)
     sandbox_charge(lua, RAISE_WORK);
     luaL_checkstack(lua, 4, "to report an error");
     lua_Debug frame;
-    if (find_script_frame(lua, &frame))
+    if (meter_script_frame(lua, &frame))
         lua_pushfstring(lua, "%s:%d: %s", frame.short_src, frame.currentline, status.message);
     else
-        lua_pushstring(lua, status.message);
+        lua_pushfstring(lua, "%s: %s", meter_of(lua)->place, status.message);
     lua_error(lua);
     abort(); /* not reached */
 }
@@ -171,7 +182,7 @@ int sandbox_line_of_key(lua_State *lua, const char *key)
     enum { LONGEST_CALL = 100, LONGEST_KEY = 64 };
     const size_t length = strlen(key);
     lua_Debug frame;
-    if (length == 0 || length > LONGEST_KEY || !find_script_frame(lua, &frame) || frame.source[0] != '@')
+    if (length == 0 || length > LONGEST_KEY || !meter_script_frame(lua, &frame) || frame.source[0] != '@')
         return 0;
     lua_getfield(lua, LUA_REGISTRYINDEX, frame.source);
     size_t size = 0;

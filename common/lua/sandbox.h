@@ -31,11 +31,17 @@ SandboxOptions *sandbox_options(lua_State *lua);
 /* Raises a Lua error that starts with the file and line of the innermost script code. */
 _Noreturn void sandbox_raise(lua_State *lua, const char *format, ...) PRINTF_LIKE(2);
 
-#define SANDBOX_UNIT_NANOSECONDS 4.0
+/* The rate for compiled code: that of the slower Lua instructions. */
+#define SANDBOX_UNIT_NANOSECONDS 12.0
 
 /* Counts work against the budget, and raises if it is spent. A unit is about one Lua instruction.
  * A costly function pays in advance. */
 void sandbox_charge(lua_State *lua, double units);
+
+/* Work that yields something is free, up to 500 units for each of the first ten million items. That lets a large
+ * honest script finish without giving an endless loop more time. It covers what was spent since the last call, and
+ * what the caller is about to pay. */
+void sandbox_excuse(lua_State *lua, size_t items, double units_to_come);
 
 /* The pulse for a long function that Lua has called. It never raises; once it has failed, the script is over, and
  * sandbox_call reports that failure in place of whatever error the function raises. */

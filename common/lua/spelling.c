@@ -1,6 +1,8 @@
 #include "common/lua/spelling.h"
 
 #include <ctype.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "common/array.h"
 
@@ -46,4 +48,38 @@ void spelling_consider(Spelling *spelling, const char *name)
         spelling->nearest = name;
         spelling->distance = distance;
     }
+}
+
+void spelling_consider_functions(Spelling *spelling, lua_State *lua, int index, int depth)
+{
+    enum { MOST_ENTRIES = 500 };
+    const int top = lua_gettop(lua);
+    lua_pushnil(lua);
+    for (int seen = 0; seen < MOST_ENTRIES && lua_next(lua, index); seen++) {
+        if (depth == 0 && lua_type(lua, -2) == LUA_TSTRING && lua_isfunction(lua, -1))
+            spelling_consider(spelling, lua_tostring(lua, -2));
+        if (depth > 0 && lua_istable(lua, -1) && !lua_rawequal(lua, -1, index))
+            spelling_consider_functions(spelling, lua, lua_gettop(lua), depth - 1);
+        lua_pop(lua, 1);
+    }
+    lua_settop(lua, top);
+}
+
+const char *spelling_if_close(const Spelling *spelling)
+{
+    const bool close = spelling->nearest && spelling->distance <= strlen(spelling->word) / 4;
+    return close && strcmp(spelling->nearest, spelling->word) != 0 ? spelling->nearest : NULL;
+}
+
+const char *spelling_of_missing_function(lua_State *lua, const char *message)
+{
+    const char *complaint = strstr(message, "attempt to call ");
+    char kind[8], word[LONGEST + 1];
+    if (!complaint || !strstr(complaint, "(a nil value)") ||
+        sscanf(complaint, "attempt to call %7s '%40[^']", kind, word) != 2)
+        return NULL;
+    Spelling spelling = {.word = word};
+    if (strcmp(kind, "global") == 0 || strcmp(kind, "field") == 0)
+        spelling_consider_functions(&spelling, lua, LUA_GLOBALSINDEX, strcmp(kind, "field") == 0);
+    return spelling_if_close(&spelling);
 }

@@ -10,6 +10,7 @@
 /* Lua 5.1's internals. Its last release was in 2012, so they will not change. */
 int luaD_precall(lua_State *lua, void *function, int results);
 _Noreturn void luaD_throw(lua_State *lua, int code);
+const void *luaT_gettm(void *metatable, int event, void *name);
 int luaO_str2d(const char *text, lua_Number *number);
 void *luaS_newlstr(lua_State *lua, const char *text, size_t length);
 
@@ -132,6 +133,13 @@ WRAP(int, luaD_precall, lua_State *lua, void *function, int results)
     return luaD_precall(lua, function, results);
 }
 
+/* One instruction may follow a chain of a hundred metatables. */
+WRAP(const void *, luaT_gettm, void *metatable, int event, void *name)
+{
+    meter_spend(meter_running, ITEM);
+    return luaT_gettm(metatable, event, name);
+}
+
 WRAP(void, luaD_throw, lua_State *lua, int code)
 {
     meter_spend(meter_running, THROW);
@@ -157,6 +165,15 @@ WRAP(void, luaL_addlstring, luaL_Buffer *buffer, const char *text, size_t length
 {
     charge(buffer->L, 1 + length / 2);
     luaL_addlstring(buffer, text, length);
+}
+
+/* A function that does not ask for the length scans for the end, as tonumber does. */
+WRAP(const char *, luaL_checklstring, lua_State *lua, int argument, size_t *length)
+{
+    const char *text = luaL_checklstring(lua, argument, length);
+    if (!length)
+        charge(lua, lua_objlen(lua, argument) / 2);
+    return text;
 }
 
 WRAP(int, lua_checkstack, lua_State *lua, int count)

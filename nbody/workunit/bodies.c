@@ -4,12 +4,12 @@
 #include <stdlib.h>
 
 #include "common/array.h"
-#include "common/system.h"
 #include "nbody/model/generator.h"
 #include "nbody/workunit/language.h"
 
 enum {
-    BODY_WORK = 10,
+    BODY_WORK = 5,
+    PUSH_WORK = 40,   /* with what the allocator charges */
     BODY_BYTES = 144, /* in Lua: the userdata and its place in an array */
     FILE_WORK = 10000,
     FILE_BYTES_PER_UNIT = 2,
@@ -28,6 +28,7 @@ static int create_body(lua_State *lua)
     Body body = {0};
     keys_either(lua, "Body.create", body_keys, &body);
     object_push(lua, &body_type, &body);
+    sandbox_excuse(lua, 1, 0);
     return 1;
 }
 
@@ -76,10 +77,17 @@ static Bodies *scratch_bodies(lua_State *lua)
     return bodies;
 }
 
+/* `work` is that of making them, before they go into Lua. */
+static void pay_for_bodies(lua_State *lua, size_t count, double work)
+{
+    sandbox_require_room(lua, (double)count * BODY_BYTES);
+    sandbox_excuse(lua, count, work + (double)count * PUSH_WORK);
+    sandbox_charge(lua, work);
+}
+
 /* Moves the scratch array into a Lua array. */
 static int push_bodies(lua_State *lua, const Bodies *bodies)
 {
-    sandbox_require_room(lua, (double)bodies->count * BODY_BYTES);
     lua_createtable(lua, (int)bodies->count, 0);
     for (size_t i = 0; i < bodies->count; i++) {
         sandbox_charge(lua, BODY_WORK);
@@ -134,9 +142,9 @@ static int generate(lua_State *lua)
     for (size_t i = 0; i < COUNT_OF(recipe->components); i++)
         recipe->components[i] = arguments.components[i].dwarf;
 
-    if (recipe->count <= MAX_BODIES) /* the generator has a clearer word for more */
-        sandbox_require_room(lua, recipe->count * BODY_BYTES);
-    session_pay(lua, generator_cost(generator, recipe));
+    const bool countable = recipe->count >= 0 && recipe->count <= MAX_BODIES; /* the generator refuses the rest */
+    const double work = generator_cost(generator, recipe) / SANDBOX_UNIT_NANOSECONDS;
+    pay_for_bodies(lua, countable ? (size_t)recipe->count : 0, work);
     Bodies *bodies = scratch_bodies(lua);
     Status status = {0};
     if (!generator_run(generator, recipe, arguments.random, bodies, sandbox_pulse(lua), &status))
@@ -153,19 +161,15 @@ static int read_bodies(lua_State *lua)
     const char *path = path_to_read(lua, what, name);
 
     Session *session = session_of(lua);
-    Status status = {0};
-    text_free(&session->text);
-    if (!text_load(&session->text, path, TEXT_LIMIT_TABLE, &status)) {
-        /* It may have unpacked gigabytes before it failed, and there is no telling. */
-        sandbox_charge(lua, system_file_kind(path) == FILE_MISSING ? 0 : (double)TEXT_LIMIT_TABLE / 4);
-        session_require(lua, false, what, &status);
-    }
-    sandbox_charge(lua, (double)session->text.size / FILE_BYTES_PER_UNIT);
-    digest_bytes(&session->files, session->text.data, session->text.size);
-
     Bodies *bodies = scratch_bodies(lua);
-    const bool parsed = bodies_parse(bodies, &session->text, &status);
-    text_free(&session->text);
+    Status status = {0};
+    Text text;
+    session_require(lua, text_load(&text, path, TEXT_LIMIT_TABLE, &status), what, &status);
+    const double work = (double)text.size / FILE_BYTES_PER_UNIT;
+    digest_bytes(&session->files, text.data, text.size);
+    const bool parsed = bodies_parse(bodies, &text, &status);
+    text_free(&text);
+    pay_for_bodies(lua, parsed ? bodies->count : 0, work);
     session_require(lua, parsed, what, &status);
     return push_bodies(lua, bodies);
 }

@@ -9,7 +9,7 @@
 /* Each state's share of the budgets, which cannot depend on their number if all hosts are to agree; and each
  * call's share of that state's work. */
 #define STATE_SHARE (1.0 / 8)
-#define CALL_SHARE (1.0 / 40)
+#define CALL_SHARE 0.08
 
 #define FUNCTION_KEY "potential function" /* in the registry */
 

@@ -40,17 +40,12 @@ void session_set_closure(lua_State *lua, const char *name, lua_CFunction functio
 
 void session_push_function(lua_State *lua, const char *name)
 {
-    enum { NEAR = 2 };
     lua_getglobal(lua, name);
     if (lua_isfunction(lua, -1))
         return;
     Spelling spelling = {.word = name};
-    for (lua_pushnil(lua); lua_next(lua, LUA_GLOBALSINDEX); lua_pop(lua, 1)) {
-        sandbox_charge(lua, SPELLING_WORK);
-        if (lua_type(lua, -2) == LUA_TSTRING && lua_isfunction(lua, -1))
-            spelling_consider(&spelling, lua_tostring(lua, -2));
-    }
-    if (spelling.nearest && spelling.distance <= NEAR)
+    spelling_consider_functions(&spelling, lua, LUA_GLOBALSINDEX, 0);
+    if (spelling_if_close(&spelling))
         sandbox_raise(lua, "the workunit has no function %s; is '%.60s' a misspelling of it?", name, spelling.nearest);
     sandbox_raise(lua, "the workunit has no global function %s", name);
 }
@@ -169,7 +164,6 @@ void session_close(Session *session)
         return;
     sandbox_close(session->sandbox);
     field_cache_clear(&session->fields);
-    text_free(&session->text);
     free(session->track.frames);
     free(session->bodies.items);
     free(session->path);

@@ -29,7 +29,6 @@ typedef struct {
 
     /* Held here while a function uses them, so that an error cannot leak them. */
     Bodies bodies;
-    Text text;
     char *path;
 } Session;
 
