@@ -28,7 +28,7 @@ WORK = {
     "coroutine": "while true do coroutine.resume(coroutine.create(spin)) end",
     "short coroutines": "while true do coroutine.wrap(function() for i = 1, 900 do end end)() end",
     "yields": "forever(coroutine.wrap(function() forever(coroutine.yield) end))",
-    "metamethod": "return setmetatable({}, { __index = spin }).x",
+    "metamethod": "x = setmetatable({}, { __index = spin }).x",
     "index chain": "local t = {} for i = 1, 95 do t = setmetatable({}, { __index = t }) end while 1 do x = t.a end",
     "power": "local x = 2 while true do x = 1.1 ^ 1.1 ^ x ^ 0.1 end",
     "functions": "while true do sinh(tan(fmod(1e300, 3e-300))) end",
@@ -84,7 +84,7 @@ WORK = {
 MEMORY = {
     "array": "local t = {} for i = 1, 1e12 do t[i] = i end",
     "tables": "local t while true do t = { t, 1, 2, 3, 4, 5, 6, 7, 8, 9 } end",
-    "caught": "local t = {} forever(pcall, function() t[#t + 1] = DSFMT.create(1) end)",
+    "caught": "local t = {} forever(pcall, function() t[#t + 1] = { 1, 2, 3, 4, 5, 6, 7, 8, 9 } end)",
     "doubling": "local s = 'x' while true do s = s .. s end",
     "long repeat": "string.rep(('x'):rep(1000), 2e9)",
     "strings": "local s, t = ('x'):rep(1e5), {} for i = 1, 1e9 do t[i] = i .. s end",
