@@ -1,0 +1,31 @@
+<app_info>
+  <app><name>milkyway_nbody</name></app>
+  <file_info><name>milkyway_nbody</name><executable/></file_info>
+  <app_version>
+    <app_name>milkyway_nbody</app_name>
+    <version_num>100</version_num>
+    <api_version>7.20.5</api_version>
+    <plan_class>mt</plan_class>
+    <avg_ncpus>2</avg_ncpus>
+    <file_ref><file_name>milkyway_nbody</file_name><main_program/></file_ref>
+  </app_version>
+  <app_version>
+    <app_name>milkyway_nbody</app_name>
+    <version_num>100</version_num>
+    <api_version>7.20.5</api_version>
+    <plan_class>opencl_nvidia</plan_class>
+    <avg_ncpus>0.1</avg_ncpus>
+    <coproc><type>NVIDIA</type><count>1</count></coproc>
+    <file_ref><file_name>milkyway_nbody</file_name><main_program/></file_ref>
+  </app_version>
+  <app><name>milkyway_separation</name></app>
+  <file_info><name>milkyway_separation</name><executable/></file_info>
+  <app_version>
+    <app_name>milkyway_separation</app_name>
+    <version_num>100</version_num>
+    <api_version>7.20.5</api_version>
+    <plan_class>mt</plan_class>
+    <avg_ncpus>2</avg_ncpus>
+    <file_ref><file_name>milkyway_separation</file_name><main_program/></file_ref>
+  </app_version>
+</app_info>

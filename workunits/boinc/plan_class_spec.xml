@@ -1,0 +1,35 @@
+<plan_classes>
+  <plan_class>
+    <name>mt</name>
+    <min_ncpus>1</min_ncpus>
+    <max_threads>16</max_threads>
+    <nthreads_cmdline/>
+  </plan_class>
+  <plan_class>
+    <name>opencl_nvidia</name>
+    <gpu_type>nvidia</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <double_precision_fp/>
+    <min_gpu_ram_mb>256</min_gpu_ram_mb>
+    <cpu_frac>0.1</cpu_frac>
+  </plan_class>
+  <plan_class>
+    <name>opencl_ati</name>
+    <gpu_type>amd</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <double_precision_fp/>
+    <min_gpu_ram_mb>256</min_gpu_ram_mb>
+    <cpu_frac>0.1</cpu_frac>
+  </plan_class>
+  <plan_class>
+    <name>opencl_intel_gpu</name>
+    <gpu_type>intel</gpu_type>
+    <opencl/>
+    <min_opencl_version>102</min_opencl_version>
+    <double_precision_fp/>
+    <min_gpu_ram_mb>256</min_gpu_ram_mb>
+    <cpu_frac>0.1</cpu_frac>
+  </plan_class>
+</plan_classes>
