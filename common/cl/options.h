@@ -35,6 +35,7 @@ typedef struct {
     Politeness politeness;
     int group_limit;             /* --cl-group-limit: a cap on the work-group size; 0 for none */
     bool portable_only;          /* --force-no-il-kernel */
+    bool unchecked;              /* --cl-unchecked: programs skip their known-answer checks */
     bool verbose;                /* --verbose */
     bool time_every_launch;      /* --profile; without it a sample is timed */
     bool debug_checks;           /* report leaks, and reads of buffers that nothing wrote */

@@ -140,7 +140,7 @@ static bool kernels_fit(const DeviceProgram *program, Status *status)
 static bool passes_check(DeviceProgram *program, Status *status)
 {
     Device *device = program->device;
-    if (!program->recipe.check)
+    if (!program->recipe.check || device->options.unchecked)
         return true;
     const bool was_checking = device->checking;
     const double start = system_seconds();

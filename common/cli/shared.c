@@ -87,6 +87,8 @@ static const Flag diagnosis_flags[] = {
     {"cl-capture", 0, FLAG_WORD, AT(backend.device.capture_folder), "DIR", "record kernel launches", 0, 0},
     {"cl-capture-launches", 0, FLAG_WORD, AT(backend.device.capture_pattern), "LIST",
      "which: KERNEL[:N[-M]],... (default: the first of each)", 0, 0},
+    {"cl-unchecked", 0, FLAG_SWITCH, AT(backend.device.unchecked), NULL,
+     "skip the known-answer checks at the start, to examine a device that fails them", 0, 0},
     {"cl-replay", 0, FLAG_FILE, AT(replay), "FILE", "repeat a recorded launch and check its outputs", 0, 0},
     {"verbose", 0, FLAG_SWITCH, AT(verbose), NULL, "say more; adds the commit to --version", 0, 0},
     {"debug-boinc", 0, FLAG_SWITCH, AT(debug_boinc), NULL, "switch on BOINC's diagnostics", 0, 0},
