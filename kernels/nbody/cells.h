@@ -80,6 +80,11 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
     tensor->yz = 3.0 * (sum.second.yz - shift.y * sum.first.z);
     tensor->zz = 3.0 * zz - trace;
 
+    if (builder->rule.opening == OPEN_FAST) {
+        const double unit = builder->rule.units.length, radius2 = trace / sum.mass * (unit * unit);
+        cell->opening = radius2 > 0x1p-100 ? radius2 : 0.0;
+        return;
+    }
     const double side = builder->curve.side * power_of_two(-level);
     const Vec3 corner = curve_cell(origin, builder->curve.side, level);
     const Vec3 middle = vec3_scale(level > 0 ? side : 0.0, vec3_add(corner, vec3(0.5, 0.5, 0.5)));
@@ -89,15 +94,15 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
 /* Makes a member's own node, and the cell whose first child ends with it, if there is one. Returns a FAULT_*. */
 INLINE uint32_t make_nodes(const Builder *builder, uint32_t body)
 {
-    const int level = gap_level(builder, body + 1);
+    const int level = gap_level(builder, body + 1), level_behind = gap_level(builder, body);
     const Point point = builder->points[body];
-    const Node leaf = {point.at, 0.0, 0, node_starting_at(builder, body + 1, level), point.mass};
+    /* A body after which the level rises starts a cell. One after which it falls ends a cell, and lends its number
+     * only if that is a first child. */
+    const uint32_t first = level_behind <= level ? body : body - cell_extent(builder, body, -1, body, level + 1);
+    const int level_before = first == body ? level_behind : gap_level(builder, first);
+    const bool has_number = level > level_behind || (level < level_behind && level > level_before);
+    const Node leaf = {point.at, 0.0, has_number, node_starting_at(builder, body + 1, level), point.mass};
     builder->nodes[node_of_body(body)] = leaf;
-    if (level < 0)
-        return FAULT_NONE;
-
-    const uint32_t first = body - cell_extent(builder, body, -1, body, level + 1);
-    const int level_before = gap_level(builder, first);
     if (level_before == level)
         return FAULT_NONE;
     const uint32_t end = body + 2 + cell_extent(builder, body + 1, 1, builder->rule.members - body - 2, level);
@@ -113,6 +118,8 @@ INLINE uint32_t make_nodes(const Builder *builder, uint32_t body)
     const uint32_t slot = level_after > level_before ? end - 1 : first;
     builder->nodes[2 * slot] = cell;
     builder->tensors[slot] = tensor;
+    if (builder->rule.opening == OPEN_FAST && builder->curve.side * builder->rule.units.length > WIDEST_FAST_ROOT)
+        return FAULT_TOO_WIDE;
     return builder->curve.side * power_of_two(-level) > 0x1p-52 ? FAULT_NONE : FAULT_COINCIDENT;
 }
 

@@ -6,3 +6,5 @@
 #include "kernels/nbody/device/build.cl"
 
 #include "kernels/nbody/device/pull.cl"
+
+#include "kernels/nbody/device/fast.cl"

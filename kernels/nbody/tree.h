@@ -27,8 +27,8 @@ typedef struct RECORD_ALIGNED {
  * and the nodes that come after it have none below. */
 typedef struct RECORD_ALIGNED {
     Vec3 at;        /* the centre of mass */
-    double opening; /* the squared distance within which it is opened; 0 for a body */
-    uint32_t child, skip;
+    double opening; /* the squared distance within which it is opened (OPEN_FAST: mean square radius); 0 for a body */
+    uint32_t child, skip; /* a body's `child` says whether the node before it is a cell */
     double mass;
 } Node;
 
@@ -46,11 +46,20 @@ typedef struct RECORD_ALIGNED {
 
 enum { OPEN_TREE_CODE, OPEN_SW93, OPEN_BH86, OPEN_FAST };
 
+/* Fast gravity multiplies lengths and masses by these powers of two. Tolerances are as rough_log gives them. */
+typedef struct {
+    double length, mass;
+    float eps2;
+    int32_t quadrupole_tolerance, monopole_tolerance, unused;
+} FastUnits;
+
+#define WIDEST_FAST_ROOT 0x1p22 /* in those units, where the softening length is about 2^-20 */
+
 /* What stays the same for a whole run. */
 typedef struct {
     double theta, eps2;
     double base_side;     /* the root's side before any doubling */
-    double total_mass;    /* of the bodies' absolute masses */
+    FastUnits units;      /* for OPEN_FAST */
     uint32_t count;       /* of bodies */
     uint32_t members;     /* those with mass, which the sort puts first */
     uint32_t opening;     /* one of OPEN_* */
@@ -58,7 +67,7 @@ typedef struct {
 } TreeRule;
 
 /* Why a tree cannot be built. */
-enum { FAULT_NONE, FAULT_RUNAWAY, FAULT_COINCIDENT };
+enum { FAULT_NONE, FAULT_RUNAWAY, FAULT_COINCIDENT, FAULT_TOO_WIDE };
 
 INLINE bool node_is_body(uint32_t node)
 {
@@ -68,6 +77,12 @@ INLINE bool node_is_body(uint32_t node)
 INLINE uint32_t node_of_body(uint32_t body)
 {
     return 2 * body + 1;
+}
+
+/* Whether there is a node 2 * body. */
+INLINE bool has_cell(GLOBAL const Node *nodes, uint32_t body)
+{
+    return nodes[node_of_body(body)].child;
 }
 
 INLINE uint32_t tree_root(uint32_t members)

@@ -2,7 +2,7 @@
 #include <stdatomic.h>
 
 #include "kernels/nbody/cells.h"
-#include "kernels/real.h"
+#include "kernels/nbody/fast.h"
 #include "nbody/engine/tree.h"
 
 enum { TASK_TIERS = 5, TASK_BODIES = 1 << 2 * TASK_TIERS, NODE_TASK_BODIES = 256 };
@@ -45,6 +45,20 @@ static void make_some_nodes(void *context, size_t first, size_t end, unsigned wo
     }
 }
 
+static void make_some_broods(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    const Tree tree = *(const Tree *)context;
+    uint32_t cells[NODE_TASK_BODIES];
+    size_t count = 0;
+    for (uint32_t body = (uint32_t)first; body < end; body++) {
+        cells[count] = body;
+        count += has_cell(tree.nodes, body);
+    }
+    for (size_t i = 0; i < count; i++)
+        make_brood(tree.rule, tree.nodes, tree.tensors, cells[i], &tree.broods[cells[i]]);
+}
+
 static uint32_t build_tree(Tree *tree, Pool *pool)
 {
     const uint32_t members = tree->rule.members;
@@ -54,6 +68,8 @@ static uint32_t build_tree(Tree *tree, Pool *pool)
 
     Build build = {tree, FAULT_NONE};
     pool_for(pool, members, NODE_TASK_BODIES, make_some_nodes, &build);
+    if (tree->rule.opening == OPEN_FAST)
+        pool_for(pool, members, NODE_TASK_BODIES, make_some_broods, tree);
     return build.fault;
 }
 

@@ -7,6 +7,7 @@
 #include "common/system.h"
 #include "nbody/engine/outside.h"
 #include "nbody/engine/pullers.h"
+#include "nbody/engine/rule.h"
 #include "nbody/exit.h"
 
 enum { MOVE_TASK_BODIES = 1024 };
@@ -30,11 +31,11 @@ typedef struct {
     Status *status; /* written by the one task that sets `failed` */
 } Pass;
 
-static const Puller *puller_for(const Gravity *gravity, Isa isa)
+static const Puller *puller_for(const Tree *tree, Isa isa)
 {
-    if (gravity->criterion == CRITERION_EXACT)
+    if (tree_is_direct(tree))
         return LANES_PICK(direct_puller, isa);
-    return LANES_PICK(reference_puller, isa);
+    return tree->rule.opening == OPEN_FAST ? LANES_PICK(fast_puller, isa) : LANES_PICK(reference_puller, isa);
 }
 
 CpuMover *cpu_open(const EngineSetup *setup, Processors processors, Status *status)
@@ -42,10 +43,9 @@ CpuMover *cpu_open(const EngineSetup *setup, Processors processors, Status *stat
     CpuMover *cpu = array_new(1, sizeof *cpu, "engine", status);
     if (!cpu)
         return NULL;
-    *cpu = (CpuMover){.setup = *setup, .on = processors, .puller = puller_for(&setup->gravity, processors.isa)};
+    *cpu = (CpuMover){.setup = *setup, .on = processors};
     cpu->accelerations = array_new(setup->count, sizeof(Vec3), "accelerations", status);
-    if (cpu->accelerations &&
-        tree_allocate(&cpu->tree, setup->count, setup->gravity.criterion == CRITERION_EXACT, status))
+    if (cpu->accelerations && tree_allocate(&cpu->tree, setup->count, &setup->gravity, status))
         return cpu;
     fail_as(status, NBODY_EXIT_TREE);
     cpu_close(cpu);
@@ -161,6 +161,7 @@ bool cpu_prepare(CpuMover *cpu, const Body *bodies, EngineState state, Status *s
     if (!tree_rule_for(&tree->rule, &cpu->setup.gravity, bodies, cpu->setup.count, state.root_side, status))
         return false;
     tree->side = tree->rule.base_side;
+    cpu->puller = puller_for(tree, cpu->on.isa);
     cpu->incest = state.incest;
     tree_marshal(bodies, cpu->setup.count, tree->unsorted_points, tree->unsorted_motions);
     Pass pass = {.cpu = cpu};

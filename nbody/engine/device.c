@@ -3,17 +3,32 @@
 #include <stdlib.h>
 
 #include "common/array.h"
+#include "kernels/nbody/fast.h"
 #include "kernels/nbody/moments.h"
 #include "kernels/nbody/progress.h"
 #include "nbody/engine/outside.h"
+#include "nbody/engine/rule.h"
 #include "nbody/engine/tree.h"
 #include "nbody/field/field.h"
 
-enum { ADVANCE, EXPORT, SORT_TILES, MERGE_RUNS, GATHER, TOP_BLOCKS, BUILD_NODES, PULL_REFERENCE, PULL_DIRECT, KERNELS };
+enum {
+    ADVANCE,
+    EXPORT,
+    SORT_TILES,
+    MERGE_RUNS,
+    GATHER,
+    TOP_BLOCKS,
+    BUILD_NODES,
+    PULL_REFERENCE,
+    PULL_DIRECT,
+    MAKE_BROODS,
+    PULL_FAST,
+    KERNELS
+};
 
-static const char *const kernel_names[KERNELS] = {"advance",     "export_bodies",  "sort_tiles",
-                                                  "merge_runs",  "gather",         "top_blocks",
-                                                  "build_nodes", "pull_reference", "pull_direct"};
+static const char *const kernel_names[KERNELS] = {"advance",     "export_bodies", "sort_tiles",  "merge_runs",
+                                                  "gather",      "top_blocks",    "build_nodes", "pull_reference",
+                                                  "pull_direct", "make_broods",   "pull_fast"};
 
 enum {
     POINTS,
@@ -30,6 +45,7 @@ enum {
     BLOCKS,
     NODES,
     TENSORS,
+    BROODS,
     BUFFERS
 };
 
@@ -79,6 +95,7 @@ static bool make_buffers(DeviceMover *mover, Status *status)
         [BLOCKS] = {"blocks", block_count((uint32_t)count) + 1, sizeof(Moments)},
         [NODES] = {"nodes", 2 * count + 1, sizeof(Node)},
         [TENSORS] = {"tensors", count, sizeof(Tensor)},
+        [BROODS] = {"broods", mover->setup.gravity.method == GRAVITY_FAST ? count : 0, sizeof(Brood)},
     };
     for (size_t i = 0; i < (mover->has_tree ? BUFFERS : MOVED_POINTS); i++) {
         if (rows[i].count == 0)
@@ -210,8 +227,15 @@ static bool pull(DeviceMover *mover, Status *status)
     if (!mover->has_tree)
         return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_DIRECT], count, mover->small_group, status, ARG_IN(b[POINTS]),
                                     ARG_OUT(b[ACCELERATIONS]), ARG_VALUE(mover->rule));
-    return build_tree(mover, status) &&
-           DEVICE_LAUNCH_SLICED(mover->kernels[PULL_REFERENCE], count, mover->small_group, status, ARG_IN(b[POINTS]),
+    if (!build_tree(mover, status))
+        return false;
+    if (mover->rule.opening == OPEN_FAST)
+        return DEVICE_LAUNCH(mover->kernels[MAKE_BROODS], count, mover->small_group, status, ARG_IN(b[NODES]),
+                             ARG_IN(b[TENSORS]), ARG_OUT(b[BROODS]), ARG_VALUE(mover->rule)) &&
+               DEVICE_LAUNCH_SLICED(mover->kernels[PULL_FAST], count, TEAM, status, ARG_IN(b[POINTS]), ARG_IN(b[NODES]),
+                                    ARG_IN(b[BROODS]), ARG_OUT(b[ACCELERATIONS]), ARG_IN(b[PROGRESS]),
+                                    ARG_VALUE(mover->rule));
+    return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_REFERENCE], count, mover->small_group, status, ARG_IN(b[POINTS]),
                                 ARG_IN(b[NODES]), ARG_IN(b[TENSORS]), ARG_OUT(b[ACCELERATIONS]),
                                 ARG_IN_OUT(b[PROGRESS]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
 }

@@ -14,5 +14,6 @@ typedef struct {
 
 LANES_DECLARE(Puller, direct_puller);
 LANES_DECLARE(Puller, reference_puller);
+LANES_DECLARE(Puller, fast_puller);
 
 #endif

@@ -12,6 +12,8 @@
 /* The sort deals keys into buckets, a chunk of bodies at a time, and then sorts each bucket. */
 enum { MAX_BUCKETS = 256, MAX_CHUNKS = 128, SAMPLES_PER_BUCKET = 4 };
 
+typedef struct Brood Brood;
+
 typedef struct {
     TreeRule rule;
     double side;
@@ -27,14 +29,11 @@ typedef struct {
     Moments *blocks;
     Node *nodes;
     Tensor *tensors;
+    Brood *broods; /* for the fast method */
 } Tree;
 
-/* Fails on a mass that is not finite. */
-bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,
-                   Status *status);
-
 /* On failure the tree must still be freed. */
-bool tree_allocate(Tree *tree, size_t count, bool direct, Status *status);
+bool tree_allocate(Tree *tree, size_t count, const Gravity *gravity, Status *status);
 void tree_free(Tree *tree);
 
 static inline bool tree_is_direct(const Tree *tree)

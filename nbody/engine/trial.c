@@ -77,8 +77,8 @@ static bool try_one(Trial *trial, size_t count, Gravity gravity, const Potential
     for (size_t i = 0; ok && i < count; i++)
         if (!same_vector(trial->given[i].position, trial->right[i].position) ||
             !same_vector(trial->given[i].velocity, trial->right[i].velocity))
-            ok = fail(status, "wrong answer for body %zu of a trial run with criterion %s", i + 1,
-                      criterion_name(gravity.criterion));
+            ok = fail(status, "wrong answer for body %zu of a trial run with %s", i + 1,
+                      gravity.method == GRAVITY_FAST ? "fast gravity" : criterion_name(gravity.criterion));
     field_free(field);
     status->code = 0; /* whatever went wrong, the back end is to blame */
     return ok;
@@ -99,18 +99,21 @@ static Component sample_component(const ComponentKind *kind)
     return component;
 }
 
-static bool try_all(Trial *trial, GravityMethod method, bool thorough, Status *status)
+static bool try_all(Trial *trial, bool thorough, Status *status)
 {
     static const Slot slots[FAMILY_COUNT] = {SLOT_SPHERICAL, SLOT_DISK2, SLOT_HALO};
     Potential galaxy = potential_empty();
     galaxy.parts[SLOT_SPHERICAL] = sample_component(component_kind_find(FAMILY_SPHERICAL, "hernquist"));
     galaxy.parts[SLOT_DISK] = sample_component(component_kind_find(FAMILY_DISK, "miyamotoNagai"));
     galaxy.parts[SLOT_HALO] = sample_component(component_kind_find(FAMILY_HALO, "nfw"));
-    Gravity gravity = {method, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, true};
-    const Gravity direct = {.method = method, .criterion = CRITERION_EXACT, .eps2 = 1e-4};
+    Gravity gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, true};
+    const Gravity direct = {.criterion = CRITERION_EXACT, .eps2 = 1e-4};
 
     make_bodies(trial->start);
-    bool ok = try_one(trial, TRIAL_BODIES, gravity, &galaxy, status) && try_one(trial, 70, direct, &galaxy, status);
+    Gravity fast = gravity;
+    fast.method = GRAVITY_FAST;
+    bool ok = try_one(trial, TRIAL_BODIES, gravity, &galaxy, status) &&
+              try_one(trial, TRIAL_BODIES, fast, &galaxy, status) && try_one(trial, 70, direct, &galaxy, status);
     for (int i = 0; ok && thorough && i < 2 * CRITERION_EXACT; i++) {
         gravity.criterion = (Criterion)(i / 2);
         gravity.quadrupoles = i % 2;
@@ -126,44 +129,33 @@ static bool try_all(Trial *trial, GravityMethod method, bool thorough, Status *s
     return ok;
 }
 
-static bool try_back_end(DeviceProgram *program, Processors on, GravityMethod method, bool thorough, Status *status)
+static bool try_back_end(DeviceProgram *program, Processors on, bool thorough, Status *status)
 {
     Trial *trial = array_new(1, sizeof *trial, "trial", status);
     if (!trial)
         return false;
     trial->program = program;
     trial->on = on;
-    const bool ok = try_all(trial, method, thorough, status);
+    const bool ok = try_all(trial, thorough, status);
     free(trial);
     return ok;
 }
 
-bool trial_device(DeviceProgram *program, GravityMethod method, bool thorough, Status *status)
+static bool check_program(void *context, DeviceProgram *program, Status *status)
 {
-    return try_back_end(program, (Processors){.isa = ISA_SCALAR}, method, thorough, status);
+    (void)context;
+    return try_back_end(program, (Processors){.isa = ISA_SCALAR}, false, status);
 }
 
-bool trial_cpu(Processors on, GravityMethod method, bool thorough, Status *status)
-{
-    return try_back_end(NULL, on, method, thorough, status);
-}
-
-static bool check_program(void *method, DeviceProgram *program, Status *status)
-{
-    return trial_device(program, *(const GravityMethod *)method, false, status);
-}
-
-DeviceProgram *checked_program(Device *device, GravityMethod method, Status *status)
+DeviceProgram *checked_program(Device *device, Status *status)
 {
     extern const char nbody_step_source[];
     const ProgramRecipe recipe = {.name = "nbody",
                                   .source = nbody_step_source,
-                                  .defines = method == GRAVITY_FAST ? "-DFAST_GRAVITY" : NULL,
                                   .group_size = 256,
                                   .variant_vendor = VENDOR_NVIDIA,
                                   .variant_defines = "-DNVIDIA_WARPS",
-                                  .check = check_program,
-                                  .check_context = &method};
+                                  .check = check_program};
     return device_program(device, &recipe, status);
 }
 
@@ -171,10 +163,8 @@ bool trial_back_end(Backend *backend, Status *status)
 {
     const Processors on = {backend_isa(backend), backend_pool(backend), NULL};
     Device *device = NULL;
-    bool ok = backend_choose(backend, &(BackendJob){0}, &device, status);
-    for (GravityMethod method = GRAVITY_REFERENCE; ok && method <= GRAVITY_FAST; method++) {
-        DeviceProgram *program = device ? checked_program(device, method, status) : NULL;
-        ok = (program || !device) && try_back_end(program, on, method, true, status);
-    }
-    return ok;
+    if (!backend_choose(backend, &(BackendJob){0}, &device, status))
+        return false;
+    DeviceProgram *program = device ? checked_program(device, status) : NULL;
+    return (program || !device) && try_back_end(program, on, true, status);
 }

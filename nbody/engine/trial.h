@@ -5,14 +5,10 @@
 #include "nbody/engine/cpu.h"
 #include "nbody/engine/device.h"
 
-/* The quick form is for start-up. The thorough one takes in every criterion and every kind of field. */
-bool trial_device(DeviceProgram *program, GravityMethod method, bool thorough, Status *status);
-bool trial_cpu(Processors on, GravityMethod method, bool thorough, Status *status);
-
-/* For --self-test: the thorough trial of both methods, on whatever the back end is. */
+/* For --self-test: every criterion, both methods and every kind of field. */
 bool trial_back_end(Backend *backend, Status *status);
 
-/* The kernels, built and checked by the quick trial. */
-DeviceProgram *checked_program(Device *device, GravityMethod method, Status *status);
+/* The kernels, built and put through a shorter trial. */
+DeviceProgram *checked_program(Device *device, Status *status);
 
 #endif

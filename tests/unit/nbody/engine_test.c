@@ -142,7 +142,7 @@ static Bodies deep_bodies(void)
 {
     Bodies bodies = sphere(400, vec3(3.0, 2.0, 1.0));
     for (int i = 0; i < 56; i++)
-        bodies.items[i] = (Body){.position = vec3_scale(ldexp(1.0, -i), vec3(-200.0, 130.0, -90.0)), .mass = 1e-30};
+        bodies.items[i] = (Body){.position = vec3_scale(ldexp(1.0, -i), vec3(-200.0, 130.0, -90.0)), .mass = 1e-9};
     return bodies;
 }
 

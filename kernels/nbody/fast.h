@@ -1,0 +1,152 @@
+/* Fast gravity: what it decides about a node, and its terms. docs/gravity.md has the reasoning.
+ *
+ * A team of TEAM consecutive bodies shares one walk, in floats that are measured from its middle body. A stack
+ * starts with the root. Each round takes round_size nodes off the top, and goes through them from the lowest: an
+ * opened cell's children go on the stack in order, and any other node is added to a sum of monopoles or to one of
+ * quadrupoles. After every ROUNDS_PER_SUM rounds, and at the end, the two are added to a total in doubles. */
+#ifndef KERNELS_NBODY_FAST_H
+#define KERNELS_NBODY_FAST_H
+
+#include "kernels/nbody/single.h"
+#include "kernels/nbody/tree.h"
+
+/* A cell far smaller than the softening length is never opened, and the root is at most WIDEST_FAST_ROOT of those.
+ * So a walk goes at most 52 levels down, and each adds at most 7 nodes to a stack that is past STACK_EASE. */
+enum { TEAM = 32, ROUNDS_PER_SUM = 8, STACK_EASE = 384, STACK_SIZE = 768 };
+
+typedef struct RECORD_ALIGNED {
+    float x, y, z, mass;
+} Monopole;
+
+typedef struct RECORD_ALIGNED {
+    float xx, xy, xz, yy, yz, zz;
+    float softening; /* -eps^2 times the trace of the second moment, which softening keeps from dropping out */
+    uint32_t children;
+} Quadrupole;
+
+/* What fast gravity needs of node 2i, at index i. */
+typedef struct Brood {
+    Quadrupole quadrupole;
+    uint32_t child[8];
+} Brood;
+
+typedef enum { AS_MONOPOLE, AS_QUADRUPOLE, AS_CHILDREN } Treatment;
+
+#define NO_PULL (-32000) /* the rough_log of what the root inherits */
+
+INLINE uint32_t round_size(uint32_t stacked)
+{
+    const uint32_t room = stacked + 7 <= STACK_EASE ? (STACK_EASE - stacked) / 7 : 1;
+    const uint32_t most = room < TEAM ? room : TEAM;
+    return stacked < most ? stacked : most;
+}
+
+/* Devices may flush subnormal floats, so none is ever made from a double. */
+INLINE float to_float(double value)
+{
+    return fabs(value) < 0x1p-100 ? 0.0F : (float)value;
+}
+
+/* The same for lengths, whose differences must not be subnormal either: they become multiples of 2^-44. */
+INLINE float length_to_float(double length, FastUnits units)
+{
+    return (float)(length * units.length + 0x1.8p8 - 0x1.8p8);
+}
+
+INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
+{
+    const Monopole monopole = {length_to_float(at.x - origin.x, units), length_to_float(at.y - origin.y, units),
+                               length_to_float(at.z - origin.z, units), (float)(mass * units.mass)};
+    return monopole;
+}
+
+/* Node 2i must be a cell. */
+INLINE void make_brood(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Tensor *tensors, uint32_t i,
+                       GLOBAL Brood *brood)
+{
+    const Node cell = nodes[2 * i];
+    const Tensor t = tensors[i];
+    uint32_t count = 0;
+    for (uint32_t child = cell.child; child < cell.skip && count < 8; child = nodes[child].skip)
+        brood->child[count++] = child;
+
+    const double unit = rule.units.mass * rule.units.length * rule.units.length;
+    const double trace = cell.mass * rule.units.mass * cell.opening;
+    const Quadrupole quadrupole = {to_float(unit * t.xx),
+                                   to_float(unit * t.xy),
+                                   to_float(unit * t.xz),
+                                   to_float(unit * t.yy),
+                                   to_float(unit * t.yz),
+                                   to_float(unit * t.zz),
+                                   to_float(-trace * rule.units.eps2),
+                                   count};
+    brood->quadrupole = quadrupole;
+}
+
+/* 128 log2 x, roughly, from the pattern. */
+INLINE int32_t rough_log(float x)
+{
+    return (int32_t)(float_bits(x) >> 16) - 127 * 128;
+}
+
+/* For a node of mass m and mean square radius b2, whose softened squared distance from the team's nearest body is q.
+ * Its monopole errs by about m b^2 / q^2, and its quadrupole by m b^3 / q^(5/2). These are held against `pull`, the
+ * strongest pull of any cell above it, so light cells beside heavy ones are spared. */
+INLINE Treatment treatment_of(FastUnits units, float mass, float b2, float q, int32_t pull)
+{
+    const int32_t log_mass = rough_log(mass), log_b2 = rough_log(b2), log_q = rough_log(q);
+    const bool needs_children =
+        (q < 3.0F * b2) | (2 * log_mass + 3 * log_b2 - 5 * log_q > 2 * (pull + units.quadrupole_tolerance));
+    const bool needs_quadrupole = log_mass + log_b2 - 2 * log_q > pull + units.monopole_tolerance;
+    return (Treatment)(b2 > 0.0F ? 2 * needs_children + (needs_quadrupole & !needs_children) : 0);
+}
+
+/* What an opened cell's children inherit. */
+INLINE int32_t inherited_pull(float mass, float b2, float q, int32_t pull)
+{
+    const int32_t own = rough_log(mass) - rough_log(q + b2);
+    return own > pull ? own : pull;
+}
+
+INLINE Single3 offset_to(Monopole source, Single3 at)
+{
+    return single3(source.x - at.x, source.y - at.y, source.z - at.z);
+}
+
+/* As in inverse_root: q y^2 lies between 3/4 and 27/32. */
+INLINE Single rough_inverse_root(Single q)
+{
+    return single_from_bits(0x5f200000U - (single_bits(q) >> 1));
+}
+
+/* m / q^(3/2), within 4e-6, by a minimax cubic. */
+INLINE Single monopole_strength(Single q, float mass)
+{
+    const Single y = rough_inverse_root(q), y2 = y * y;
+    return (y2 * (mass * y)) * single_cubic(q * y2, 9.2481857F, -20.909317F, 18.748724F, -6.0983947F);
+}
+
+/* q^(-1/2), within 6e-7. */
+INLINE Single single_inverse_root(Single q)
+{
+    const Single y = rough_inverse_root(q);
+    return y * single_cubic(q * y * y, 2.4527209F, -3.0821935F, 2.3225866F, -0.69411703F);
+}
+
+/* add_quadrupole in floats, with the softened expansion's extra term. */
+INLINE Single3 add_single_quadrupole(Single3 sum, Single3 d, Single q, Single y, float mass, Quadrupole t)
+{
+    const Single3 td = single3(single_fma(single_of(t.xz), d.z, single_fma(single_of(t.xy), d.y, t.xx * d.x)),
+                               single_fma(single_of(t.yz), d.z, single_fma(single_of(t.yy), d.y, t.xy * d.x)),
+                               single_fma(single_of(t.zz), d.z, single_fma(single_of(t.yz), d.y, t.xz * d.x)));
+    const Single y2 = y * y, radial = single_fma(single3_dot(d, td, single_of(t.softening)), 2.5F * y2, mass * q);
+    return single3_fma((y2 * y2) * y, single3_fma(radial, d, single3(-td.x, -td.y, -td.z)), sum);
+}
+
+/* A team's total, in the run's own units. */
+INLINE Vec3 fast_pull(Vec3 total, FastUnits units)
+{
+    return vec3_scale(units.length * units.length / units.mass, total);
+}
+
+#endif

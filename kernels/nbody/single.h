@@ -1,0 +1,99 @@
+/* Single is to float what Real (kernels/real.h) is to double. There is no quotient or root, since OpenCL does
+ * not round those exactly in single precision. */
+#ifndef KERNELS_NBODY_SINGLE_H
+#define KERNELS_NBODY_SINGLE_H
+
+#include "kernels/real.h"
+
+#if defined(__OPENCL_VERSION__)
+#define float_bits as_uint
+#define float_from_bits as_float
+#define float_fma fma
+#else
+#define float_fma fmaf
+
+INLINE uint32_t float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+INLINE float float_from_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+#endif
+
+#if defined(LANES_AVX512)
+typedef __m512 Single;
+#define single_of _mm512_set1_ps
+#define single_fma _mm512_fmadd_ps
+#define single_min _mm512_min_ps
+#elif defined(LANES_AVX2)
+typedef __m256 Single;
+#define single_of _mm256_set1_ps
+#define single_fma _mm256_fmadd_ps
+#define single_min _mm256_min_ps
+#elif defined(LANES_NEON)
+typedef float32x4_t Single;
+#define single_of vdupq_n_f32
+#define single_fma(a, b, c) vfmaq_f32(c, a, b)
+#define single_min vminq_f32
+#else
+typedef float Single;
+#define single_of(value) (value)
+#define single_fma float_fma
+
+/* Neither may be a NaN. */
+INLINE float single_min(float a, float b)
+{
+#if defined(__OPENCL_VERSION__)
+    return fmin(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
+#endif
+
+#if LANES == 1
+#define SINGLE_LANES 1
+#define single_bits float_bits
+#define single_from_bits float_from_bits
+#else
+#define SINGLE_LANES (2 * LANES)
+typedef uint32_t SingleBits __attribute__((vector_size(sizeof(Single))));
+#define single_bits(value) ((SingleBits)(value))
+#define single_from_bits(bits) ((Single)(bits))
+#endif
+
+typedef struct {
+    Single x, y, z;
+} Single3;
+
+INLINE Single3 single3(Single x, Single y, Single z)
+{
+    const Single3 v = {x, y, z};
+    return v;
+}
+
+INLINE Single3 single3_fma(Single k, Single3 v, Single3 sum)
+{
+    return single3(single_fma(k, v.x, sum.x), single_fma(k, v.y, sum.y), single_fma(k, v.z, sum.z));
+}
+
+/* start + a . b */
+INLINE Single single3_dot(Single3 a, Single3 b, Single start)
+{
+    return single_fma(a.z, b.z, single_fma(a.y, b.y, single_fma(a.x, b.x, start)));
+}
+
+/* c0 + c1 t + c2 t^2 + c3 t^3 */
+INLINE Single single_cubic(Single t, float c0, float c1, float c2, float c3)
+{
+    return single_fma(single_fma(single_fma(single_of(c3), t, single_of(c2)), t, single_of(c1)), t, single_of(c0));
+}
+
+#endif

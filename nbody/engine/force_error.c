@@ -1,0 +1,83 @@
+#include "nbody/engine/force_error.h"
+
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "nbody/engine/cpu.h"
+#include "nbody/engine/pullers.h"
+
+enum { MOST_SAMPLED = 8192 };
+
+typedef struct {
+    const CpuMover *cpu;
+    const Puller *direct;
+    Vec3 *pulls;      /* of all the sorted bodies, by the tree */
+    Point *points;    /* the sampled bodies without their masses, then all the bodies */
+    size_t stride;    /* between sampled bodies */
+    Tree direct_tree; /* of those points */
+    double *errors;
+} Survey;
+
+static void pull_by_tree(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)end;
+    (void)worker;
+    const Survey *survey = context;
+    cpu_sample(survey->cpu, first, (Surroundings){0}, survey->pulls + first);
+}
+
+static void compare_run(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    const Survey *survey = context;
+    Vec3 exact[PULL_RUN];
+    survey->direct->pull(&survey->direct_tree, (uint32_t)first, (uint32_t)end, exact);
+    for (size_t i = first; i < end; i++) {
+        const double miss = vec3_length(vec3_sub(survey->pulls[i * survey->stride], exact[i - first]));
+        const double error = miss == 0.0 ? 0.0 : miss / vec3_length(exact[i - first]);
+        survey->errors[i] = isnan(error) ? INFINITY : error;
+    }
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static ForceError take_survey(Survey *survey, size_t sampled, Pool *pool)
+{
+    const Tree *tree = cpu_tree(survey->cpu);
+    for (size_t i = 0; i < sampled; i++)
+        survey->points[i].at = tree->points[i * survey->stride].at;
+    memcpy(survey->points + sampled, tree->points, tree->rule.count * sizeof(Point));
+    survey->direct_tree = (Tree){.rule = tree->rule, .points = survey->points};
+    survey->direct_tree.rule.count += (uint32_t)sampled;
+
+    pool_for(pool, tree->rule.count, PULL_RUN, pull_by_tree, survey);
+    pool_for(pool, sampled, PULL_RUN, compare_run, survey);
+    qsort(survey->errors, sampled, sizeof(double), ascending);
+    return (ForceError){sampled, survey->errors[sampled / 2], survey->errors[sampled * 99 / 100]};
+}
+
+bool force_error_measure(const Gravity *gravity, const Body *bodies, size_t count, Backend *backend, ForceError *error,
+                         Status *status)
+{
+    const Processors on = {backend_isa(backend), backend_pool(backend), NULL};
+    const size_t stride = pieces_of(count, MOST_SAMPLED), sampled = pieces_of(count, stride);
+    CpuMover *cpu = cpu_open(&(EngineSetup){.count = count, .gravity = *gravity}, on, status);
+    Survey survey = {.cpu = cpu,
+                     .direct = LANES_PICK(direct_puller, on.isa),
+                     .pulls = array_new(count, sizeof(Vec3), "forces", status),
+                     .points = array_new(sampled + count, sizeof(Point), "bodies", status),
+                     .stride = stride,
+                     .errors = array_new(sampled, sizeof(double), "errors", status)};
+    const bool ok = cpu && survey.pulls && survey.points && survey.errors &&
+                    cpu_prepare(cpu, bodies, (EngineState){gravity->root_side, false}, status);
+    if (ok)
+        *error = take_survey(&survey, sampled, on.pool);
+    cpu_close(cpu);
+    free(survey.pulls);
+    free(survey.points);
+    free(survey.errors);
+    return ok;
+}

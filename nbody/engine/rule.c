@@ -1,0 +1,80 @@
+#include "nbody/engine/rule.h"
+
+#include "kernels/nbody/fast.h"
+#include "nbody/exit.h"
+
+/* Below this angle the reference's errors come near those of single precision. */
+static const double least_fast_theta = 0.25;
+
+typedef struct {
+    uint32_t members;
+    double least, total;
+} Masses;
+
+static bool weigh(Masses *masses, const Body *bodies, size_t count, Status *status)
+{
+    *masses = (Masses){.least = INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        const double mass = bodies[i].mass;
+        if (!isfinite(mass))
+            return fail_with(status, NBODY_EXIT_TREE, "the mass of body %zu is not a finite number", i + 1);
+        masses->members += mass != 0.0;
+        masses->total += mass;
+        if (mass != 0.0 && mass < masses->least)
+            masses->least = mass;
+    }
+    return true;
+}
+
+/* The power of two that takes `value` to between half of 2^exponent and that. */
+static double unit_for(double value, int exponent)
+{
+    int own;
+    frexp(value, &own);
+    return ldexp(1.0, exponent - own);
+}
+
+/* The units keep every product within the normal floats. The tolerances were fitted so that errors stay about
+ * a quarter below the reference's: bench/accuracy shows both. */
+static FastUnits fast_units(const Gravity *gravity, Masses masses)
+{
+    /* Below 1, SW93's opening radius grows faster than TreeCode's. */
+    const double given = gravity->theta,
+                 theta = gravity->criterion == CRITERION_SW93 ? given / (1.3 - 0.3 * given) : given;
+    const double fifth = theta * theta * theta * theta * theta, length = unit_for(sqrt(gravity->eps2), -19);
+    return (FastUnits){.length = length,
+                       .mass = unit_for(masses.total, 30),
+                       .eps2 = (float)(gravity->eps2 * length * length),
+                       .quadrupole_tolerance = rough_log((float)(4e-3 * fifth)),
+                       .monopole_tolerance = rough_log((float)(1.4e-3 * fifth * theta))};
+}
+
+bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,
+                   Status *status)
+{
+    static const uint32_t openings[CRITERION_EXACT + 1] = {
+        [CRITERION_TREE_CODE] = OPEN_TREE_CODE, [CRITERION_SW93] = OPEN_SW93, [CRITERION_BH86] = OPEN_BH86};
+    const bool has_tree = gravity->criterion != CRITERION_EXACT;
+    Masses masses;
+    if (!weigh(&masses, bodies, count, status))
+        return false;
+    if (has_tree && !(side > 0.0 && side <= 4.0 * LARGEST_REACH))
+        return fail_with(status, NBODY_EXIT_TREE, "the tree's root cannot have a side of %g", side);
+    while (side > 0.0 && side < 0x1p-500) /* root_side needs a normal number */
+        side *= 2.0;
+    *rule = (TreeRule){.theta = gravity->theta,
+                       .eps2 = gravity->eps2,
+                       .base_side = side,
+                       .count = (uint32_t)count,
+                       .members = masses.members,
+                       .opening = openings[gravity->criterion],
+                       .quadrupoles = gravity->quadrupoles};
+
+    const bool floats_hold_masses =
+        masses.members > 1 && masses.least > 0x1p-200 && masses.total < 0x1p200 && masses.total < 0x1p40 * masses.least;
+    if (has_tree && gravity->method == GRAVITY_FAST && gravity->theta >= least_fast_theta && floats_hold_masses) {
+        rule->opening = OPEN_FAST;
+        rule->units = fast_units(gravity, masses);
+    }
+    return true;
+}
