@@ -1,0 +1,12 @@
+/* Star files: an optional count, then l, b and r for each star, as a table or as one run of numbers. */
+#ifndef SEPARATION_INPUT_STARS_H
+#define SEPARATION_INPUT_STARS_H
+
+#include "common/pulse.h"
+#include "common/text/text.h"
+#include "separation/catalogue.h"
+
+bool stars_parse(Catalogue *out, const Text *text, Pulse pulse, Status *status);
+bool stars_load(Catalogue *out, const char *path, Pulse pulse, Status *status);
+
+#endif

@@ -1,0 +1,93 @@
+#include "separation/quadrature/direct.h"
+
+#include "common/array.h"
+#include "separation/sum.h"
+
+enum { REMEMBERED = 64 }; /* the rules of each axis that a batch's tiles can share */
+
+typedef struct {
+    double positions[TILE_DISTANCES + AXIS_SLACK], weights[TILE_DISTANCES + AXIS_SLACK];
+    uint32_t first_step, steps;
+} Piece;
+
+static uint32_t steps_in_tile(const Axis *axis)
+{
+    return axis->kind == AXIS_DISTANCE ? TILE_DISTANCES / axis->rows : TILE_SIDE;
+}
+
+static size_t piece_count(const Axis *axis)
+{
+    return pieces_of(axis->steps, steps_in_tile(axis));
+}
+
+/* Returns the number of nodes, which come row by row. */
+static size_t read_piece(const Axis *axis, size_t number, Piece *piece)
+{
+    Run runs[MAX_CONVOLVE];
+    piece->first_step = (uint32_t)number * steps_in_tile(axis);
+    piece->steps = (uint32_t)size_min(steps_in_tile(axis), axis->steps - piece->first_step);
+    for (uint32_t row = 0; row < axis->rows; row++)
+        runs[row] = (Run){row, piece->first_step, piece->steps};
+    axis_read(axis, runs, axis->rows, piece->positions, piece->weights);
+    return (size_t)axis->rows * piece->steps;
+}
+
+uint64_t direct_tile_count(const Axis axes[AXES])
+{
+    return (uint64_t)piece_count(&axes[AXIS_DISTANCE]) * piece_count(&axes[AXIS_MU]) * piece_count(&axes[AXIS_NU]);
+}
+
+void direct_fill(const Axis axes[AXES], uint64_t first, Batch *batch)
+{
+    struct {
+        size_t number;
+        Placement placement;
+    } placed[AXES][REMEMBERED] = {0};
+    for (uint64_t tile = first, end = direct_tile_count(axes); tile < end && !batch_is_full(batch); tile++) {
+        Placement rules[AXES];
+        uint64_t rest = tile;
+        for (int kind = AXES - 1; kind >= 0; kind--) {
+            const Axis *axis = &axes[kind];
+            const size_t number = rest % piece_count(axis);
+            Placement *placement = &placed[kind][number % REMEMBERED].placement;
+            if (placement->count == 0 || placed[kind][number % REMEMBERED].number != number) {
+                Piece piece;
+                const size_t count = read_piece(axis, number, &piece);
+                axis_pack(axis, piece.positions, piece.weights, count,
+                          batch_place(batch, kind, axis_packed_count(axis, count), placement));
+                placed[kind][number % REMEMBERED].number = number;
+            }
+            rules[kind] = *placement;
+            rest /= piece_count(axis);
+        }
+        batch_add(batch, rules);
+    }
+}
+
+static double auxiliary_factor(const Axis *axis, const Term *term)
+{
+    Sum sum = {0};
+    for (size_t number = 0; number < piece_count(axis); number++) {
+        Piece piece;
+        read_piece(axis, number, &piece);
+        for (uint32_t i = 0; i < piece.steps; i++) {
+            if (axis->kind != AXIS_DISTANCE) {
+                sum_add(&sum, piece.weights[i]);
+                continue;
+            }
+            const double magnitude = sky_magnitude(axis->shells[piece.first_step + i].r);
+            for (uint32_t row = 0; row < axis->rows; row++)
+                sum_add(&sum, piece.weights[row * piece.steps + i] *
+                                  auxiliary_density(term, magnitude + axis->convolution->nodes[row].offset));
+        }
+    }
+    return sum_value(sum);
+}
+
+double direct_auxiliary(const Axis axes[AXES], const Term *term)
+{
+    double product = 1.0;
+    for (int axis = 0; axis < AXES; axis++)
+        product *= auxiliary_factor(&axes[axis], term);
+    return product;
+}

@@ -1,0 +1,25 @@
+/* -o: each star is given to one component at random, in proportion to its probabilities. */
+#ifndef SEPARATION_RUN_LABELS_H
+#define SEPARATION_RUN_LABELS_H
+
+#include "common/backend.h"
+#include "common/pulse.h"
+#include "common/random.h"
+#include "common/text/ecsv.h"
+#include "separation/catalogue.h"
+#include "separation/model.h"
+
+typedef struct {
+    const Survey *survey;
+    const Catalogue *stars;
+    Backend *backend;
+    Pulse pulse;
+    Provenance provenance;
+    Random random; /* it carries on from one set to the next */
+} Labeller;
+
+/* Writes the file, unless `path` is NULL, and then prints the statistics. */
+bool labels_draw(Labeller *labeller, const Model *model, const double *integrals, const char *path, FILE *statistics,
+                 Status *status);
+
+#endif

@@ -1,0 +1,110 @@
+#include "separation/run/program.h"
+
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "common/log.h"
+#include "common/output.h"
+#include "common/system.h"
+#include "separation/mock.h"
+#include "separation/run/bundle.h"
+#include "separation/run/self_test.h"
+
+enum { PHYSICS_REVISION = 1 };
+
+static bool spares_input(const char *output, const char *input, Status *status)
+{
+    return !output || !*output || !system_same_file(output, input) ||
+           fail(status, "the output %s would overwrite an input", output);
+}
+
+static bool draw_stars(Driver *driver, Mock *mock, size_t count, const char *path, FILE *file, Status *status)
+{
+    static const EcsvColumn columns[] = {
+        {"l", "deg", "Galactic longitude", false},
+        {"b", "deg", "Galactic latitude", false},
+        {"r", "kpc", "distance at absolute magnitude 4.2", false},
+        {"component", NULL, "the stream that the star was drawn from, or 0 for the background", true},
+    };
+    const EcsvTable table = {
+        .columns = columns, .column_count = COUNT_OF(columns), .provenance = driver_provenance(driver)};
+    const bool ecsv = ecsv_wanted(path);
+    if (ecsv)
+        ecsv_write_header(file, &table);
+    else
+        fprintf(file, "%zu\n", count);
+    for (size_t i = 0; i < count; i++) {
+        MockStar star;
+        if (!mock_draw(mock, driver_pulse(driver), &star, status))
+            return false;
+        if (ecsv)
+            ecsv_write_row(file, &table, (const double[]){star.l, star.b, star.r, (double)star.component});
+        else
+            fprintf(file, "%.6f %.6f %.6f\n", star.l, star.b, star.r);
+    }
+    return true;
+}
+
+static bool write_mock(Driver *driver, const Options *options, Workunit *workunit, Status *status)
+{
+    int64_t count = 0;
+    if (!flags_integer("mock-stars", options->mock.first, 1, MAX_STARS, &count, status))
+        return false;
+    if (workunit->set_count > 1)
+        return fail(status, "--mock-stars draws from one set of parameters, and there are %zu", workunit->set_count);
+    Result *result = driver_result(driver);
+    result->has_seed = true;
+    result->seed = driver_seed(driver);
+    result->inputs = workunit_digest(workunit);
+
+    const char *path = driver_resolve(driver, options->mock.second, status);
+    Output output;
+    if (!path || !spares_input(path, options->parameter_file, status) || !output_open(&output, path, status))
+        return false;
+    Mock *mock = mock_new(&workunit->file.survey, workunit_model(workunit, 0), result->seed, status);
+    const bool drawn = mock && draw_stars(driver, mock, (size_t)count, path, output.file, status);
+    mock_free(mock);
+    if (!drawn)
+        output_discard(&output);
+    if (!drawn || !output_close(&output, status))
+        return false;
+    log_note("Drew %zu stars with seed %u into %s", (size_t)count, (unsigned)result->seed, path);
+    return true;
+}
+
+static bool score(Driver *driver, const Options *options, Workunit *workunit, Status *status)
+{
+    const double mark = system_seconds();
+    if (!spares_input(options->labels, options->parameter_file, status) ||
+        !spares_input(options->labels, options->star_file, status) ||
+        !workunit_read_stars(workunit, options->star_file, driver_pulse(driver), status))
+        return false;
+    profile_phase(backend_profile(driver_backend(driver)), "reading stars", mark);
+    if (!driver_options(driver)->estimate)
+        return bundle_run(driver, options, workunit, status);
+    const Estimate estimate = bundle_estimate(options, workunit);
+    driver_print_estimate(&estimate);
+    return true;
+}
+
+static bool run(Driver *driver, const void *own, Status *status)
+{
+    const Options *options = own;
+    Workunit workunit;
+    const bool ok = workunit_read(&workunit, options, driver_options(driver), driver_pulse(driver), status) &&
+                    (options->mock.first ? write_mock : score)(driver, options, &workunit, status);
+    workunit_free(&workunit);
+    return ok;
+}
+
+Program separation_program(void)
+{
+    return (Program){.syntax = options_syntax(),
+                     .physics_revision = PHYSICS_REVISION,
+                     .checkpoint = "separation_checkpoint",
+                     .output_exit = EXIT_FAILED,
+                     .opencl_exit = EXIT_FAILED,
+                     .configure = options_configure,
+                     .self_test = separation_self_test,
+                     .run = run};
+}

@@ -1,0 +1,9 @@
+/* Small workunits whose scores are known to the bit. */
+#ifndef SEPARATION_RUN_SELF_TEST_H
+#define SEPARATION_RUN_SELF_TEST_H
+
+#include "common/backend.h"
+
+bool separation_self_test(Backend *backend, Status *status);
+
+#endif

@@ -1,0 +1,13 @@
+/* A score as the tags that a server reads. */
+#ifndef SEPARATION_RUN_TAGS_H
+#define SEPARATION_RUN_TAGS_H
+
+#include "common/result/result.h"
+#include "separation/scorer.h"
+
+bool tags_add_counts(Result *result, size_t sets, size_t parameters, Status *status);
+
+/* Also adds the score to the result's state, with a milestone, and warns with the cause if it is undefined. */
+bool tags_add_score(Result *result, size_t set, const Model *model, size_t star_count, Score score, Status *status);
+
+#endif
