@@ -24,8 +24,8 @@ struct _cl_device_id {
 static struct {
     MockSettings settings;
     cl_icd_dispatch table;
-    const cl_icd_dispatch *pocl;
-    cl_device_id device; /* PoCL's */
+    const cl_icd_dispatch *real;
+    cl_device_id device; /* the real one */
     struct _cl_platform_id platforms[MOCK_MAX];
     struct _cl_device_id devices[MOCK_MAX][MOCK_MAX];
     size_t buffers, launches, target_launches;
@@ -101,7 +101,7 @@ static cl_int device_info(cl_device_id device, cl_device_info what, size_t room,
         return ANSWER(cl_device_fp_config, 0);
     if ((what == CL_DEVICE_GLOBAL_MEM_SIZE || what == CL_DEVICE_MAX_MEM_ALLOC_SIZE) && mock.settings.memory)
         return ANSWER(cl_ulong, mock.settings.memory);
-    return mock.pocl->clGetDeviceInfo(mock.device, what, room, to, size_out);
+    return mock.real->clGetDeviceInfo(mock.device, what, room, to, size_out);
 }
 
 static cl_context create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
@@ -109,21 +109,21 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
 {
     (void)properties, (void)count, (void)devices;
     return mock.settings.no_context ? refuse(CL_DEVICE_NOT_AVAILABLE, error)
-                                    : adopt(mock.pocl->clCreateContext(NULL, 1, &mock.device, notify, data, error));
+                                    : adopt(mock.real->clCreateContext(NULL, 1, &mock.device, notify, data, error));
 }
 
 static cl_command_queue create_queue(cl_context context, cl_device_id device, cl_command_queue_properties properties,
                                      cl_int *error)
 {
     (void)device;
-    return adopt(mock.pocl->clCreateCommandQueue(context, mock.device, properties, error));
+    return adopt(mock.real->clCreateCommandQueue(context, mock.device, properties, error));
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *error)
 {
     if (mock.settings.failing_buffer && ++mock.buffers >= mock.settings.failing_buffer)
         return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, error);
-    return mock.pocl->clCreateBuffer(context, flags, size, host, error);
+    return mock.real->clCreateBuffer(context, flags, size, host, error);
 }
 
 /* ---- Programs ---- */
@@ -149,7 +149,7 @@ static cl_program program_from_source(cl_context context, cl_uint count, const c
         pragma[strlen("FP_CONTRACT ON")] = ' ';
     }
     const char *built = is_to_fail(source) ? unbuildable : source;
-    cl_program program = mock.pocl->clCreateProgramWithSource(context, 1, &built, NULL, error);
+    cl_program program = mock.real->clCreateProgramWithSource(context, 1, &built, NULL, error);
     free(source);
     return adopt(program);
 }
@@ -160,7 +160,7 @@ static cl_program program_from_binary(cl_context context, cl_uint count, const c
     (void)count, (void)devices;
     return mock.settings.no_binaries
                ? refuse(CL_INVALID_BINARY, error)
-               : adopt(mock.pocl->clCreateProgramWithBinary(context, 1, &mock.device, sizes, binaries, codes, error));
+               : adopt(mock.real->clCreateProgramWithBinary(context, 1, &mock.device, sizes, binaries, codes, error));
 }
 
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *flags,
@@ -168,19 +168,19 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
 {
     (void)count, (void)devices;
     return is_to_fail(flags) ? CL_BUILD_PROGRAM_FAILURE
-                             : mock.pocl->clBuildProgram(program, 1, &mock.device, flags, notify, data);
+                             : mock.real->clBuildProgram(program, 1, &mock.device, flags, notify, data);
 }
 
 static cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info what, size_t room, void *to,
                          size_t *size_out)
 {
     (void)device;
-    return mock.pocl->clGetProgramBuildInfo(program, mock.device, what, room, to, size_out);
+    return mock.real->clGetProgramBuildInfo(program, mock.device, what, room, to, size_out);
 }
 
 static cl_int create_kernels(cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count)
 {
-    const cl_int code = mock.pocl->clCreateKernelsInProgram(program, room, kernels, count);
+    const cl_int code = mock.real->clCreateKernelsInProgram(program, room, kernels, count);
     for (cl_uint i = 0; code == CL_SUCCESS && kernels && i < *count; i++)
         adopt(kernels[i]);
     return code;
@@ -192,7 +192,7 @@ static cl_int kernel_group_info(cl_kernel kernel, cl_device_id device, cl_kernel
     (void)device;
     if (what == CL_KERNEL_WORK_GROUP_SIZE && mock.settings.kernel_limit)
         return ANSWER(size_t, mock.settings.kernel_limit);
-    return mock.pocl->clGetKernelWorkGroupInfo(kernel, mock.device, what, room, to, size_out);
+    return mock.real->clGetKernelWorkGroupInfo(kernel, mock.device, what, room, to, size_out);
 }
 
 /* ---- Commands ---- */
@@ -210,7 +210,7 @@ static bool refuses_commands(void)
 static bool is_target(cl_kernel kernel)
 {
     char name[sizeof mock.settings.bit.kernel] = "";
-    mock.pocl->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    mock.real->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     return *name && strcmp(name, mock.settings.bit.kernel) == 0;
 }
 
@@ -218,28 +218,34 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
 {
     if (index == mock.settings.bit.argument && size == sizeof(cl_mem) && is_target(kernel))
         mock.target = *(const cl_mem *)value;
-    return mock.pocl->clSetKernelArg(kernel, index, size, value);
+    return mock.real->clSetKernelArg(kernel, index, size, value);
+}
+
+static size_t size_of(cl_mem buffer)
+{
+    size_t size = 0;
+    mock.real->clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    return size;
 }
 
 static void flip_bits(cl_command_queue queue)
 {
-    size_t size = 0;
-    mock.pocl->clGetMemObjectInfo(mock.target, CL_MEM_SIZE, sizeof size, &size, NULL);
-    unsigned char *bytes = mock.pocl->clEnqueueMapBuffer(queue, mock.target, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+    const size_t size = size_of(mock.target);
+    unsigned char *bytes = mock.real->clEnqueueMapBuffer(queue, mock.target, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                                          size, 0, NULL, NULL, NULL);
     if (!bytes)
         abort();
     for (size_t at = mock.settings.bit.byte; at < size;
          at += mock.settings.bit.stride ? mock.settings.bit.stride : size)
         bytes[at] ^= 1;
-    mock.pocl->clEnqueueUnmapMemObject(queue, mock.target, bytes, 0, NULL, NULL);
+    mock.real->clEnqueueUnmapMemObject(queue, mock.target, bytes, 0, NULL, NULL);
 }
 
 static cl_int marker(cl_command_queue queue, cl_uint waits, const cl_event *wait_list, cl_event *event)
 {
     return refuses_commands()
                ? CL_OUT_OF_RESOURCES
-               : adopt_event(mock.pocl->clEnqueueMarkerWithWaitList(queue, waits, wait_list, event), event);
+               : adopt_event(mock.real->clEnqueueMarkerWithWaitList(queue, waits, wait_list, event), event);
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
@@ -250,7 +256,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     if (is_lost())
         return marker(queue, waits, wait_list, event);
     const cl_int code =
-        mock.pocl->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits, wait_list, event);
+        mock.real->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits, wait_list, event);
     if (code == CL_SUCCESS && is_target(kernel) && ++mock.target_launches >= mock.settings.bit.launch)
         flip_bits(queue);
     return adopt_event(code, event);
@@ -262,37 +268,69 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     if (is_lost())
         return blocking ? CL_OUT_OF_RESOURCES : marker(queue, waits, wait_list, event);
     return adopt_event(
-        mock.pocl->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, wait_list, event), event);
+        mock.real->clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, wait_list, event), event);
 }
 
 static cl_int event_info(cl_event event, cl_event_info what, size_t room, void *to, size_t *size_out)
 {
     if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && is_lost())
         return ANSWER(cl_int, CL_OUT_OF_RESOURCES);
-    return mock.pocl->clGetEventInfo(event, what, room, to, size_out);
+    return mock.real->clGetEventInfo(event, what, room, to, size_out);
+}
+
+/* ---- Oclgrind 21.10 loses track of which bytes of a buffer are initialised when the host writes only some of them,
+ * so there each write becomes one of the whole buffer. ---- */
+
+static cl_int rewrite(cl_command_queue queue, cl_mem buffer, size_t offset, size_t size, const char *pattern,
+                      size_t pattern_size)
+{
+    const size_t whole = size_of(buffer);
+    char *bytes = malloc(whole);
+    if (!bytes || offset + size > whole)
+        abort();
+    mock.real->clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, whole, bytes, 0, NULL, NULL);
+    for (size_t i = 0; i < size; i++)
+        bytes[offset + i] = pattern[i % pattern_size];
+    const cl_int code = mock.real->clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, whole, bytes, 0, NULL, NULL);
+    free(bytes);
+    return code;
+}
+
+static cl_int write_whole(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
+                          const void *from, cl_uint waits, const cl_event *wait_list, cl_event *event)
+{
+    (void)blocking, (void)wait_list;
+    return waits || event ? CL_INVALID_EVENT : rewrite(queue, buffer, offset, size, from, size);
+}
+
+static cl_int fill_whole(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset,
+                         size_t size, cl_uint waits, const cl_event *wait_list, cl_event *event)
+{
+    (void)wait_list;
+    return waits || event ? CL_INVALID_EVENT : rewrite(queue, buffer, offset, size, pattern, pattern_size);
 }
 
 /* ---- What the loader looks for ---- */
 
-static bool open_pocl(void)
+static bool open_real_driver(void)
 {
     void *(*find)(const char *) = NULL;
     clIcdGetPlatformIDsKHR_fn platform_ids = NULL;
     cl_platform_id platform = NULL;
-    void *library = dlopen("libpocl.so.2", RTLD_NOW);
+    void *library = dlopen(mock.settings.oclgrind ? mock.settings.oclgrind : "libpocl.so.2", RTLD_NOW);
     if (!library)
         return false;
     *(void **)&find = dlsym(library, "clGetExtensionFunctionAddress");
     *(void **)&platform_ids = find ? find("clIcdGetPlatformIDsKHR") : NULL;
     if (!platform_ids || platform_ids(1, &platform, NULL) != CL_SUCCESS)
         return false;
-    mock.pocl = platform->table;
-    return mock.pocl->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &mock.device, NULL) == CL_SUCCESS;
+    mock.real = platform->table;
+    return mock.real->clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &mock.device, NULL) == CL_SUCCESS;
 }
 
 static void fill_table(cl_icd_dispatch *table)
 {
-    *table = *mock.pocl;
+    *table = *mock.real;
     table->clGetPlatformInfo = platform_info;
     table->clGetDeviceIDs = device_ids;
     table->clGetDeviceInfo = device_info;
@@ -310,14 +348,18 @@ static void fill_table(cl_icd_dispatch *table)
     table->clEnqueueNDRangeKernel = launch;
     table->clEnqueueReadBuffer = read_buffer;
     table->clGetEventInfo = event_info;
+    if (mock.settings.oclgrind) {
+        table->clEnqueueWriteBuffer = write_whole;
+        table->clEnqueueFillBuffer = fill_whole;
+    }
 }
 
 static cl_int platform_ids(cl_uint room, cl_platform_id *to, cl_uint *count)
 {
     if (!mock.device) {
-        if (!open_pocl())
-            return CL_PLATFORM_NOT_FOUND_KHR;
         mock_settings_read(&mock.settings);
+        if (!open_real_driver())
+            return CL_PLATFORM_NOT_FOUND_KHR;
         fill_table(&mock.table);
     }
     for (size_t p = 0; p < mock.settings.platform_count; p++) {

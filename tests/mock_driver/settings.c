@@ -36,6 +36,7 @@ static bool read_fault(MockSettings *s, const char *text)
 void mock_settings_read(MockSettings *settings)
 {
     const char *devices = getenv("MOCK_CL_DEVICES"), *fault = getenv("MOCK_CL_FAULT");
+    settings->oclgrind = getenv("MOCK_CL_OCLGRIND");
     read_devices(settings, devices ? devices : "Mock Vendor");
     if (fault && !read_fault(settings, fault)) {
         fprintf(stderr, "mock driver: unknown fault %s\n", fault);

@@ -2,6 +2,7 @@
  *
  * MOCK_CL_DEVICES  Platforms, separated by ';', each a list of vendors with ','. Every vendor makes one GPU, called
  *                  "Mock GPU PLATFORM.DEVICE"; a '!' before it takes away doubles. The default is one GPU.
+ * MOCK_CL_OCLGRIND The path of Oclgrind's driver, to wrap in place of PoCL.
  * MOCK_CL_FAULT    One of:
  *     memory:BYTES          the devices report that much memory
  *     kernel-limit:ITEMS    kernels report that work-group limit
@@ -29,6 +30,7 @@ typedef struct {
 } MockGpu;
 
 typedef struct {
+    const char *oclgrind;
     size_t platform_count, gpu_counts[MOCK_MAX];
     MockGpu gpus[MOCK_MAX][MOCK_MAX];
 
