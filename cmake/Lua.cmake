@@ -24,6 +24,7 @@ if(lua_source)
     set_target_properties(lua_unwrapped PROPERTIES C_EXTENSIONS ON)
     set(lua_archive $<TARGET_FILE:lua_unwrapped>)
     set(lua_headers ${lua_source}/src)
+    find_library(LUA_LIBRARY liblua5.1.a) # only so that packaging can find its licence
 else()
     find_path(LUA_INCLUDE_DIR lua.h PATH_SUFFIXES lua5.1 REQUIRED)
     find_library(LUA_LIBRARY liblua5.1.a REQUIRED)

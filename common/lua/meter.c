@@ -1,7 +1,6 @@
 #include "common/lua/meter.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/lua/sandbox.h"
 #include "common/system.h"
@@ -15,10 +14,10 @@
 #define MEBIBYTE 0x1p20
 
 enum {
-    BLOCK_OVERHEAD = 16, /* about what malloc adds */
-    BLOCK_WORK = 16,     /* making a block, and later collecting it */
-    BYTES_PER_UNIT = 4,  /* of fresh memory, or of a heap that is being collected */
-    STRING_SHARE = 32,   /* one string may have this fraction of the memory */
+    BLOCK_WORK = 16, /* making a block, and later collecting it */
+    FRESH_BYTES_PER_UNIT = 8,
+    COLLECTED_BYTES_PER_UNIT = 32,
+    STRING_SHARE = 32, /* one string may have this fraction of the memory */
 };
 
 /* A few costs cannot be counted from outside Lua, such as that of keys made to collide in a hash table. A script
@@ -129,34 +128,27 @@ bool meter_check(Meter *meter)
 void *meter_allocate(void *context, void *block, size_t old_size, size_t size)
 {
     Meter *meter = context;
-    const uint64_t others = meter->memory - (block ? old_size + BLOCK_OVERHEAD : 0);
-    if (size == 0) {
-        free(block);
-        meter->memory = others;
-        return NULL;
-    }
     if (size > old_size) {
-        if (size > meter->memory_limit || others + size > meter->memory_limit) {
-            overspend_memory(meter, "memory", meter->memory_limit);
+        /* Slabs that garbage has left behind get some slack. */
+        const uint64_t growth = size - old_size, limit = meter->memory_limit;
+        if (growth > limit || meter->heap.live + growth > limit || meter->heap.reserved + growth > limit + limit / 4) {
+            overspend_memory(meter, "memory", limit);
             return NULL;
         }
-        meter->work += BLOCK_WORK + (size - old_size) / BYTES_PER_UNIT / 2;
+        meter->work += BLOCK_WORK + growth / FRESH_BYTES_PER_UNIT;
     }
-    void *moved = block ? realloc(block, size) : malloc(size);
-    if (!moved && size > old_size) {
+    void *moved = heap_resize(&meter->heap, block, old_size, size);
+    if (!moved && size > 0)
         stop(meter, &(Status){.message = "the machine has no more memory for the script"});
-        return NULL;
-    }
-    meter->memory = others + size + BLOCK_OVERHEAD;
-    return moved ? moved : block; /* Lua counts on shrinking never to fail */
+    return moved;
 }
 
 /* Lua 5.1 lets garbage grow as large as the live data, and does not collect when an allocation fails. */
 static void collect_near_limit(lua_State *lua, Meter *meter)
 {
-    meter->work += meter->memory / BYTES_PER_UNIT / 8;
+    meter->work += meter->heap.live / COLLECTED_BYTES_PER_UNIT;
     lua_gc(lua, LUA_GCCOLLECT, 0);
-    const uint64_t limit = meter->memory_limit, room = meter->memory < limit ? limit - meter->memory : 0;
+    const uint64_t limit = meter->memory_limit, room = meter->heap.live < limit ? limit - meter->heap.live : 0;
     meter->next_collection = limit - room / 4 + (room < limit / 16 ? limit : 0);
 }
 
@@ -166,7 +158,7 @@ void meter_hook(lua_State *lua, lua_Debug *where)
     Meter *meter = meter_of(lua);
     if (!meter_spend(meter, METER_SLICE))
         meter_abort(lua);
-    if (meter->memory > meter->next_collection)
+    if (meter->heap.live > meter->next_collection)
         collect_near_limit(lua, meter);
 }
 
@@ -243,9 +235,9 @@ void sandbox_require_room(lua_State *lua, double bytes)
 {
     Meter *meter = meter_of(lua);
     const double limit = (double)meter->memory_limit;
-    if (bytes <= limit && (double)meter->memory + bytes > limit)
+    if (bytes <= limit && (double)meter->heap.live + bytes > limit)
         collect_near_limit(lua, meter);
-    if (!((double)meter->memory + bytes <= limit)) {
+    if (!((double)meter->heap.live + bytes <= limit)) {
         overspend_memory(meter, "memory", meter->memory_limit);
         meter_abort(lua);
     }

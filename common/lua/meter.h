@@ -5,6 +5,7 @@
 #include <lua.h>
 #include <stdint.h>
 
+#include "common/lua/heap.h"
 #include "common/lua/options.h"
 
 enum { METER_SLICE = 1000 }; /* instructions between calls of the hook, and units of work between checks */
@@ -13,7 +14,8 @@ typedef struct {
     SandboxOptions options;
     uint64_t work, next_check, work_limit;
     uint64_t free_items, excused_until; /* see sandbox_excuse */
-    uint64_t memory, next_collection, memory_limit;
+    Heap heap;
+    uint64_t next_collection, memory_limit;
     uint64_t printed, print_limit;
 
     double last_look;             /* wall clock */

@@ -106,8 +106,11 @@ Sandbox *sandbox_open(const SandboxOptions *options, Status *status)
 
 void sandbox_close(Sandbox *sandbox)
 {
-    if (sandbox && sandbox->lua)
+    if (!sandbox)
+        return;
+    if (sandbox->lua)
         lua_close(sandbox->lua);
+    heap_release(&sandbox->meter.heap);
     free(sandbox);
 }
 

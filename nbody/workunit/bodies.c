@@ -10,7 +10,7 @@
 enum {
     BODY_WORK = 5,
     PUSH_WORK = 40,   /* with what the allocator charges */
-    BODY_BYTES = 144, /* in Lua: the userdata and its place in an array */
+    BODY_BYTES = 128, /* in Lua: the userdata and its place in an array */
     FILE_WORK = 10000,
     FILE_BYTES_PER_UNIT = 2,
 };

@@ -76,6 +76,8 @@ WORK = {
     "accelerations": "forever(P.acceleration, P, V)",
     "tables of disks": "for i = 1, 1e9 do P.disk = Disk.sech2Exponential{ mass = 1, scaleLength = i, scaleHeight = 1 }"
                        " P:acceleration(V) end",
+    "discarded bodies": "forever(Body.create, 1, V, V)",
+    "kept bodies": "local t = {} for i = 1, 1e12 do t[i] = Body.create{ mass = 1, position = i * V, velocity = -V } end",
     "spheres": "forever(sphere, 1000)",
     "dwarfs": "forever(dwarf, 2)",
     "missing files": "forever(pcall, generatemanualbodies, { body_file = 'absent' })",
