@@ -1,0 +1,52 @@
+-- Benchmark: the dwarf of dwarf.lua in other conditions.
+-- Arguments: shape, bodies, steps, and optionally theta and the force criterion.
+--   sphere   as dwarf.lua
+--   half     every second body is strewn along a tidal stream
+--   stream   all are
+--   far      a tenth of the size, 300 kpc from the origin
+local arg = { ... }
+local shape, bodies, steps = arg[1], tonumber(arg[2]), tonumber(arg[3])
+local theta, criterion = tonumber(arg[4] or 1), arg[5] or "TreeCode"
+local stripEvery = assert(({ sphere = 0, half = 2, stream = 1, far = 0 })[shape], "unknown shape")
+local scale = shape == "far" and 0.1 or 1
+local timestep = 2.0 ^ -11 * scale ^ 1.5
+
+function makePotential()
+   return Potential.create{
+      spherical = Spherical.hernquist{ mass = 1.52954402e5, scale = 0.7 },
+      disk      = Disk.miyamotoNagai{ mass = 4.45865888e5, scaleLength = 6.5, scaleHeight = 0.26 },
+      disk2     = Disk.none{ mass = 1.0 },
+      halo      = Halo.logarithmic{ vhalo = 74.61, scaleLength = 12.0, flattenZ = 1.0 },
+   }
+end
+
+function makeContext()
+   return NBodyCtx.create{
+      timeEvolve = steps * timestep, timestep = timestep, eps2 = 1e-6 * scale ^ 2,
+      criterion = criterion, theta = theta, useQuad = true,
+   }
+end
+
+function makeBodies(ctx, potential)
+   local position = lbrToCartesian(ctx, Vector.create(258, 45.8, shape == "far" and 300 or 21.5))
+   local velocity = Vector.create(-185.5, 54.7, 147.4)
+   local dwarf = predefinedModels.plummer{
+      nbody = bodies, mass = 12.0, scaleRadius = 0.2 * scale,
+      position = position, velocity = velocity, prng = DSFMT.create(argSeed),
+   }
+   if stripEvery == 0 then
+      return dwarf
+   end
+
+   -- Stripped bodies orbit freely for about two turns; the rest go along with the centre.
+   local function orbit(from, speed) return reverseOrbit(potential, from, speed, 1.5, 0.03) end
+   local centre, centreVelocity = orbit(position, velocity)
+   for i, body in ipairs(dwarf) do
+      if i % stripEvery == 0 then
+         body.position, body.velocity = orbit(body.position, body.velocity)
+      else
+         body.position, body.velocity = body.position - position + centre, body.velocity - velocity + centreVelocity
+      end
+   end
+   return dwarf
+end

@@ -1,0 +1,48 @@
+"""Every back end writes the same bytes. HALOSTREAM_LONG=1 runs all of orphan.lua, for a GPU."""
+import os
+
+import pytest
+
+from programs import NBODY, ROOT, run, tags
+
+BENCH = ROOT / "bench"
+BACK_ENDS = ["--backend scalar", "--backend simd -n 1", "--backend simd -n 2", "--backend simd -n 5",
+             "--backend opencl"]
+ORPHAN_TIME = 4 if os.environ.get("HALOSTREAM_LONG") else 0.004
+WORKUNITS = {
+    **{f"dwarf-{bodies}": ["-f", BENCH / "dwarf.lua", "-m", bodies, 3] for bodies in (1, 2, 33, 5000)},
+    "deep": ["-f", ROOT / "tests" / "e2e" / "deep.lua"],
+    "orphan": ["-f", BENCH / "orphan.lua", "-h", BENCH / "orphan-stock" / "data.hist", ORPHAN_TIME, 1, 0.2, 0.2, 12,
+               0.2, 2000],
+}
+
+
+@pytest.mark.parametrize("method", ["reference", "fast"])
+@pytest.mark.parametrize("name", WORKUNITS)
+def test_same_bytes(name, method, tmp_path):
+    results = []
+    for flags in BACK_ENDS:
+        done = run(NBODY, *flags.split(), "--gravity", method, "-e", 1, "-w", -1, "-o", "out.txt", "--result",
+                   "result.json", *WORKUNITS[name], cwd=tmp_path, timeout=900)
+        assert f"Back end: {flags.split()[1]}" in done.stderr
+        results.append(((tmp_path / "out.txt").read_bytes(), tags(done.stderr)))
+        assert results[-1] == results[0], flags
+        # The result file's digests cover the bits that the text rounds away.
+        if len(results) == 1:
+            (tmp_path / "result.json").rename(tmp_path / "first.json")
+        else:
+            run(NBODY, "--compare", "first.json", "result.json", cwd=tmp_path)
+
+
+def force_errors(shape, theta, method, folder):
+    done = run(NBODY, "--force-error", "--gravity", method, "-e", 1, "-f", BENCH / "shapes.lua", shape, 3000, 1, theta,
+               cwd=folder)
+    return [float(word) for word in tags(done.stdout)["force_error"].split()]
+
+
+@pytest.mark.parametrize("shape", ["sphere", "stream", "far"])
+def test_tree_forces_approach_direct_summation(shape, tmp_path):
+    for theta, median, tail in (1, 1e-2, 8e-2), (0.5, 1e-3, 8e-3), (0, 1e-14, 1e-13):
+        reference, fast = (force_errors(shape, theta, method, tmp_path) for method in ("reference", "fast"))
+        assert fast[0] <= reference[0] < median
+        assert fast[1] <= reference[1] < tail
