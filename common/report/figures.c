@@ -95,7 +95,7 @@ static json_t *packed(const CloudCoordinate *coordinate, size_t count)
     return string;
 }
 
-static json_t *view(Report *report, const CloudView *from)
+static json_t *view(Report *report, const CloudView *from, const CloudGroup *groups)
 {
     json_t *guides = json_array();
     for (size_t i = 0; i < from->guide_count; i++) {
@@ -105,8 +105,9 @@ static json_t *view(Report *report, const CloudView *from)
                                   numbers(report, guide->x, guide->count), "y",
                                   numbers(report, guide->y, guide->count)));
     }
-    return json_pack("{so si si sb so}", "title", document_text(from->title), "x", (int)from->x, "y", (int)from->y,
-                     "toScale", from->to_scale, "guides", guides);
+    return json_pack("{so si si sb so so}", "title", document_text(from->title), "x", (int)from->x, "y", (int)from->y,
+                     "toScale", from->to_scale, "guides", guides, "only",
+                     from->only ? json_integer(from->only - groups) : json_null());
 }
 
 void report_cloud(Report *report, const ReportCloud *cloud)
@@ -119,9 +120,8 @@ void report_cloud(Report *report, const ReportCloud *cloud)
     for (size_t i = 0; i < cloud->group_count; i++) {
         const CloudGroup *group = &cloud->groups[i];
         document_append(report, document_last(report, "cloud", "groups"),
-                        json_pack("{so sI si sb sb}", "name", document_text(group->name), "count",
-                                  (json_int_t)group->count, "colour", (int)group->colour, "faint", group->faint,
-                                  "landmark", group->landmark));
+                        json_pack("{so sI si sb}", "name", document_text(group->name), "count",
+                                  (json_int_t)group->count, "colour", (int)group->colour, "landmark", group->landmark));
         points += group->count;
     }
     for (size_t i = 0; i < cloud->coordinate_count; i++)
@@ -129,5 +129,5 @@ void report_cloud(Report *report, const ReportCloud *cloud)
                         json_pack("{so so}", "axis", axis(cloud->coordinates[i].axis), "packed",
                                   packed(&cloud->coordinates[i], points * cloud->frame_count)));
     for (size_t i = 0; i < cloud->view_count; i++)
-        document_append(report, document_last(report, "cloud", "views"), view(report, &cloud->views[i]));
+        document_append(report, document_last(report, "cloud", "views"), view(report, &cloud->views[i], cloud->groups));
 }

@@ -38,13 +38,16 @@ typedef struct {
     double start, end;        /* left to right, or bottom to top; if they are equal, the data decide */
 } ReportAxis;
 
+/* Colours 1 to 7 are a palette's, which then repeats. */
+enum { COLOUR_TEXT = 0, COLOUR_FAINT = 1000 };
+
 typedef enum { SERIES_LINE, SERIES_POINTS, SERIES_STEPS } SeriesStyle;
 
 typedef struct {
     const char *name; /* for the legend, or NULL */
     SeriesStyle style;
-    unsigned colour; /* 0 is the text's, 1 to 7 are a palette's, and then the palette repeats */
-    bool residual;   /* it goes in a strip below the chart, in units of standard deviations */
+    unsigned colour;
+    bool residual; /* it goes in a strip below the chart, in units of standard deviations */
     size_t count;
     const double *x, *y;
     const double *error; /* of y, or NULL */
@@ -71,7 +74,6 @@ typedef struct {
     const char *name;
     size_t count;
     unsigned colour;
-    bool faint;    /* small and grey, as a backdrop */
     bool landmark; /* a cross with the name beside it */
 } CloudGroup;
 
@@ -94,6 +96,7 @@ typedef struct {
     bool to_scale; /* a unit is as long on either axis */
     const CloudGuide *guides;
     size_t guide_count;
+    const CloudGroup *only; /* the one of the cloud's groups that it shows, or NULL for all */
 } CloudView;
 
 /* Several views of one set of points. With more than one frame, a slider plays them through time. */

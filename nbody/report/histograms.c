@@ -53,8 +53,9 @@ static void add_chart(const Sheet *sheet, Column column, const char *title)
     report_series(sheet->report, &(ReportSeries){"model", SERIES_STEPS, 1, false, histogram_size(sheet->model),
                                                  made->lambda, made->value, made->error});
     if (sheet->data)
-        report_series(sheet->report, &(ReportSeries){"data", SERIES_POINTS, 0, false, histogram_size(sheet->data),
-                                                     seen->lambda, seen->value, seen->error});
+        report_series(sheet->report,
+                      &(ReportSeries){"data", SERIES_POINTS, COLOUR_TEXT, false, histogram_size(sheet->data),
+                                      seen->lambda, seen->value, seen->error});
     if (sheet->paired)
         report_series(sheet->report, &(ReportSeries){NULL, SERIES_POINTS, 2, true, histogram_size(sheet->data),
                                                      seen->lambda, sheet->residual.value, NULL});

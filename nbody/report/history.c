@@ -37,7 +37,7 @@ static void add_masses(Report *report, const Film *film, const Timeline *timelin
         add_line(report, timeline, name, 1, light);
     snprintf(name, sizeof name, "dark matter (of %.3g M☉)", SOLAR_MASSES * film->dark_mass);
     if (film->dark_mass > 0.0)
-        add_line(report, timeline, name, 0, dark);
+        add_line(report, timeline, name, COLOUR_TEXT, dark);
 }
 
 static void add_energies(Report *report, const Film *film, const Timeline *timeline, bool whole)
@@ -53,7 +53,7 @@ static void add_energies(Report *report, const Film *film, const Timeline *timel
                 (ReportAxis){.label = "Energy", .unit = "M☉ kpc²/Gyr²"});
     add_line(report, timeline, "kinetic", 2, kinetic);
     add_line(report, timeline, "potential", 1, potential);
-    add_line(report, timeline, "total", 0, total);
+    add_line(report, timeline, "total", COLOUR_TEXT, total);
 }
 
 static void add_orbits(Report *report, const Film *film, const Timeline *timeline)

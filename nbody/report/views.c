@@ -78,8 +78,10 @@ static void zoom(ReportAxis *axis, double start, double end, double margin)
 static void add_cloud(Report *report, const Film *film, const HistogramParams *params, CloudCoordinate *coordinates)
 {
     const CloudGroup groups[] = {
-        {"dark matter", film->dark_count, .faint = true}, {"stars", film->count - film->dark_count, .colour = 1},
-        {"Sun", 1, .colour = 2, .landmark = true},        {"Galactic centre", 1, .colour = 0, .landmark = true},
+        {"dark matter", film->dark_count, .colour = COLOUR_FAINT},
+        {"stars", film->count - film->dark_count, .colour = 1},
+        {"Sun", 1, .colour = 2, .landmark = true},
+        {"Galactic centre", 1, .colour = COLOUR_TEXT, .landmark = true},
         {"LMC", 1, .colour = 3, .landmark = true},
     };
     const HistogramParams grid = params ? *params : (HistogramParams){0};
@@ -93,7 +95,7 @@ static void add_cloud(Report *report, const Film *film, const HistogramParams *p
     size_t view_count = 1;
     if (params)
         views[view_count++] =
-            (CloudView){"Along the stream, with the histogram's edge", LAMBDA, BETA, false, &outline, 1};
+            (CloudView){"Along the stream, with the histogram's edge", LAMBDA, BETA, false, &outline, 1, NULL};
     views[view_count++] = (CloudView){"From the north Galactic pole", X, Y, .to_scale = true};
     views[view_count++] = (CloudView){"From the side", X, Z, .to_scale = true};
 

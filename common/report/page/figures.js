@@ -134,7 +134,7 @@ function drawLabel(frame, text, x, y, align) {
 function drawGroup(frame, group, xs, ys, index) {
     const pen = frame.pen, crowd = group.count / (frame.width * frame.height);
     const size = group.count < 50 ? 4 : crowd > 0.05 ? 1.2 : 1.7;
-    pen.fillStyle = themed(group.faint ? "faint" : colourName(group.colour));
+    pen.fillStyle = themed(colourName(group.colour));
     pen.globalAlpha = group.landmark ? 1 : 0.7;
     xs.forEach((place, i) => {
         const x = frame.left + place * frame.width, y = frame.bottom - ys[i] * frame.height;
@@ -163,7 +163,7 @@ function drawView(canvas, cloud, view) {
         let first = cloud.frame * cloud.groups.reduce((sum, group) => sum + group.count, 0);
         cloud.groups.forEach((group, index) => {
             const [xs, ys] = [view.x, view.y].map(c => cloud.places[c].subarray(first, first + group.count));
-            if (!group.hidden) drawGroup(frame, group, xs, ys, index);
+            if (view.only === null ? !group.hidden : view.only === index) drawGroup(frame, group, xs, ys, index);
             first += group.count;
         });
         pen.fillStyle = themed("soft");

@@ -80,7 +80,7 @@ function addCloud(cloud) {
     const legend = add(box, "div", { className: "legend" });
     for (const group of cloud.groups.filter(({ landmark, count }) => !landmark && count > 0)) {
         const label = add(legend, "label"), check = add(label, "input", { type: "checkbox", checked: true });
-        addSwatch(label, group.name, "points", group.faint ? "faint" : colourName(group.colour));
+        addSwatch(label, group.name, "points", colourName(group.colour));
         check.onchange = () => {
             group.hidden = !check.checked;
             repaint();

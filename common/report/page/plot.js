@@ -2,10 +2,10 @@
 
 const FONT = "12px system-ui, sans-serif";
 const MARGIN = { top: 8, right: 14, bottom: 40, label: 24 };
-const PALETTE_SIZE = 7;
+const PALETTE_SIZE = 7, NAMED_COLOURS = { 0: "ink", 1000: "faint" }; // as in report.h
 
 const themed = name => getComputedStyle(document.documentElement).getPropertyValue("--" + name).trim();
-const colourName = index => (index === 0 ? "ink" : "colour-" + (((index - 1) % PALETTE_SIZE) + 1));
+const colourName = index => NAMED_COLOURS[index] ?? "colour-" + (((index - 1) % PALETTE_SIZE) + 1);
 const axisTitle = axis => (axis.unit ? `${axis.label} (${axis.unit})` : axis.label);
 const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
 
