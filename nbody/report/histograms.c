@@ -22,6 +22,13 @@ static ReportAxis column_axis(Column column)
     return (ReportAxis){.label = column_kinds[column].label, .unit = column_kinds[column].unit};
 }
 
+/* The error column of a simulated histogram is smaller than this by the root of the bin's share of all stars, which
+ * would make every residual look enormous. */
+static double counting_noise(const Histogram *side, size_t bin)
+{
+    return side->total > 0 ? sqrt(fmax(histogram_count(side, bin), 1.0)) / (double)side->total : 0.0;
+}
+
 static void fill_track(const Sheet *sheet, const Histogram *side, Column column, const Track *track)
 {
     for (size_t j = 0; j < histogram_size(side); j++) {
@@ -32,7 +39,7 @@ static void fill_track(const Sheet *sheet, const Histogram *side, Column column,
                              (side == sheet->model || side->bins[j].used);
         track->lambda[j] = side->bins[j].lambda;
         track->value[j] = present ? measure.value : (double)NAN;
-        track->error[j] = measure.error > 0.0 ? measure.error : 0.0;
+        track->error[j] = fmax(measure.error, column == COLUMN_FRACTION ? counting_noise(side, j) : 0.0);
     }
 }
 
@@ -143,8 +150,10 @@ static void add_score(const Sheet *sheet, ScoreSwitches use, const Score *score)
     }
     report_cell(report, "Total");
     report_cell(report, "%.3f", 0.0 - score->total);
-    report_note(report, "0 is a perfect match. A bin where the model has too few bodies for a value costs 12.5. "
-                        "Residuals are data less model, over their combined error.");
+    report_note(
+        report,
+        "0 is a perfect match. A bin where the model has too few bodies for a value costs 12.5. "
+        "Residuals are data less model, over their combined error. Counts are shown with at least Poisson errors.");
 }
 
 static bool is_scored(Column column, ScoreSwitches use)

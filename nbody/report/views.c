@@ -113,6 +113,9 @@ void report_film(Report *report, const Film *film, const HistogramParams *params
     report_section(report, "The stream");
     if (film->count < film->body_count)
         report_note(report, "A sample of %zu of the %zu bodies.", film->count, film->body_count);
+    if (film->context.use_best_likelihood)
+        report_note(report, "The slider ends at the final state. The likelihood below may be that of a better state "
+                            "shortly before it.");
     if (film->frames[0].time > 0.0)
         report_note(
             report,

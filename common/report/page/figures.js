@@ -55,7 +55,7 @@ function drawChart(canvas, chart) {
     const height = clamp(0.46 * canvas.clientWidth, 190, 260), below = strip.length ? STRIP_GAP + STRIP_HEIGHT : 0;
     const pen = openCanvas(canvas, MARGIN.top + height + below + MARGIN.bottom);
     const extremes = series => series.y.flatMap((y, i) => (y === null ? [] : [-1, 1].map(sign => y + sign * (series.error?.[i] ?? 0))));
-    const xAxis = fitted(chart.x, chart.series.flatMap(series => series.x), 0.02);
+    const xAxis = fitted(chart.x, chart.series.flatMap(series => series.x.filter((_, i) => series.y[i] !== null)), 0.05);
     const yAxis = fitted(chart.y, main.flatMap(extremes), 0.06);
     const left = leftMargin(pen, yAxis, height), width = canvas.clientWidth - left - MARGIN.right;
 
@@ -123,7 +123,7 @@ function unpack(packed) {
 // Text with a rim of the page's colour, so that it can be read over points.
 function drawLabel(frame, text, x, y, align) {
     const pen = frame.pen, width = pen.measureText(text).width;
-    const start = clamp(align === "center" ? x - width / 2 : x, frame.left + 2, frame.right - width - 2);
+    const start = clamp(x - { left: 0, center: 0.5, right: 1 }[align] * width, frame.left + 2, frame.right - width - 2);
     const middle = clamp(y, frame.top + 8, frame.bottom - 8);
     Object.assign(pen, { textAlign: "left", textBaseline: "middle", lineJoin: "round", lineWidth: 3 });
     pen.strokeStyle = themed("paper");
@@ -140,7 +140,7 @@ function drawGroup(frame, group, xs, ys, index) {
         const x = frame.left + place * frame.width, y = frame.bottom - ys[i] * frame.height;
         if (Number.isNaN(x + y)) return;
         if (!group.landmark) return pen.fillRect(x - size / 2, y - size / 2, size, size);
-        drawLabel(frame, group.name, x + 4, y + (index % 2 ? 11 : -11), "left"); // neighbours take different sides
+        drawLabel(frame, group.name, x + (index % 2 ? 7 : -7), y, index % 2 ? "left" : "right"); // neighbours face apart
         pen.strokeStyle = pen.fillStyle;
         pen.lineWidth = 1.5;
         cross(pen, x, y, 4);

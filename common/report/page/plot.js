@@ -38,7 +38,7 @@ function fitted(axis, values, margin) {
 // About `wanted` round values along the axis, each with just enough digits to tell it from the next.
 function ticksOf(axis, wanted) {
     const least = Math.min(axis.start, axis.end), most = Math.max(axis.start, axis.end);
-    const rough = (most - least) / Math.max(wanted, 2), power = Math.floor(Math.log10(rough));
+    const rough = (most - least) / Math.max(wanted, 3), power = Math.floor(Math.log10(rough));
     if (!Number.isFinite(power)) return [];
     const angles = axis.unit === "deg" && rough > 20 ? [30, 60, 90] : [];
     const step = [...angles, ...[1, 2, 5, 10].map(k => k * 10 ** power)].find(size => size >= 0.8 * rough);
