@@ -94,8 +94,7 @@ static void add_cloud(Report *report, const Film *film, const HistogramParams *p
     CloudView views[4] = {{"On the sky", LONGITUDE, LATITUDE, .to_scale = true}};
     size_t view_count = 1;
     if (params)
-        views[view_count++] =
-            (CloudView){"Along the stream, with the histogram's edge", LAMBDA, BETA, false, &outline, 1, NULL};
+        views[view_count++] = (CloudView){"In the histogram's frame", LAMBDA, BETA, false, &outline, 1, NULL};
     views[view_count++] = (CloudView){"From the north Galactic pole", X, Y, .to_scale = true};
     views[view_count++] = (CloudView){"From the side", X, Z, .to_scale = true};
 

@@ -187,8 +187,8 @@ static void add_profile(Report *report, const ScoredStripe *stripe, const Counts
     }
     report_chart(report, axis == AXIS_MU ? "Along the stripe" : "By magnitude", axis_of(stripe->survey, axis),
                  (ReportAxis){.label = "Stars in a bin"});
-    report_series(report, &(ReportSeries){"data", SERIES_POINTS, COLOUR_TEXT, false, count, x, seen, errors});
-    report_series(report, &(ReportSeries){"model", SERIES_STEPS, COLOUR_TEXT, false, count, x, expected, NULL});
+    report_series(report, &(ReportSeries){"Data", SERIES_POINTS, COLOUR_TEXT, false, count, x, seen, errors});
+    report_series(report, &(ReportSeries){"Model", SERIES_STEPS, COLOUR_TEXT, false, count, x, expected, NULL});
     report_series(report, &(ReportSeries){NULL, SERIES_POINTS, COLOUR_TEXT, true, count, x, residuals, NULL});
     for (size_t j = 0; j < size_min(stripe->model->stream_count + 1, CURVES); j++) {
         const ComponentName name = stripe_component_name(j);

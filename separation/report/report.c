@@ -7,9 +7,9 @@
 
 ComponentName stripe_component_name(size_t component)
 {
-    ComponentName name = {"background"};
+    ComponentName name = {"Background"};
     if (component > 0)
-        snprintf(name.text, sizeof name.text, "stream %zu", component);
+        snprintf(name.text, sizeof name.text, "Stream %zu", component);
     return name;
 }
 

@@ -94,7 +94,7 @@ static void add_cloud(Report *report, const ScoredStripe *stripe, const Dot *dot
     CloudView views[GROUPS + 1] = {{"All stars", 0, 1, true, guides, COUNT_OF(guides), NULL}};
     size_t sorted = 0;
     for (size_t g = 0; g < group_count; g++) {
-        names[g] = g < GROUPS - 1 ? stripe_component_name(g) : (ComponentName){"other streams"};
+        names[g] = g < GROUPS - 1 ? stripe_component_name(g) : (ComponentName){"Other streams"};
         groups[g] = (CloudGroup){.name = names[g].text, .colour = stripe_component_colour(g)};
         views[g + 1] = views[0];
         views[g + 1].title = names[g].text;

@@ -4,6 +4,7 @@
 
 #include "common/array.h"
 #include "common/output.h"
+#include "separation/report/report.h"
 #include "separation/run/labels.h"
 #include "separation/run/tags.h"
 
@@ -145,6 +146,18 @@ static bool wants_labels(const Options *options)
     return options->labels && *options->labels;
 }
 
+static void illustrate(const Bundle *bundle, const Model *model, Score score)
+{
+    Report *report = driver_report(bundle->driver);
+    const Workunit *workunit = bundle->workunit;
+    if (!report)
+        return;
+    if (bundle->done > 1)
+        report_note(report, "The pictures show the last of %zu parameter sets.", bundle->done);
+    report_stripe(report, &(ScoredStripe){&workunit->file.survey, &workunit->stars, model, score,
+                                          driver_backend(bundle->driver)});
+}
+
 /* Each set's files would replace those of the one before, so only the last one's are written. */
 static bool finish(void *self, Result *result, Status *status)
 {
@@ -168,6 +181,8 @@ static bool finish(void *self, Result *result, Status *status)
             return false;
         if (options->likelihood_text && is_last && !write_likelihood(bundle->driver, score.likelihood, status))
             return false;
+        if (is_last)
+            illustrate(bundle, model, score);
         if (!tags_add_score(result, set, model, workunit->stars.count, score, status))
             return false;
     }

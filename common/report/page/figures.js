@@ -131,11 +131,12 @@ function drawLabel(frame, text, x, y, align) {
     pen.fillText(text, start, middle);
 }
 
-function drawGroup(frame, group, xs, ys, index) {
-    const pen = frame.pen, crowd = group.count / (frame.width * frame.height);
-    const size = group.count < 50 ? 4 : crowd > 0.05 ? 1.2 : 1.7;
+// The more `points` the whole cloud has, the finer they are drawn, so that dense parts keep their structure.
+function drawGroup(frame, group, xs, ys, index, points) {
+    const pen = frame.pen, crowd = points / (frame.width * frame.height);
+    const size = points < 50 ? 4 : crowd > 0.1 ? 1 : 1.7;
     pen.fillStyle = themed(colourName(group.colour));
-    pen.globalAlpha = group.landmark ? 1 : 0.7;
+    pen.globalAlpha = group.landmark ? 1 : clamp(0.4 / crowd, 0.25, 0.7);
     xs.forEach((place, i) => {
         const x = frame.left + place * frame.width, y = frame.bottom - ys[i] * frame.height;
         if (Number.isNaN(x + y)) return;
@@ -160,10 +161,11 @@ function drawView(canvas, cloud, view) {
     frame.draw(() => {
         pen.strokeStyle = themed("faint");
         view.guides.forEach(guide => frame.trace(guide.x, guide.y));
-        let first = cloud.frame * cloud.groups.reduce((sum, group) => sum + group.count, 0);
+        const points = cloud.groups.reduce((sum, group) => sum + group.count, 0);
+        let first = cloud.frame * points;
         cloud.groups.forEach((group, index) => {
             const [xs, ys] = [view.x, view.y].map(c => cloud.places[c].subarray(first, first + group.count));
-            if (view.only === null ? !group.hidden : view.only === index) drawGroup(frame, group, xs, ys, index);
+            if (view.only === null ? !group.hidden : view.only === index) drawGroup(frame, group, xs, ys, index, points);
             first += group.count;
         });
         pen.fillStyle = themed("soft");

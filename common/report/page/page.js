@@ -86,7 +86,9 @@ function addCloud(cloud) {
             repaint();
         };
     }
-    for (const view of cloud.views) views.push(addFigure(box, view.title, canvas => drawView(canvas, cloud, view)));
+    const thirds = cloud.views.length > 4;
+    for (const view of cloud.views)
+        views.push(addFigure(box, view.title, canvas => drawView(canvas, cloud, view), { thirds }));
 }
 
 // Columns with nothing in them are left out.
@@ -104,8 +106,9 @@ function addTable({ headings, cells }) {
 function addFacts({ rows }) {
     const list = add(main, "dl");
     for (const [label, text] of rows) {
-        add(list, "dt", {}, label);
-        add(list, "dd", {}, text);
+        const row = add(list, "div");
+        add(row, "dt", {}, label);
+        add(row, "dd", {}, text);
     }
 }
 

@@ -50,7 +50,7 @@ function ticksOf(axis, wanted) {
         const text = plain ? value.toFixed(clamp(-last, 0, 20)) : Number(value.toPrecision(12)).toExponential();
         ticks.push({ value, text: k === 0 ? "0" : text.replace("e+", "e").replaceAll("-", "−") });
     }
-    return ticks;
+    return ticks.length < 2 && wanted < 6 ? ticksOf(axis, 6) : ticks;
 }
 
 function widestOf(pen, ticks) {
