@@ -37,12 +37,13 @@ set(lua_wrapped
     lua_checkstack lua_gc lua_newthread lua_next lua_rawgeti lua_tointeger luaL_addlstring luaL_checklstring
     luaD_precall luaD_throw luaO_str2d luaS_newlstr luaT_gettm)
 set(lua_roots base debug io math os package string table)
-list(TRANSFORM lua_wrapped PREPEND --wrap=)
-list(TRANSFORM lua_roots PREPEND --undefined=luaopen_)
+list(TRANSFORM lua_wrapped PREPEND -Wl,--wrap=)
+list(TRANSFORM lua_roots PREPEND -Wl,--undefined=luaopen_)
 
+# GNU ld by name: lld also wraps the calls within one object file, which would change the count of work.
 set(lua_object ${PROJECT_BINARY_DIR}/lua_wrapped.o)
 add_custom_command(OUTPUT ${lua_object}
-    COMMAND ${CMAKE_LINKER} -r ${lua_wrapped} ${lua_roots} ${lua_archive} -o ${lua_object}
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -fuse-ld=bfd ${lua_wrapped} ${lua_roots} ${lua_archive} -o ${lua_object}
     DEPENDS ${lua_archive} VERBATIM)
 target_sources(halostream_common PRIVATE ${lua_object})
 target_include_directories(halostream_common SYSTEM PUBLIC ${lua_headers})
