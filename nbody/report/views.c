@@ -64,6 +64,21 @@ static void frame_space(const Film *film, bool has_field, const float *values, d
     }
 }
 
+/* Centres the sky on longitude 0 instead of 180 if most bodies end up on that side. */
+static void centre_sky(const Film *film, float *longitudes, ReportAxis *axis)
+{
+    const size_t points = film->count + LANDMARKS, total = points * film->frame_count;
+    size_t inward = 0;
+    for (size_t i = 0; i < film->count; i++)
+        inward += fabsf(longitudes[total - points + i] - 180.0F) > 90.0F;
+    if (2 * inward <= film->count)
+        return;
+    for (size_t at = 0; at < total; at++)
+        longitudes[at] -= longitudes[at] > 180.0F ? 360.0F : 0.0F;
+    axis->start = 180.0;
+    axis->end = -180.0;
+}
+
 /* Narrows an axis to the grid's extent with a margin. */
 static void zoom(ReportAxis *axis, double start, double end, double margin)
 {
@@ -136,6 +151,7 @@ void report_film(Report *report, const Film *film, const HistogramParams *params
     if (values && scratch) {
         project(film, params, has_field, values);
         frame_space(film, has_field, values, scratch, coordinates);
+        centre_sky(film, values + LONGITUDE * total, &coordinates[LONGITUDE].axis);
         for (size_t c = 0; c < COORDINATES; c++)
             coordinates[c].values = values + c * total;
         add_cloud(report, film, params, coordinates);
