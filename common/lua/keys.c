@@ -163,6 +163,10 @@ KeySet keys_read(lua_State *lua, int index, const char *what, const Key *keys, v
             reject_key(lua, what, keys, name);
         key_store(lua, -1, what, key, out);
         given |= (KeySet)1 << (key - keys);
+        if (key->type == KEY_REFERENCE) { /* a weak table would not keep it alive */
+            lua_pushvalue(lua, -1);
+            lua_insert(lua, -3);
+        }
     }
     for (const Key *key = keys; key->name; key++)
         if (!(key->flags & KEY_OPTIONAL) && !(given >> (key - keys) & 1))

@@ -14,7 +14,7 @@ typedef enum {
     KEY_STRING,    /* const char *, valid while the Lua value lives */
     KEY_CHOICE,    /* an enum, from one of its names in any letter case */
     KEY_OBJECT,    /* a copy of an `object` */
-    KEY_REFERENCE, /* a pointer to an `object`, valid while the Lua value lives; not for fields */
+    KEY_REFERENCE, /* a pointer to an `object`, which is left on the stack; not for fields */
 } KeyType;
 
 enum {

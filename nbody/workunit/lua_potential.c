@@ -14,8 +14,8 @@
 #define FUNCTION_KEY "potential function" /* in the registry */
 
 struct LuaPotential {
-    Session **sessions;
     unsigned count;
+    Session *sessions[];
 };
 
 static void keep_function(lua_State *lua, void *context)
@@ -42,10 +42,8 @@ LuaPotential *lua_potential_open(const WorkunitInput *input, unsigned workers, S
     WorkunitInput share = *input;
     share.sandbox.budget_scale = STATE_SHARE * (input->sandbox.budget_scale > 0 ? input->sandbox.budget_scale : 1);
 
-    LuaPotential *potential = array_new(1, sizeof *potential, "Lua potentials", status);
-    if (potential)
-        potential->sessions = (Session **)array_new(workers, sizeof(Session *), "Lua states", status);
-    bool ok = potential && potential->sessions;
+    LuaPotential *potential = array_new(1, sizeof *potential + workers * sizeof(Session *), "Lua potentials", status);
+    bool ok = potential != NULL;
     while (ok && potential->count < workers) {
         Session *session = session_open(&share, true, status);
         potential->sessions[potential->count++] = session;
@@ -64,7 +62,6 @@ void lua_potential_close(LuaPotential *potential)
         return;
     for (unsigned i = 0; i < potential->count; i++)
         session_close(potential->sessions[i]);
-    free((void *)potential->sessions);
     free(potential);
 }
 

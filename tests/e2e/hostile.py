@@ -12,7 +12,8 @@ function sphere(n)
 end
 function dwarf(n)
    local part = Dwarf.cored{ mass = 1, scaleLength = 1, r1 = 0.7, rc = 0.6 }
-   return generatemixeddwarf{ nbody = n, comp1 = part, comp2 = part, position = V, velocity = V, prng = DSFMT.create(1) }
+   return generatemixeddwarf{ nbody = n, comp1 = part, comp2 = part, position = V, velocity = V,
+                              prng = DSFMT.create(1) }
 end
 """
 
@@ -77,7 +78,7 @@ WORK = {
     "tables of disks": "for i = 1, 1e9 do P.disk = Disk.sech2Exponential{ mass = 1, scaleLength = i, scaleHeight = 1 }"
                        " P:acceleration(V) end",
     "discarded bodies": "forever(Body.create, 1, V, V)",
-    "kept bodies": "local t = {} for i = 1, 1e12 do t[i] = Body.create{ mass = 1, position = i * V, velocity = -V } end",
+    "kept bodies": "local t = {} for i = 1, 1e9 do t[i] = Body.create{ mass = 1, position = i * V, velocity = -V } end",
     "spheres": "forever(sphere, 1000)",
     "dwarfs": "forever(dwarf, 2)",
     "missing files": "forever(pcall, generatemanualbodies, { body_file = 'absent' })",

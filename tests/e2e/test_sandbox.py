@@ -128,7 +128,7 @@ def test_orbit_files_follow_no_link_outside(work, target):
 def test_no_function_of_libm_can_reach_a_result(program):
     inexact = """acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 hypot j0 j1 jn
                  lgamma log log10 log1p log2 pow sin sincos sinh tan tanh tgamma y0 y1 yn""".split()
-    listing = subprocess.run(["nm", "--dynamic", "--undefined-only", program], capture_output=True, text=True, check=True)
+    listing = subprocess.run(["nm", "-D", "--undefined-only", program], capture_output=True, text=True, check=True)
     imports = {line.split()[-1].split("@")[0] for line in listing.stdout.splitlines()}
     assert "malloc" in imports or SANITIZED
     assert not imports & {name + suffix for name in inexact for suffix in ("", "f", "l")}

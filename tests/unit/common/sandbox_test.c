@@ -1,6 +1,5 @@
-#include <string.h>
-
 #include "common/array.h"
+#include "common/lua/object.h"
 #include "common/maths.h"
 #include "tests/support/scripts.h"
 
@@ -156,6 +155,27 @@ static void the_pulse_stops_a_script(void)
     CU_ASSERT_EQUAL(beats, 2);
 }
 
+static void read_reference_from_weak_table(lua_State *lua, void *context)
+{
+    (void)context;
+    static const Key keys[] = {{.name = "prng", .type = KEY_REFERENCE, .object = &random_type}, {0}};
+    void *random = NULL;
+    CU_ASSERT_FALSE(luaL_dostring(lua, "collectgarbage('stop')\n"
+                                       "return setmetatable({ prng = DSFMT.create(1) }, { __mode = 'v' })"));
+    keys_named(lua, "f", keys, (void *)&random);
+    lua_gc(lua, LUA_GCCOLLECT, 0);
+    lua_getfield(lua, 1, "prng");
+    CU_ASSERT(random && object_test(lua, -1, &random_type) == random);
+}
+
+static void an_argument_outlives_a_weak_table(void)
+{
+    Status status = {0};
+    Sandbox *sandbox = sandbox_open(&(SandboxOptions){0}, &status);
+    REQUIRE_OK(sandbox && sandbox_call(sandbox, read_reference_from_weak_table, NULL, &status), &status);
+    sandbox_close(sandbox);
+}
+
 static void errors_say_where_and_what(void)
 {
     fails("\nx = = 1", 1, "in:2:");
@@ -170,4 +190,4 @@ SUITE(TEST(it_is_lua_5_1), TEST(nothing_leads_outside), TEST(a_trusted_script_ha
       TEST(powers_are_ours_also_when_folded), TEST(a_nan_prints_without_a_sign),
       TEST(printing_is_verbatim_bounded_and_can_be_silenced), TEST(budgets_cannot_be_caught),
       TEST(the_count_is_exact_and_scales), TEST(garbage_does_not_count_as_memory), TEST(the_pulse_stops_a_script),
-      TEST(errors_say_where_and_what))
+      TEST(an_argument_outlives_a_weak_table), TEST(errors_say_where_and_what))
