@@ -3,6 +3,7 @@
 #define KERNELS_NBODY_CURVE_H
 
 #include "kernels/nbody/tree.h"
+#include "kernels/real.h"
 
 /* A key holds a body's octant at the first 32 levels. Deeper ones are worked out from the positions on demand. */
 enum { HIGH_LEVELS = 21, KEY_LEVELS = 32, KEY_INDEX_BITS = 31, DEEPEST_LEVEL = 256 };
@@ -28,11 +29,12 @@ INLINE int leading_zeros(uint64_t bits)
 #endif
 }
 
-/* A coordinate in units of the root's side. The root's upper face belongs to the cells below it. */
+#define BELOW_HALF 0x1.fffffffffffffp-2 /* the root's upper face belongs to the cells below it */
+
 INLINE double curve_fraction(double coordinate, double side)
 {
     const double fraction = coordinate / side;
-    return fraction < 0.5 ? fraction : 0x1.fffffffffffffp-2;
+    return fraction < BELOW_HALF ? fraction : BELOW_HALF;
 }
 
 /* Which cell of a level holds the position: whole numbers, counted from the origin. */
@@ -44,7 +46,7 @@ INLINE Vec3 curve_cell(Vec3 at, double side, int level)
 }
 
 /* Moves bit i of 21 to bit 3i. */
-INLINE uint64_t spread_bits(uint64_t bits)
+INLINE RealBits spread_bits(RealBits bits)
 {
     bits = (bits | bits << 32) & 0x001f00000000ffffUL;
     bits = (bits | bits << 16) & 0x001f0000ff0000ffUL;
@@ -53,20 +55,43 @@ INLINE uint64_t spread_bits(uint64_t bits)
     return (bits | bits << 2) & 0x1249249249249249UL;
 }
 
-INLINE uint64_t interleave(uint32_t x, uint32_t y, uint32_t z)
+INLINE RealBits interleave(RealBits x, RealBits y, RealBits z)
 {
     return spread_bits(x) << 2 | spread_bits(y) << 1 | spread_bits(z);
+}
+
+/* curve_cell at the last level that keys hold, counted from the root's lower face. */
+INLINE RealBits key_digits(Real coordinate, double side)
+{
+    const Real cell = real_floor(real_min(coordinate / side, real_of(BELOW_HALF)) * power_of_two(KEY_LEVELS));
+    return real_bits(cell + (0x1p52 + 0x1p31)) & 0xffffffffUL;
+}
+
+/* The octants in the keys of a position in each lane. */
+typedef struct {
+    RealBits high, low;
+} Octants;
+
+INLINE Octants octants_of(Real3 at, double side)
+{
+    const RealBits x = key_digits(at.x, side), y = key_digits(at.y, side), z = key_digits(at.z, side);
+    const uint64_t shift = KEY_LEVELS - HIGH_LEVELS, rest = (1U << shift) - 1;
+    const Octants octants = {interleave(x >> shift, y >> shift, z >> shift), interleave(x & rest, y & rest, z & rest)
+                                                                                 << KEY_INDEX_BITS};
+    return octants;
+}
+
+INLINE Key key_in_lane(Octants octants, int lane, double mass, uint32_t index)
+{
+    (void)lane;
+    const Key key = {(uint64_t)(mass == 0.0) << 63 | LANE(octants.high, lane), LANE(octants.low, lane) | index};
+    return key;
 }
 
 INLINE Key curve_key(Curve curve, uint32_t index)
 {
     const Point point = curve.points[index];
-    const Vec3 cell = curve_cell(point.at, curve.side, KEY_LEVELS);
-    const uint32_t x = (uint32_t)(cell.x + 0x1p31), y = (uint32_t)(cell.y + 0x1p31), z = (uint32_t)(cell.z + 0x1p31);
-    const uint32_t shift = KEY_LEVELS - HIGH_LEVELS, rest = (1U << shift) - 1;
-    const Key key = {(uint64_t)(point.mass == 0.0) << 63 | interleave(x >> shift, y >> shift, z >> shift),
-                     interleave(x & rest, y & rest, z & rest) << KEY_INDEX_BITS | index};
-    return key;
+    return key_in_lane(octants_of(real3_of(point.at), curve.side), 0, point.mass, index);
 }
 
 INLINE uint32_t key_index(Key key)

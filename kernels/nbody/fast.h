@@ -30,7 +30,7 @@ typedef struct Brood {
     uint32_t child[8];
 } Brood;
 
-typedef enum { AS_MONOPOLE, AS_QUADRUPOLE, AS_CHILDREN } Treatment;
+enum { AS_MONOPOLE, AS_QUADRUPOLE, AS_CHILDREN };
 
 #define NO_PULL (-32000) /* the rough_log of what the root inherits */
 
@@ -47,17 +47,10 @@ INLINE float to_float(double value)
     return fabs(value) < 0x1p-100 ? 0.0F : (float)value;
 }
 
-/* The same for lengths, whose differences must not be subnormal either: they become multiples of 2^-44. */
-INLINE float length_to_float(double length, FastUnits units)
+/* A length in fast units, as a multiple of 2^-44 so that no difference of two is subnormal either. */
+INLINE Real fast_length(Real length, FastUnits units)
 {
-    return (float)(length * units.length + 0x1.8p8 - 0x1.8p8);
-}
-
-INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
-{
-    const Monopole monopole = {length_to_float(at.x - origin.x, units), length_to_float(at.y - origin.y, units),
-                               length_to_float(at.z - origin.z, units), (float)(mass * units.mass)};
-    return monopole;
+    return length * units.length + 0x1.8p8 - 0x1.8p8;
 }
 
 /* Node 2i must be a cell. */
@@ -84,28 +77,30 @@ INLINE void make_brood(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Ten
 }
 
 /* 128 log2 x, roughly, from the pattern. */
-INLINE int32_t rough_log(float x)
+INLINE Ints rough_log(Single x)
 {
-    return (int32_t)(float_bits(x) >> 16) - 127 * 128;
+    return (single_ints(x) >> 16) - 127 * 128;
 }
 
-/* For a node of mass m and mean square radius b2, whose softened squared distance from the team's nearest body is q.
- * Its monopole errs by about m b^2 / q^2, and its quadrupole by m b^3 / q^(5/2). These are held against `pull`, the
- * strongest pull of any cell above it, so light cells beside heavy ones are spared. */
-INLINE Treatment treatment_of(FastUnits units, float mass, float b2, float q, int32_t pull)
+/* One of AS_*, for a node of mass m and mean square radius b2, whose softened squared distance from the team's nearest
+ * body is q. Its monopole errs by about m b^2 / q^2, and its quadrupole by m b^3 / q^(5/2). These are held against
+ * `pull`, the strongest pull of any cell above it, so light cells beside heavy ones are spared. */
+INLINE Ints treatment_of(FastUnits units, Single mass, Single b2, Single q, Ints pull)
 {
-    const int32_t log_mass = rough_log(mass), log_b2 = rough_log(b2), log_q = rough_log(q);
-    const bool needs_children =
-        (q < 3.0F * b2) | (2 * log_mass + 3 * log_b2 - 5 * log_q > 2 * (pull + units.quadrupole_tolerance));
-    const bool needs_quadrupole = log_mass + log_b2 - 2 * log_q > pull + units.monopole_tolerance;
-    return (Treatment)(b2 > 0.0F ? 2 * needs_children + (needs_quadrupole & !needs_children) : 0);
+    const Ints log_mass = rough_log(mass), log_b2 = rough_log(b2), log_q = rough_log(q);
+    const Ints needs_children =
+        ints_below(single_ints(q), single_ints(3.0F * b2)) |
+        ints_below(2 * (pull + units.quadrupole_tolerance), 2 * log_mass + 3 * log_b2 - 5 * log_q);
+    const Ints needs_quadrupole = ints_below(pull + units.monopole_tolerance, log_mass + log_b2 - 2 * log_q);
+    const Ints has_size = ints_below(single_ints(single_of(0.0F)), single_ints(b2));
+    return has_size & ((needs_children & AS_CHILDREN) | (needs_quadrupole & ~needs_children & AS_QUADRUPOLE));
 }
 
 /* What an opened cell's children inherit. */
-INLINE int32_t inherited_pull(float mass, float b2, float q, int32_t pull)
+INLINE Ints inherited_pull(Single mass, Single b2, Single q, Ints pull)
 {
-    const int32_t own = rough_log(mass) - rough_log(q + b2);
-    return own > pull ? own : pull;
+    const Ints own = rough_log(mass) - rough_log(q + b2);
+    return pull + ((own - pull) & ints_below(pull, own));
 }
 
 INLINE Single3 offset_to(Monopole source, Single3 at)

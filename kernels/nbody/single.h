@@ -62,12 +62,40 @@ INLINE float single_min(float a, float b)
 #define SINGLE_LANES 1
 #define single_bits float_bits
 #define single_from_bits float_from_bits
+#define single_ints(value) ((int32_t)float_bits(value))
+typedef int32_t Ints;
+
+/* Rounds SINGLE_LANES doubles. */
+INLINE Single single_from_reals(const Real *values)
+{
+    return (float)values[0];
+}
+
 #else
 #define SINGLE_LANES (2 * LANES)
 typedef uint32_t SingleBits __attribute__((vector_size(sizeof(Single))));
 #define single_bits(value) ((SingleBits)(value))
 #define single_from_bits(bits) ((Single)(bits))
+#define single_ints(value) ((Ints)(value))
+typedef int32_t Ints __attribute__((vector_size(sizeof(Single))));
+
+INLINE Single single_from_reals(const Real *values)
+{
+#if defined(LANES_AVX512)
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(values[0])), _mm512_cvtpd_ps(values[1]), 1);
+#elif defined(LANES_AVX2)
+    return _mm256_set_m128(_mm256_cvtpd_ps(values[1]), _mm256_cvtpd_ps(values[0]));
+#else
+    return vcombine_f32(vcvt_f32_f64(values[0]), vcvt_f32_f64(values[1]));
 #endif
+}
+#endif
+
+/* All ones where a < b, and zeros elsewhere. The difference must not overflow. */
+INLINE Ints ints_below(Ints a, Ints b)
+{
+    return (a - b) >> 31;
+}
 
 typedef struct {
     Single x, y, z;

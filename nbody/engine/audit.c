@@ -29,15 +29,12 @@ static bool audit_run(DeviceMover *mover, const CpuMover *cpu, size_t first, Sur
     return true;
 }
 
-bool audit_sample(DeviceMover *mover, const EngineSetup *setup, Processors on, const Body *bodies, EngineState state,
-                  Surroundings now, uint64_t round, Status *status)
+bool audit_sample(DeviceMover *mover, CpuMover *cpu, const Body *bodies, EngineState state, Surroundings now,
+                  uint64_t round, Status *status)
 {
-    on.profile = NULL;
-    CpuMover *cpu = cpu_open(setup, on, status);
-    bool ok = cpu && cpu_prepare(cpu, bodies, state, status);
-    const size_t runs = pieces_of(setup->count, PULL_RUN), sampled = size_min(runs, SAMPLED_RUNS);
+    bool ok = cpu_prepare(cpu, bodies, state, status);
+    const size_t runs = pieces_of(cpu_tree(cpu)->rule.count, PULL_RUN), sampled = size_min(runs, SAMPLED_RUNS);
     for (size_t i = 0; ok && i < sampled; i++)
         ok = audit_run(mover, cpu, (round * 2654435761U + i * runs / sampled) % runs * PULL_RUN, now, status);
-    cpu_close(cpu);
     return ok;
 }

@@ -10,7 +10,7 @@ bool same_vector(Vec3 a, Vec3 b);
 
 /* The host builds the tree of the bodies just collected, and checks the accelerations of a few hundred of them.
  * `round` varies the sample. */
-bool audit_sample(DeviceMover *mover, const EngineSetup *setup, Processors on, const Body *bodies, EngineState state,
-                  Surroundings now, uint64_t round, Status *status);
+bool audit_sample(DeviceMover *mover, CpuMover *cpu, const Body *bodies, EngineState state, Surroundings now,
+                  uint64_t round, Status *status);
 
 #endif

@@ -52,6 +52,8 @@ enum {
 enum {
     MOST_MERGE_WAYS = 15,
     SMALL_GROUP = 64, /* for kernels without barriers: it spreads few bodies over many compute units */
+    DIRECT_GROUP = 128,
+    DIRECT_SOURCES = 8192,
     LAST_TICK = 0x7ffffff0,
 };
 
@@ -220,13 +222,24 @@ static bool build_tree(DeviceMover *mover, Status *status)
                          ARG_UINT(mover->tick));
 }
 
+/* Taking a share of the sources at a time keeps a launch short while every body still has its work-item. */
+static bool pull_directly(DeviceMover *mover, Status *status)
+{
+    const size_t count = mover->setup.count, share = pieces_of(count, pieces_of(count, DIRECT_SOURCES));
+    bool ok = true;
+    for (size_t first = 0; ok && first < count; first += share)
+        ok = DEVICE_LAUNCH_SLICED(mover->kernels[PULL_DIRECT], count, size_min(DIRECT_GROUP, mover->group_size), status,
+                                  ARG_IN(mover->buffers[POINTS]), ARG_OUT(mover->buffers[ACCELERATIONS]),
+                                  ARG_VALUE(mover->rule), ARG_UINT(first), ARG_UINT(size_min(first + share, count)));
+    return ok;
+}
+
 static bool pull(DeviceMover *mover, Status *status)
 {
     DeviceBuffer **b = mover->buffers;
     const size_t count = mover->setup.count;
     if (!mover->has_tree)
-        return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_DIRECT], count, mover->small_group, status, ARG_IN(b[POINTS]),
-                                    ARG_OUT(b[ACCELERATIONS]), ARG_VALUE(mover->rule));
+        return pull_directly(mover, status);
     if (!build_tree(mover, status))
         return false;
     if (mover->rule.opening == OPEN_FAST)

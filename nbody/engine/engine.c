@@ -15,7 +15,9 @@
 /* Besides when its journal is full, a device is audited after this long, or this many times what an audit takes. */
 static const double audit_seconds = 10.0, audit_rarity = 50.0;
 
-enum { AUDIT_SLOT = ENGINE_MAX_REQUESTS };
+/* A short journal is quick to replay. With many bodies the auditor's memory is given back between audits, which makes
+ * them dear, so the journal is let grow. */
+enum { SHORT_JOURNAL = 1024, MANY_BODIES = 200000, AUDIT_SLOT = ENGINE_MAX_REQUESTS };
 
 typedef struct {
     size_t step;  /* of the journal, while on a device */
@@ -36,6 +38,7 @@ struct Engine {
 
     Journal *journal;
     Body *audited;
+    CpuMover *auditor;
     uint64_t steps_made, audits;
     double next_audit;
 };
@@ -55,6 +58,8 @@ static void close_device(Engine *engine)
     mover_close(engine->mover);
     journal_free(engine->journal);
     free(engine->audited);
+    cpu_close(engine->auditor);
+    engine->auditor = NULL;
     engine->mover = NULL;
     engine->journal = NULL;
     engine->audited = NULL;
@@ -147,7 +152,8 @@ static bool replay_journal(Engine *engine, Status *status)
         }
         if (step == journal->step_count)
             return true;
-        if (!hold_requests(engine, step, status) || !cpu_step(engine->cpu, &journal->steps[step], status))
+        if (!pulse_beat(engine->setup.pulse, status) || !hold_requests(engine, step, status) ||
+            !cpu_step(engine->cpu, &journal->steps[step], status))
             return false;
     }
 }
@@ -170,6 +176,19 @@ static bool take_over(Engine *engine, Status *status)
     return backend_fall_back(engine->backend, status) || fail_as(status, NBODY_EXIT_OPENCL);
 }
 
+static bool check_sample(Engine *engine, EngineState state, Surroundings now, Status *status)
+{
+    if (!engine->auditor)
+        engine->auditor = cpu_open(&engine->setup, (Processors){engine->on.isa, engine->on.pool, NULL}, status);
+    const bool ok = engine->auditor &&
+                    audit_sample(engine->mover, engine->auditor, engine->audited, state, now, engine->audits++, status);
+    if (engine->setup.count > MANY_BODIES) {
+        cpu_close(engine->auditor);
+        engine->auditor = NULL;
+    }
+    return ok;
+}
+
 /* Reads the bodies back, checks a sample of their accelerations, and starts the journal again from there. */
 static bool audit(Engine *engine, Status *status)
 {
@@ -178,7 +197,7 @@ static bool audit(Engine *engine, Status *status)
     EngineState state;
     if (!mover_request(engine->mover, AUDIT_SLOT, status) || !hold_requests(engine, SIZE_MAX, status) ||
         !mover_collect(engine->mover, AUDIT_SLOT, engine->audited, &state, status) ||
-        !audit_sample(engine->mover, &engine->setup, engine->on, engine->audited, state, now, engine->audits++, status))
+        !check_sample(engine, state, now, status))
         return false;
     journal_restart(engine->journal, engine->audited, engine->setup.count, state, now);
     for (unsigned i = 0; i < ENGINE_MAX_REQUESTS; i++)
@@ -207,7 +226,8 @@ bool engine_step(Engine *engine, const Step *step, Status *status)
         return hold_requests(engine, SIZE_MAX, status) && cpu_step(engine->cpu, step, status);
     Journal *journal = engine->journal;
     journal->steps[journal->step_count++] = *step;
-    const bool is_due = ++engine->steps_made == engine->setup.expected_steps || journal->step_count == JOURNAL_STEPS ||
+    const bool is_due = ++engine->steps_made == engine->setup.expected_steps ||
+                        journal->step_count == (engine->setup.count > MANY_BODIES ? JOURNAL_STEPS : SHORT_JOURNAL) ||
                         system_seconds() >= engine->next_audit;
     return (mover_step(engine->mover, step, status) && (!is_due || audit(engine, status))) || take_over(engine, status);
 }

@@ -4,6 +4,7 @@
 #define NBODY_ENGINE_ENGINE_H
 
 #include "common/pool.h"
+#include "common/pulse.h"
 #include "nbody/body.h"
 #include "nbody/gravity.h"
 
@@ -25,7 +26,8 @@ typedef struct {
     HostField host_field; /* in place of `field`, where `accelerate` is set */
     bool has_lmc;
     double lmc_mass, lmc_scale;
-    uint64_t expected_steps; /* lets `auto` judge whether a device is worth opening */
+    uint64_t expected_steps; /* lets `auto` judge whether a device is worth opening; the last is audited */
+    Pulse pulse; /* beaten while the CPU makes a failed device's steps again; if it fails, the bodies are lost */
 } EngineSetup;
 
 /* What accelerations depend on, besides the bodies. */

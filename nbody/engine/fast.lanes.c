@@ -16,89 +16,113 @@ typedef struct {
     Vec3 origin, totals[TEAM];
     Row x, y, z;
 
-    uint32_t stacked, nodes[STACK_SIZE + 8];
-    int32_t pulls[STACK_SIZE + 8];
+    uint32_t stacked, nodes[STACK_SIZE + TEAM];
+    int32_t pulls[STACK_SIZE + TEAM];
 
     uint32_t monopole_count, quadrupole_count;
     Monopole monopoles[LIST_SIZE], centres[LIST_SIZE];
     uint32_t cells[LIST_SIZE]; /* the broods of the centres */
 } Team;
 
+/* Likewise. */
+typedef union {
+    int32_t each[TEAM];
+    Ints vectors[VECTORS];
+} IntRow;
+
+typedef union {
+    double each[TEAM];
+    Real vectors[VECTORS][SINGLE_LANES / LANES];
+} RealRow;
+
 typedef struct {
-    Row x, y, z, mass, b2, q;
     uint32_t nodes[TEAM];
-    int32_t pulls[TEAM], treatments[TEAM];
+    IntRow pulls, treatments;
+    Row x, y, z, mass;
 } Round;
 
-INLINE void fetch_round(const Team *team, Round *round, uint32_t size)
+INLINE Single offsets_in(const RealRow *row, uint32_t vector, double origin, FastUnits units)
 {
-    double x[TEAM], y[TEAM], z[TEAM], mass[TEAM], b2[TEAM];
-    const Node *nodes = team->tree->nodes;
-    memcpy(round->nodes, team->nodes + team->stacked, sizeof round->nodes);
-    memcpy(round->pulls, team->pulls + team->stacked, sizeof round->pulls);
-    const uint32_t padded = (size + SINGLE_LANES - 1) / SINGLE_LANES * SINGLE_LANES;
-    for (uint32_t i = 0; i < padded; i++) {
-        const uint32_t index = round->nodes[i < size ? i : 0];
-        const Node *node = &nodes[index];
-        __builtin_prefetch(&team->tree->broods[index / 2]);
-        x[i] = node->at.x;
-        y[i] = node->at.y;
-        z[i] = node->at.z;
-        mass[i] = node->mass;
-        b2[i] = node->opening;
+    Real lengths[SINGLE_LANES / LANES];
+    for (size_t i = 0; i < SINGLE_LANES / LANES; i++)
+        lengths[i] = fast_length(row->vectors[vector][i] - origin, units);
+    return single_from_reals(lengths);
+}
+
+/* The least softened squared distance from each lane's point to a body of the team. */
+INLINE Single nearest_body(const Team *team, Single3 at)
+{
+    const Single eps2 = single_of(team->units.eps2);
+    Single nearest = single_of(INFINITY);
+#pragma GCC unroll 8
+    for (uint32_t body = 0; body < TEAM; body++) {
+        const Single3 d = single3(at.x - team->x.each[body], at.y - team->y.each[body], at.z - team->z.each[body]);
+        nearest = single_min(nearest, single3_dot(d, d, eps2));
     }
-    const Vec3 origin = team->origin;
-    const FastUnits units = team->units;
-    for (uint32_t i = 0; i < padded; i++) {
-        const Monopole monopole = monopole_of(vec3(x[i], y[i], z[i]), mass[i], origin, units);
-        round->x.each[i] = monopole.x;
-        round->y.each[i] = monopole.y;
-        round->z.each[i] = monopole.z;
-        round->mass.each[i] = monopole.mass;
-        round->b2.each[i] = (float)b2[i];
-    }
+    return nearest;
 }
 
 INLINE void judge_round(const Team *team, Round *round, uint32_t size)
 {
+    const Node *nodes = team->tree->nodes;
+    const Brood *broods = team->tree->broods;
     const FastUnits units = team->units;
-    const Single eps2 = single_of(units.eps2);
     const uint32_t vectors = (size + SINGLE_LANES - 1) / SINGLE_LANES;
-    for (uint32_t v = 0; v < vectors; v++) {
-        const Single x = round->x.vectors[v], y = round->y.vectors[v], z = round->z.vectors[v];
-        Single nearest = single_of(INFINITY);
-#pragma GCC unroll 8
-        for (uint32_t body = 0; body < TEAM; body++) {
-            const Single3 d = single3(x - team->x.each[body], y - team->y.each[body], z - team->z.each[body]);
-            nearest = single_min(nearest, single3_dot(d, d, eps2));
-        }
-        round->q.vectors[v] = nearest;
-    }
+    RealRow x, y, z, masses, sizes;
+
+    /* Lanes past the round's end hold whatever nodes were on the stack before. */
+    memcpy(round->nodes, team->nodes + team->stacked, sizeof round->nodes);
+    memcpy(round->pulls.each, team->pulls + team->stacked, sizeof round->pulls);
     for (uint32_t i = 0; i < vectors * SINGLE_LANES; i++) {
-        const float mass = round->mass.each[i], b2 = round->b2.each[i], q = round->q.each[i];
-        round->treatments[i] = (int32_t)treatment_of(units, mass, b2, q, round->pulls[i]);
-        round->pulls[i] = inherited_pull(mass, b2, q, round->pulls[i]);
+        const Node *node = &nodes[round->nodes[i]];
+        __builtin_prefetch(&broods[round->nodes[i] / 2]);
+        x.each[i] = node->at.x;
+        y.each[i] = node->at.y;
+        z.each[i] = node->at.z;
+        sizes.each[i] = node->opening;
+        masses.each[i] = node->mass * units.mass;
+    }
+    for (uint32_t v = 0; v < vectors; v++) {
+        const Single3 at = single3(offsets_in(&x, v, team->origin.x, units), offsets_in(&y, v, team->origin.y, units),
+                                   offsets_in(&z, v, team->origin.z, units));
+        const Single mass = single_from_reals(masses.vectors[v]), b2 = single_from_reals(sizes.vectors[v]);
+        const Single q = nearest_body(team, at);
+        round->treatments.vectors[v] = treatment_of(units, mass, b2, q, round->pulls.vectors[v]);
+        round->pulls.vectors[v] = inherited_pull(mass, b2, q, round->pulls.vectors[v]);
+        round->x.vectors[v] = at.x;
+        round->y.vectors[v] = at.y;
+        round->z.vectors[v] = at.z;
+        round->mass.vectors[v] = mass;
     }
 }
 
-/* Each node is written to every list, and counted in one: a branch here could not be predicted. */
+INLINE Monopole monopole_in(const Round *round, uint32_t i)
+{
+    return (Monopole){round->x.each[i], round->y.each[i], round->z.each[i], round->mass.each[i]};
+}
+
 INLINE void file_round(Team *team, const Round *round, uint32_t size)
 {
     const Brood *broods = team->tree->broods;
     uint32_t monopoles = team->monopole_count, quadrupoles = team->quadrupole_count, stacked = team->stacked;
-    uint32_t opened[TEAM], open_count = 0;
+    uint32_t opened[TEAM], quads[TEAM], open_count = 0, quad_count = 0;
+
+    /* Each node is written to every list, and counted in one: a branch here could not be predicted. */
     for (uint32_t i = 0; i < size; i++) {
-        const Monopole monopole = {round->x.each[i], round->y.each[i], round->z.each[i], round->mass.each[i]};
-        team->monopoles[monopoles] = team->centres[quadrupoles] = monopole;
-        team->cells[quadrupoles] = round->nodes[i] / 2;
-        opened[open_count] = i;
-        monopoles += round->treatments[i] == AS_MONOPOLE;
-        quadrupoles += round->treatments[i] == AS_QUADRUPOLE;
-        open_count += round->treatments[i] == AS_CHILDREN;
+        const uint32_t treatment = (uint32_t)round->treatments.each[i];
+        team->monopoles[monopoles] = monopole_in(round, i);
+        quads[quad_count] = opened[open_count] = i;
+        monopoles += treatment == AS_MONOPOLE;
+        quad_count += treatment & AS_QUADRUPOLE;
+        open_count += treatment / AS_CHILDREN;
+    }
+    for (uint32_t k = 0; k < quad_count; k++) {
+        team->centres[quadrupoles] = monopole_in(round, quads[k]);
+        team->cells[quadrupoles++] = round->nodes[quads[k]] / 2;
     }
     for (uint32_t k = 0; k < open_count; k++) {
         const Brood *brood = &broods[round->nodes[opened[k]] / 2];
-        const int32_t pull = round->pulls[opened[k]];
+        const int32_t pull = round->pulls.each[opened[k]];
         int32_t *pulls = team->pulls + stacked;
         memcpy(team->nodes + stacked, brood->child, sizeof brood->child);
         for (size_t i = 0; i < 8; i++)
@@ -146,6 +170,7 @@ static __attribute__((noinline)) void sum_lists(Team *team)
     for (uint32_t v = 0; v < VECTORS; v++) {
         const Single3 at = single3(team->x.vectors[v], team->y.vectors[v], team->z.vectors[v]);
         const Single3 monopoles = sum_monopoles(team, at), quadrupoles = sum_quadrupoles(team, at);
+
         x.vectors[v] = monopoles.x + quadrupoles.x;
         y.vectors[v] = monopoles.y + quadrupoles.y;
         z.vectors[v] = monopoles.z + quadrupoles.z;
@@ -160,13 +185,18 @@ static void walk_as_team(Team *team, uint32_t first)
     const Tree *tree = team->tree;
     const uint32_t last = tree->rule.count - 1;
     team->origin = tree->points[first + TEAM / 2 < last ? first + TEAM / 2 : last].at;
+    RealRow x, y, z;
     for (uint32_t lane = 0; lane < TEAM; lane++) {
         const Vec3 at = tree->points[first + lane < last ? first + lane : last].at;
-        const Monopole own = monopole_of(at, 0.0, team->origin, team->units);
-        team->x.each[lane] = own.x;
-        team->y.each[lane] = own.y;
-        team->z.each[lane] = own.z;
+        x.each[lane] = at.x;
+        y.each[lane] = at.y;
+        z.each[lane] = at.z;
         team->totals[lane] = vec3(0.0, 0.0, 0.0);
+    }
+    for (uint32_t v = 0; v < VECTORS; v++) {
+        team->x.vectors[v] = offsets_in(&x, v, team->origin.x, team->units);
+        team->y.vectors[v] = offsets_in(&y, v, team->origin.y, team->units);
+        team->z.vectors[v] = offsets_in(&z, v, team->origin.z, team->units);
     }
     team->nodes[0] = tree_root(tree->rule.members);
     team->pulls[0] = NO_PULL;
@@ -175,7 +205,7 @@ static void walk_as_team(Team *team, uint32_t first)
         Round round;
         const uint32_t size = round_size(team->stacked);
         team->stacked -= size;
-        fetch_round(team, &round, size);
+
         judge_round(team, &round, size);
         file_round(team, &round, size);
         if (rounds % ROUNDS_PER_SUM == 0 || team->stacked == 0)

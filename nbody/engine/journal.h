@@ -4,7 +4,7 @@
 
 #include "nbody/engine/cpu.h"
 
-enum { JOURNAL_STEPS = 1024 };
+enum { JOURNAL_STEPS = 8192 };
 
 typedef struct {
     Body *bodies;

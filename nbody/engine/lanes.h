@@ -8,9 +8,10 @@
 /* The positions from body `first` on. Lanes past `end` repeat the last body. */
 INLINE Real3 load_positions(const Point *points, uint32_t first, uint32_t end)
 {
-    Real3 at = real3_of(points[end - 1].at);
-    for (uint32_t lane = 0; lane < LANES && first + lane < end; lane++)
-        real3_set_lane(&at, (int)lane, points[first + lane].at);
+    Real3 at = real3_of(vec3(0.0, 0.0, 0.0));
+#pragma GCC unroll 8
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        real3_set_lane(&at, (int)lane, points[first + lane < end ? first + lane : end - 1].at);
     return at;
 }
 

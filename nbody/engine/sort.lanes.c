@@ -1,6 +1,6 @@
 /* A parallel sample sort of the bodies along the curve. */
 #include "common/array.h"
-#include "kernels/real.h"
+#include "nbody/engine/lanes.h"
 #include "nbody/engine/tree.h"
 
 enum { BUCKET_BODIES = 256, CHUNK_BODIES = 1024 };
@@ -67,8 +67,11 @@ static void tally_chunk(void *context, size_t first, size_t end, unsigned worker
     uint8_t *buckets = sort->tree->buckets;
     uint32_t *tally = sort->tree->tallies[first / sort->chunk];
     memset(tally, 0, sort->bucket_count * sizeof *tally);
-    for (size_t i = first; i < end; i++)
-        keys[i] = curve_key(curve, (uint32_t)i);
+    for (uint32_t i = (uint32_t)first; i < end; i += LANES) {
+        const Octants octants = octants_of(load_positions(curve.points, i, (uint32_t)end), curve.side);
+        for (uint32_t lane = 0; lane < LANES && i + lane < end; lane++)
+            keys[i + lane] = key_in_lane(octants, (int)lane, curve.points[i + lane].mass, i + lane);
+    }
     for (size_t i = first; i < end; i++) {
         uint32_t bucket = 0;
         for (uint32_t stride = sort->bucket_count / 2; stride > 0; stride /= 2)

@@ -25,6 +25,13 @@ typedef struct {
     Monopole monopole;
 } Verdict;
 
+INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
+{
+    const Monopole monopole = {(float)fast_length(at.x - origin.x, units), (float)fast_length(at.y - origin.y, units),
+                               (float)fast_length(at.z - origin.z, units), (float)(mass * units.mass)};
+    return monopole;
+}
+
 INLINE Verdict judge(__local const Team *team, uint place, __global const Node *restrict nodes,
                      __global const Brood *restrict broods, Vec3 origin, FastUnits units)
 {
@@ -42,7 +49,7 @@ INLINE Verdict judge(__local const Team *team, uint place, __global const Node *
         q = single_min(q, single3_dot(d, d, units.eps2));
     }
     const float mass = verdict.monopole.mass, b2 = (float)node.opening;
-    const Treatment treatment = treatment_of(units, mass, b2, q, team->pulls[place]);
+    const int treatment = treatment_of(units, mass, b2, q, team->pulls[place]);
     verdict.pull = inherited_pull(mass, b2, q, team->pulls[place]);
     verdict.count = treatment == AS_MONOPOLE ? 1 : treatment == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
     return verdict;

@@ -65,15 +65,19 @@ __kernel void pull_reference(__global const Point *points, __global const Node *
         atomic_min(&progress->incest, tick);
 }
 
-__kernel void pull_direct(__global const Point *restrict points, __global Vec3 *accelerations, TreeRule rule)
+/* Adds the pulls of sources first to end - 1. */
+__kernel void pull_direct(__global const Point *restrict points, __global Vec3 *accelerations, TreeRule rule,
+                          uint first, uint end)
 {
     const uint body = get_global_id(0);
     if (body >= rule.count)
         return;
     const Vec3 at = points[body].at;
     Vec3 pull = vec3(0.0, 0.0, 0.0);
+    if (first > 0)
+        pull = accelerations[body];
 #pragma unroll 8
-    for (uint source = 0; source < rule.count; source++)
+    for (size_t source = first; source < end; source++)
         pull = add_direct(pull, at, points[source], rule.eps2);
     accelerations[body] = pull;
 }
