@@ -1,9 +1,11 @@
 #include "common/text/header.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/array.h"
 #include "common/text/ecsv.h"
+#include "common/text/number.h"
 
 enum { WIDEST_HEADER = 4096, LONGEST_HEADER = 1 << 16, LONGEST_NAME = 64 };
 
@@ -70,6 +72,17 @@ static const char *known_unit(Span unit)
         if (rank_among(units[i], unit) != TABLE_ABSENT)
             return units[i];
     return NULL;
+}
+
+/* Astropy cuts the scale of a unit such as "222288.47 solMass" to six digits when it saves a table. */
+static bool same_unit(Span found, Span wanted)
+{
+    Span scales[2], bases[2];
+    double a, b;
+    if (span_cut(found, ' ', &scales[0], &bases[0]) && span_cut(wanted, ' ', &scales[1], &bases[1]) &&
+        number_parse(scales[0], &a) && number_parse(scales[1], &b))
+        return fabs(a - b) <= 1e-5 * b && same_name(bases[0], bases[1]);
+    return same_name(found, wanted);
 }
 
 Span header_column_name(const TableColumn *column)
@@ -196,7 +209,7 @@ bool header_check(const Header *header, const TableFormat *format, Status *statu
         Lines where = header->lines;
         const bool declared = ecsv_find_unit(where.text, header->name[i], &unit, &where) && !span_empty(unit);
         const char *found = known_unit(unit);
-        if (!column->unit || !*column->unit || same_name(unit, span_of(column->unit)))
+        if (!column->unit || !*column->unit || same_unit(unit, span_of(column->unit)))
             continue;
         if (found ? found != known_unit(span_of(column->unit)) : declared)
             return lines_fail(&where, status, "found the column %s in %s, expected it in %s",

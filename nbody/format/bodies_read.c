@@ -86,7 +86,8 @@ static bool settle_kinds(const Table *first_row, Bodies *bodies, const Evidence 
     if (evidence->seen_negative || !evidence->seen_positive || evidence->is_output || span_is(name, "dark"))
         return true;
     /* An output that has lost its first lines, or been through a spreadsheet, is still told by its header row. */
-    const bool stock_manual = first_row->header_is_comment && first_row->separator == FIELDS_BLANKS;
+    const bool spelt_as_output = evidence->seen_zero && span_is(first_row->name[VX], "v_x");
+    const bool stock_manual = first_row->header_is_comment && first_row->separator == FIELDS_BLANKS && !spelt_as_output;
     if (span_is(name, "ignore") && !stock_manual)
         return evidence->seen_zero ||
                lines_fail(&first_row->lines, status,
