@@ -2,7 +2,7 @@
 # build links them with replay.c, and runs the seeds as a unit test.
 
 add_library(halostream_fuzz_support STATIC fuzz.c)
-target_link_libraries(halostream_fuzz_support PUBLIC halostream_nbody halostream_warnings)
+target_link_libraries(halostream_fuzz_support PUBLIC halostream_nbody halostream_separation halostream_warnings)
 if(HALOSTREAM_SANITIZE MATCHES fuzzer)
     target_link_options(halostream_fuzz_support PUBLIC -fsanitize=fuzzer)
 else()

@@ -4,8 +4,7 @@ enum { MOST_UNPACKED = 1 << 18 };
 
 void fuzz_stop(const char *condition, const char *file, int line)
 {
-    printf("%s:%d: expected %s\n", file, line, condition);
-    fflush(stdout);
+    fprintf(stderr, "%s:%d: expected %s\n", file, line, condition);
     abort();
 }
 
