@@ -37,6 +37,8 @@ endforeach()
 
 add_executable(bench_score EXCLUDE_FROM_ALL bench/score.c)
 target_link_libraries(bench_score PRIVATE halostream_nbody halostream_warnings)
+add_executable(bench_reading EXCLUDE_FROM_ALL bench/reading.c)
+target_link_libraries(bench_reading PRIVATE halostream_nbody halostream_separation halostream_warnings)
 
 include(Packaging)
 
