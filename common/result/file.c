@@ -7,6 +7,7 @@
 
 #include "common/array.h"
 #include "common/output.h"
+#include "common/text/lines.h"
 #include "common/text/number.h"
 
 enum { RESULT_FORMAT = 1 };
@@ -187,14 +188,35 @@ static bool result_from_tags(Result *out, const char *text, Status *status)
     return ok && (out->tag_count > 0 || fail(status, "it is neither a result file nor a log with result tags"));
 }
 
+/* The JSON alone, with comments and any title made blank so that lines keep their numbers. */
+static json_t *load_json(const Text *text, json_error_t *error)
+{
+    char *copy = malloc(text->size);
+    if (!copy) {
+        *error = (json_error_t){.text = "no memory to read it"};
+        return NULL;
+    }
+    memcpy(copy, text->data, text->size);
+    bool started = false;
+    for (Lines lines = lines_of(text); lines_next_any(&lines);) {
+        Span comment;
+        started |= *lines.line.start == '{';
+        if (!started || lines_comment(&lines, &comment))
+            memset(copy + (lines.whole.start - text->data), ' ', span_length(lines.whole));
+    }
+    json_t *root = json_loadb(copy, text->size, JSON_REJECT_DUPLICATES, error);
+    free(copy);
+    return root;
+}
+
 bool result_parse(Result *out, const Text *text, Status *status)
 {
     *out = (Result){0};
-    if (text->data[strspn(text->data, " \t\n")] != '{')
+    if (text->data[strspn(text->data, " \t\n")] != '{' && !strstr(text->data, "\"state_digest\""))
         return result_from_tags(out, text->data, status) || fail_within(status, 0, "%s", text->name);
 
     json_error_t error;
-    json_t *root = json_loadb(text->data, text->size, JSON_REJECT_DUPLICATES, &error);
+    json_t *root = load_json(text, &error);
     if (!root)
         return fail(status, "%s:%d: not a result file: %s", text->name, error.line, error.text);
     const bool ok = result_from_json(out, root, status) || fail_within(status, 0, "%s", text->name);

@@ -175,10 +175,12 @@ Header header_read(const Lines *lines, Span row, const TableFormat *format)
 bool header_take_units(Header *header, const Lines *lines, const TableFormat *format)
 {
     Header with_units = *header;
-    size_t known = 0;
+    size_t known = 0, others = 0;
     Fields fields = fields_of(lines->whole, header->separator);
+    fields.plain = header->width;
     Span field;
     for (size_t position = 0; position < header->width && fields_next(&fields, &field); position++) {
+        others += !span_empty(field) && !span_is(field, "-") && !known_unit(field);
         for (size_t i = 0; i < format->column_count; i++) {
             if (header->position[i] == position && known_unit(field)) {
                 with_units.unit[i] = field;
@@ -186,7 +188,7 @@ bool header_take_units(Header *header, const Lines *lines, const TableFormat *fo
             }
         }
     }
-    if (known < 2)
+    if (known < 2 && others > 0)
         return false;
     *header = with_units;
     return true;

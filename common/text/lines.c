@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/array.h"
 #include "common/text/fields.h"
 #include "common/text/number.h"
 
@@ -44,9 +45,14 @@ bool lines_next_any(Lines *lines)
 bool lines_comment(const Lines *lines, Span *comment)
 {
     Span rest = lines->line;
-    if (span_empty(rest) || char_is_digit(*rest.start))
+    if (span_empty(rest) || !strchr("\"#%/", *rest.start))
         return false;
     span_take(&rest, "\""); /* a spreadsheet quotes a comment that holds its separator */
+    /* What a spreadsheet leaves in a cell whose formula failed. */
+    static const char *const failures[] = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+    for (size_t i = 0; i < COUNT_OF(failures); i++)
+        if (span_take(&rest, failures[i]))
+            return false;
     if (!span_take(&rest, "#") && !span_take(&rest, "%") && !span_take(&rest, "//"))
         return false;
     *comment = rest;

@@ -77,6 +77,26 @@ static uint64_t append_digits(uint64_t number, Span digits)
     return number;
 }
 
+/* digits / 10^places, for the 17 or so digits of a full-precision file. The quotient has at least 63 bits, the last
+ * of which notes any remainder, so rounding it rounds the exact value. */
+static bool divide_exactly(uint64_t digits, int places, double *value)
+{
+#ifdef __SIZEOF_INT128__
+    uint64_t divisor = 1;
+    for (int i = 0; i < places; i++)
+        divisor *= 5;
+    const int up = __builtin_clzll(digits), down = __builtin_clzll(divisor);
+    divisor <<= down;
+    const __uint128_t dividend = (__uint128_t)(digits << up) << 63;
+    const uint64_t quotient = (uint64_t)(dividend / divisor);
+    *value = ldexp((double)(quotient | ((__uint128_t)quotient * divisor != dividend)), down - up - 63 - places);
+    return true;
+#else
+    (void)digits, (void)places, (void)value;
+    return false;
+#endif
+}
+
 /* Where the digits and the power of ten are both exact doubles, one operation rounds correctly (Clinger 1990). */
 static bool convert_short(const Numeral *numeral, double *value)
 {
@@ -86,8 +106,10 @@ static bool convert_short(const Numeral *numeral, double *value)
         return false;
     const uint64_t digits = append_digits(append_digits(0, numeral->whole), numeral->fraction);
     const int64_t exponent = numeral->exponent - (int64_t)span_length(numeral->fraction);
-    if (digits > UINT64_C(1) << 53 || llabs(exponent) >= (int64_t)COUNT_OF(powers))
+    if (llabs(exponent) >= (int64_t)COUNT_OF(powers))
         return false;
+    if (digits > UINT64_C(1) << 53)
+        return exponent <= 0 && divide_exactly(digits, (int)-exponent, value);
     *value = exponent < 0 ? (double)digits / powers[-exponent] : (double)digits * powers[exponent];
     return true;
 }

@@ -9,7 +9,7 @@
 #include "common/text/header.h"
 #include "common/text/number.h"
 
-enum { MOST_PREAMBLE_LINES = 200, RECENT_COMMENTS = 32 };
+enum { MOST_PREAMBLE_LINES = 200, RECENT_COMMENTS = 32, MOST_BREAKS_IN_ROW = 16 };
 
 /* What stands above the first row. */
 typedef struct {
@@ -18,11 +18,13 @@ typedef struct {
     size_t comment_count;
 } Preamble;
 
-/* A tag such as <bodies>, or a rule of dashes under a header. */
+/* A tag such as <bodies>, a rule of dashes under a header, or Markdown's fence. */
 static bool is_decoration(Span line)
 {
     if (char_is_digit(line.end[-1]))
         return false;
+    if (span_is(line, "```"))
+        return true;
     const bool tag = *line.start == '<' && line.end[-1] == '>';
     size_t dashes = 0;
     for (const char *c = line.start; c < line.end; c++) {
@@ -232,11 +234,38 @@ bool table_open(Table *table, const Text *text, const TableFormat *format, void 
     return !table->waiting || choose_layout(table, &preamble, status);
 }
 
+static bool ends_within_quotes(const Table *table)
+{
+    size_t quotes = 0;
+    for (const char *c = span_find(table->lines.whole, '"'); c && c < table->lines.whole.end; c++)
+        quotes += *c == '"';
+    Fields fields = table_fields(table);
+    for (Span field; quotes % 2 == 1 && fields_next(&fields, &field);)
+        if (span_take(&field, "\""))
+            return true;
+    return false;
+}
+
+/* A quoted cell may hold line breaks. A quote that is not soon closed is left to be reported as it stands. */
+static void join_broken_cells(Table *table)
+{
+    Table joined = *table;
+    for (int breaks = 0; ends_within_quotes(&joined); breaks++) {
+        if (breaks == MOST_BREAKS_IN_ROW || !lines_next_any(&joined.lines))
+            return;
+        joined.lines.whole.start = table->lines.whole.start;
+    }
+    table->lines = joined.lines;
+}
+
 bool table_next(Table *table)
 {
-    const bool waiting = table->waiting;
+    if (!table->waiting && !next_row(&table->lines))
+        return false;
     table->waiting = false;
-    return waiting || next_row(&table->lines);
+    if (table->named && ends_within_quotes(table))
+        join_broken_cells(table);
+    return true;
 }
 
 size_t table_count_rows(const Table *table, size_t most)
@@ -307,6 +336,17 @@ static bool check_width(const Table *table, size_t count, Status *status)
     return true;
 }
 
+/* The sums or means that a spreadsheet has under its columns would pass for one more row. */
+static bool is_summary(const Table *table, Span label)
+{
+    static const char *const labels[] = {"total", "totals", "grand total", "sum", "mean", "average", "median"};
+    label.end -= !span_empty(label) && label.end[-1] == ':';
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (span_is(label, labels[i]))
+            return table_count_rows(table, 0) == 0;
+    return false;
+}
+
 bool table_values(Table *table, double *values, Status *status)
 {
     Fields fields = table_fields(table);
@@ -319,6 +359,9 @@ bool table_values(Table *table, double *values, Status *status)
                 column++;
         if (column < table->wanted && !read_value(table, column, field, &values[column], status))
             return false;
+        if (count == 0 && column >= table->wanted && is_summary(table, field))
+            return lines_fail(&table->lines, status, "found a last row labelled %s, expected data only; remove it",
+                              span_show(field).text);
         if (!span_empty(field))
             table->width = count + 1;
     }

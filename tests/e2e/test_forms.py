@@ -79,7 +79,8 @@ FORMATS = {
     "lua parameters": (ANY_TEXT, lambda at: lines_of(at / "model.lua", "--"),
                        lambda at: separate(at, "input", "stars.txt")),
     "workunit": (ANY_TEXT, lambda at: lines_of(at / "stream.lua", "--"), lambda at: simulate(at, "input", "few.bodies")),
-    "result": (ENCODINGS, result_of, lambda at: run(SEPARATION, "--compare", "reference.json", "input", cwd=at).stdout),
+    "result": ({**ANY_TEXT, "title": SPELLINGS["title"]}, result_of,
+               lambda at: run(SEPARATION, "--compare", "reference.json", "input", cwd=at).stdout),
 }
 
 

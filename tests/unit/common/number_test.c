@@ -80,6 +80,19 @@ static void random_numerals_agree_with_strtod(void)
     }
 }
 
+/* Halfway between two doubles, and one unit of the last digit to either side. */
+static void ties_round_to_even(void)
+{
+    Random random;
+    random_start(&random, 3);
+    for (int i = 0; i < 3000; i++) {
+        const double whole = floor(ldexp(random_one_to_two(&random), 52));
+        char text[64];
+        snprintf(text, sizeof text, "%.0f.%d", whole, 499 + i % 3);
+        CU_ASSERT(reads_as(text, whole + (i % 3 == 1 ? fmod(whole, 2) : i % 3 == 2)));
+    }
+}
+
 static void formatted_numbers_read_back(void)
 {
     Random random;
@@ -102,4 +115,5 @@ static void whole_numbers_are_checked(void)
 }
 
 SUITE(TEST(every_notation_is_read), TEST(near_misses_are_not_numbers), TEST(a_far_digit_breaks_a_tie),
-      TEST(random_numerals_agree_with_strtod), TEST(formatted_numbers_read_back), TEST(whole_numbers_are_checked))
+      TEST(random_numerals_agree_with_strtod), TEST(ties_round_to_even), TEST(formatted_numbers_read_back),
+      TEST(whole_numbers_are_checked))
