@@ -171,6 +171,21 @@ static BuildOutcome finish_build(DeviceProgram *program, cl_program handle, cons
     return built && !fits ? BUILD_TOO_LARGE : BUILD_FAILED;
 }
 
+static bool load_from_cache(DeviceProgram *program, const char *flags)
+{
+    const bool verbose = program->device->options.verbose;
+    Status why = {0};
+    cl_program handle = cache_load(program, flags);
+    if (!handle)
+        return false;
+    if (verbose)
+        log_note("Loading %s from the cache, with %s", program->recipe.name, flags);
+    const bool ok = finish_build(program, handle, flags, &why) == BUILD_GOOD;
+    if (!ok && verbose)
+        log_note("It cannot be used: %s", why.message);
+    return ok;
+}
+
 static BuildOutcome build_once(DeviceProgram *program, Status *status)
 {
     const Device *device = program->device;
@@ -178,18 +193,13 @@ static BuildOutcome build_once(DeviceProgram *program, Status *status)
     char flags[FLAGS_SIZE];
     if (!choose_flags(program, flags, status))
         return BUILD_FAILED;
-
-    cl_program handle = cache_load(program, flags);
-    if (device->options.verbose)
-        log_note("%s %s with %s", handle ? "Loading from the cache" : "Building", name, flags);
-    Status ignored = {0};
-    if (handle && finish_build(program, handle, flags, &ignored) == BUILD_GOOD)
+    if (load_from_cache(program, flags))
         return BUILD_GOOD;
-    if (handle && device->options.verbose)
-        log_note("Building %s afresh: %s", name, ignored.message);
 
+    if (device->options.verbose)
+        log_note("Building %s with %s", name, flags);
     cl_int code = CL_SUCCESS;
-    handle = device->cl.CreateProgramWithSource(device->context, 1, &program->recipe.source, NULL, &code);
+    cl_program handle = device->cl.CreateProgramWithSource(device->context, 1, &program->recipe.source, NULL, &code);
     if (!opencl_ok(code, "clCreateProgramWithSource", name, status))
         return BUILD_FAILED;
     const BuildOutcome outcome = finish_build(program, handle, flags, status);

@@ -23,23 +23,30 @@ static void read_devices(MockSettings *settings, const char *text)
 
 static bool read_fault(MockSettings *s, const char *text)
 {
-    return *text == '\0' || sscanf(text, "memory:%zu", &s->memory) == 1 ||
-           sscanf(text, "kernel-limit:%zu", &s->kernel_limit) == 1 || (s->no_context = strcmp(text, "context") == 0) ||
-           sscanf(text, "allocation:%zu", &s->failing_buffer) == 1 ||
-           sscanf(text, "build:%63[^\n]", s->failing_build) == 1 || (s->no_binaries = strcmp(text, "binary") == 0) ||
-           (s->contracts = strcmp(text, "contraction") == 0) || sscanf(text, "lost:%zu", &s->lost_at) == 1 ||
-           (s->lost_quietly = sscanf(text, "lost-quietly:%zu", &s->lost_at) == 1) ||
+    if (strcmp(text, "context") == 0)
+        return s->no_context = true;
+    if (strcmp(text, "binary") == 0)
+        return s->no_binaries = true;
+    if (strcmp(text, "contraction") == 0)
+        return s->contracts = true;
+    if (sscanf(text, "lost-quietly:%zu", &s->lost_at) == 1)
+        return s->lost_quietly = true;
+    return sscanf(text, "memory:%zu", &s->memory) == 1 || sscanf(text, "kernel-limit:%zu", &s->kernel_limit) == 1 ||
+           sscanf(text, "allocation:%zu", &s->failing_buffer) == 1 || sscanf(text, "lost:%zu", &s->lost_at) == 1 ||
+           sscanf(text, "build:%63s", s->failing_build) == 1 ||
            sscanf(text, "bit:%63[^:]:%zu:%zu:%zu:%zu", s->bit.kernel, &s->bit.argument, &s->bit.byte, &s->bit.stride,
                   &s->bit.launch) == 5;
 }
 
 void mock_settings_read(MockSettings *settings)
 {
-    const char *devices = getenv("MOCK_CL_DEVICES"), *fault = getenv("MOCK_CL_FAULT");
+    const char *devices = getenv("MOCK_CL_DEVICES"), *faults = getenv("MOCK_CL_FAULT");
+    char fault[128];
     settings->oclgrind = getenv("MOCK_CL_OCLGRIND");
     read_devices(settings, devices ? devices : "Mock Vendor");
-    if (fault && !read_fault(settings, fault)) {
-        fprintf(stderr, "mock driver: unknown fault %s\n", fault);
-        abort();
-    }
+    for (int length = 0; faults && sscanf(faults, "%127s%n", fault, &length) == 1; faults += length)
+        if (!read_fault(settings, fault)) {
+            fprintf(stderr, "mock driver: unknown fault %s\n", fault);
+            abort();
+        }
 }

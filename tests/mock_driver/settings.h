@@ -3,7 +3,7 @@
  * MOCK_CL_DEVICES  Platforms, separated by ';', each a list of vendors with ','. Every vendor makes one GPU, called
  *                  "Mock GPU PLATFORM.DEVICE"; a '!' before it takes away doubles. The default is one GPU.
  * MOCK_CL_OCLGRIND The path of Oclgrind's driver, to wrap in place of PoCL.
- * MOCK_CL_FAULT    One of:
+ * MOCK_CL_FAULT    Any of these, with spaces between:
  *     memory:BYTES          the devices report that much memory
  *     kernel-limit:ITEMS    kernels report that work-group limit
  *     context               no context can be made
