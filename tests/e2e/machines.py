@@ -27,8 +27,9 @@ class Example:
     def validate(self, scratch, *flags, **options):
         """Runs it against its reference. Only a flag among `flags` turns the cache of built programs on."""
         folder = WORKUNITS / self.name
-        return run(self.program, "--validate", "reference.json", "--checkpoint", scratch / "checkpoint", "--cl-cache", "",
-                   *flags, *(folder / "command").read_text().split()[1:], cwd=folder, **options)
+        arguments = (folder / "command").read_text().split()[1:]
+        return run(self.program, "--validate", "reference.json", "--checkpoint", scratch / "checkpoint",
+                   "--cl-cache", "", *flags, *arguments, cwd=folder, **options)
 
 
 ORPHAN = Example(NBODY, "orphan-brief", 7)

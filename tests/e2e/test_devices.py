@@ -42,7 +42,8 @@ def test_the_list_says_what_is_usable_and_why_not(tmp_path):
     assert all(listing.count(f"    {field}:") == 3 for field in ("driver", "doubles", "memory", "work-groups"))
 
 
-@pytest.mark.parametrize("flags, name", [(("--platform", 2, "--device", 1), "2.1"), (("--platform-vendor", "ATI"), "3.0")])
+@pytest.mark.parametrize("flags, name", [(("--platform", 2, "--device", 1), "2.1"),
+                                         (("--platform-vendor", "ATI"), "3.0")])
 def test_flags_choose_across_platforms(tmp_path, flags, name):
     done = STRIPE.validate(tmp_path, *flags, env=mock(devices="!AMD;;Intel,Intel;Advanced Micro Devices, Inc."))
     assert back_end(done) == f"opencl (Mock GPU {name})"

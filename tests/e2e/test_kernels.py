@@ -28,9 +28,9 @@ function makePotential()
 end
 function makeBodies(context, potential)
    local at, velocity = Vector.create(10, 3, 5), Vector.create(0, 200, 0)
-   reverseOrbit_LMC{potential = potential, position = at, velocity = velocity, LMCposition = Vector.create(-1, -41, -28),
-      LMCvelocity = Vector.create(-57, -226, 221), LMCmass = 4e5, LMCscale = 15, LMCDynaFric = false, ftime = 0.001,
-      tstop = 0.001, dt = 0.0001}
+   reverseOrbit_LMC{potential = potential, position = at, velocity = velocity,
+      LMCposition = Vector.create(-1, -41, -28), LMCvelocity = Vector.create(-57, -226, 221),
+      LMCmass = 4e5, LMCscale = 15, LMCDynaFric = false, ftime = 0.001, tstop = 0.001, dt = 0.0001}
    local function body(mass, x)
       return Body.create{mass = mass, position = at + Vector.create(x, 0, 0), velocity = velocity}
    end
@@ -42,7 +42,8 @@ end
 
 def under_oclgrind(folder, program, *arguments, status=0):
     [library] = glob.glob("/usr/lib/oclgrind/*-icd.so") or glob.glob("/usr/lib/*/oclgrind/*-icd.so")
-    return run(program, *ON_DEVICE, *arguments, cwd=folder, status=status, env=mock(MOCK_CL_OCLGRIND=library, **OCLGRIND))
+    env = mock(MOCK_CL_OCLGRIND=library, **OCLGRIND)
+    return run(program, *ON_DEVICE, *arguments, cwd=folder, status=status, env=env)
 
 
 def findings(done):
@@ -64,7 +65,7 @@ def small_runs(folder):
     for gravity, criterion, count in (("reference", "TreeCode", bodies), ("fast", "TreeCode", bodies),
                                       ("reference", "Exact", 35)):
         yield NBODY, ("--cl-group-limit", limit, "--gravity", gravity, "-f", "small.lua", "-t", count, criterion)
-    for flags in (("-f",), ("-y",)):
+    for flags in (("-f",), ("-y",)) if THOROUGH else (("-f",),):
         yield SEPARATION, ("--cl-group-limit", limit, "--quadrature", "direct", *flags)
 
 
@@ -89,8 +90,8 @@ def test_every_kernel_is_clean_under_oclgrind(tmp_path):
 
 
 def test_oclgrind_would_notice_a_missing_barrier(tmp_path):
-    program, arguments = list(small_runs(tmp_path))[-1]
-    under_oclgrind(tmp_path, program, "--cl-capture", "captures", "--cl-capture-launches", "summarization",
+    program, arguments = next(small for small in small_runs(tmp_path) if "Exact" in small[1])
+    under_oclgrind(tmp_path, program, "--cl-capture", "captures", "--cl-capture-launches", "export_bodies",
                    "--cl-unchecked", *arguments)
     [path] = (tmp_path / "captures").iterdir()
     rewrite(path, b"barrier(CLK_LOCAL_MEM_FENCE);", b"(void) (CLK_LOCAL_MEM_FENCE);")
