@@ -19,7 +19,7 @@ typedef struct {
     unsigned physics_revision; /* it goes up whenever any result's bits change */
     const char *checkpoint;    /* the default file name */
     int output_exit;           /* the exit status when an output file cannot be written */
-    int opencl_exit;           /* and when the back end cannot be opened */
+    int opencl_exit;           /* and when a device fails */
 
     /* Optional: turns the program's own flags into shared options, before the back end is opened. */
     bool (*configure)(void *options, SharedOptions *shared, Status *status);

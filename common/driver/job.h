@@ -15,7 +15,8 @@ typedef struct {
     Digest identity;
 
     /* Sets up, and restores what `save` wrote unless `saved` is NULL. If it fails because the checkpoint did (end
-     * with checkpoint_ok), it is called again with another or with none, and must then start cleanly. */
+     * with checkpoint_ok), it is called again with another or with none, and must then start cleanly. So too after
+     * a failure with the program's `opencl_exit`, if the back end has fallen back on the CPU. */
     bool (*start)(void *self, Checkpoint *saved, Status *status);
 
     bool (*is_done)(const void *self);
@@ -32,7 +33,8 @@ typedef struct {
     /* Fills in the result and writes the output files. Tags that it has added are printed even if it then fails. */
     bool (*finish)(void *self, Result *result, Status *status);
 
-    /* Whether `save` still works after a failed pulse cut a piece short. If not, the pulse never fails in one. */
+    /* Whether `save` still works after a failed pulse cut a piece short. If not, the pulse lets a piece go on for
+     * half a second after a request to stop, and the work since the last checkpoint is lost if that is not enough. */
     bool saves_within_piece;
 
     /* Optional: a few words for the progress line, such as "step 12 of 7800". */

@@ -9,6 +9,7 @@
 enum { DEFAULT_CHECKPOINT_SECONDS = 900, SECONDS_AFTER_FAILED_WRITE = 30 };
 
 #define GLANCE_SECONDS 0.05
+#define GRACE_SECONDS 0.5 /* for a piece to end in a state that can be saved, once a stop has been asked for */
 
 typedef struct {
     Driver *driver;
@@ -17,7 +18,7 @@ typedef struct {
     uint64_t pieces;
     bool unsaved;           /* there is work that no checkpoint holds */
     double last_checkpoint; /* the time of the last attempt */
-    bool last_failed;
+    bool last_failed, may_resume, began_on_device;
     double next_glance;
 } Loop;
 
@@ -50,7 +51,12 @@ static bool beat(void *context, Status *status)
 {
     Driver *driver = context;
     obey(driver);
-    return driver->stop == STOP_NONE || driver->must_finish_piece || fail_as_stopped(status);
+    if (driver->stop == STOP_NONE)
+        return true;
+    if (driver->stop_time == 0)
+        driver->stop_time = system_seconds();
+    return (driver->should_finish_piece && system_seconds() - driver->stop_time < GRACE_SECONDS) ||
+           fail_as_stopped(status);
 }
 
 Pulse driver_pulse(Driver *driver)
@@ -88,6 +94,7 @@ static bool write_checkpoint(Loop *loop, Status *status)
         driver->client->checkpoint_done(written);
     loop->last_checkpoint = profile_phase(backend_profile(driver->backend), "checkpoints", start);
     loop->last_failed = !written;
+    loop->may_resume |= written;
     loop->unsaved = !written;
     return ok;
 }
@@ -144,9 +151,9 @@ static bool advance(Loop *loop, Status *status)
     Driver *driver = loop->driver;
     const Job *job = loop->job;
 
-    driver->must_finish_piece = !job->saves_within_piece;
+    driver->should_finish_piece = !job->saves_within_piece;
     const bool ok = job->advance(job->self, status);
-    driver->must_finish_piece = false;
+    driver->should_finish_piece = false;
     loop->unsaved = true;
     loop->pieces++;
     if (ok || !job->saves_within_piece || driver->stop == STOP_NONE)
@@ -189,7 +196,7 @@ static bool start(Loop *loop, Status *status)
     store_close(&driver->store);
     if (!store_open(&driver->store, driver->options.checkpoint, &label, status))
         return false;
-    if (!driver->options.ignore_checkpoint && !store_load(&driver->store, job->start, job->self, &restored, status))
+    if (loop->may_resume && !store_load(&driver->store, job->start, job->self, &restored, status))
         return false;
     if (restored)
         note_checkpoint(loop, "Resumed from", restored);
@@ -197,23 +204,48 @@ static bool start(Loop *loop, Status *status)
     return restored || job->start(job->self, NULL, status);
 }
 
-bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *status)
+/* From the job's start to its last checkpoint. */
+static bool attempt(Loop *loop, Status *status)
 {
-    Loop loop = {.driver = driver, .job = job};
+    Driver *driver = loop->driver;
+    const Job *job = loop->job;
 
-    driver->keep_checkpoint = keep_checkpoint;
-    if (!start(&loop, status))
+    if (!start(loop, status))
         return false;
-    const double started = loop.last_checkpoint = system_seconds();
-    driver->result.setup_seconds = started - driver->start_time;
-    loop.progress = progress_start(job->progress(job->self), started);
+    const double started = loop->last_checkpoint = system_seconds();
+    if (loop->pieces == 0)
+        driver->result.setup_seconds = started - driver->start_time;
+    loop->progress = progress_start(job->progress(job->self), started);
+    loop->began_on_device = backend_on_device(driver->backend);
 
     /* Until the first glance a stop signal ends the process at once, which loses nothing. */
-    const bool ok = work(&loop, status);
+    const bool ok = work(loop, status);
     const double ended = system_seconds();
-    driver->result.run_seconds = ended - started;
-    show_progress(&loop, ended, true);
-    if (!ok || (driver->stop != STOP_ABORT && !save_if_unsaved(&loop, status)))
+    driver->result.run_seconds += ended - started;
+    show_progress(loop, ended, true);
+    return ok && (driver->stop == STOP_ABORT || save_if_unsaved(loop, status));
+}
+
+/* An engine hands over to the CPU by itself, unless the job has already used a wrong answer from the device. */
+static bool can_redo_on_cpu(const Loop *loop, const Status *status)
+{
+    const Driver *driver = loop->driver;
+    return driver->stop == STOP_NONE && status->code == driver->program->opencl_exit && loop->began_on_device &&
+           !backend_on_device(driver->backend);
+}
+
+bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *status)
+{
+    Loop loop = {.driver = driver, .job = job, .may_resume = !driver->options.ignore_checkpoint};
+
+    driver->keep_checkpoint = keep_checkpoint;
+    bool ok = attempt(&loop, status);
+    if (!ok && can_redo_on_cpu(&loop, status)) {
+        log_note("The work since the last checkpoint is done again");
+        *status = (Status){0};
+        ok = attempt(&loop, status);
+    }
+    if (!ok)
         return false;
     if (driver->stop == STOP_NONE)
         return job->finish(job->self, &driver->result, status);

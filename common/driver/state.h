@@ -27,7 +27,8 @@ struct Driver {
     Store store;
     bool keep_checkpoint;
     Stop stop;
-    bool must_finish_piece; /* so the pulse may not fail */
+    double stop_time; /* when a pulse first saw it */
+    bool should_finish_piece;
 };
 
 #endif

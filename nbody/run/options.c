@@ -11,6 +11,8 @@ static const Flag input_flags[] = {
     {"gravity", 0, FLAG_CHOICE, AT(gravity), "reference|fast",
      "how self-gravity is summed (default: the workunit's choice, else reference)", 0, 0},
     {"verify-file", 'v', FLAG_SWITCH, AT(verify), NULL, "check the workunit, list its settings, and stop", 0, 0},
+    {"force-error", 0, FLAG_SWITCH, AT(force_error), NULL,
+     "print the errors of the initial bodies' self-gravity against direct summation, and stop", 0, 0},
     {"lua-debug-libraries", 'a', FLAG_SWITCH, AT(trust_lua), NULL,
      "trust the workunit with files, processes and all of Lua's libraries", 0, 0},
     {0},

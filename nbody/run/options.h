@@ -24,7 +24,7 @@ typedef struct {
     WordPair snapshots;
     bool print_histogram, timing, keep_checkpoint;
 
-    bool verify;
+    bool verify, force_error;
     const char *match[MATCH_KINDS];
 
     bool viewer;

@@ -3,6 +3,7 @@
 
 #include "common/log.h"
 #include "nbody/engine/cost.h"
+#include "nbody/engine/force_error.h"
 #include "nbody/engine/trial.h"
 #include "nbody/exit.h"
 #include "nbody/format/histogram.h"
@@ -96,6 +97,24 @@ static bool estimate(const RunInputs *inputs, const NbodyOptions *options, Statu
     return ok;
 }
 
+static bool print_force_error(Driver *driver, const RunInputs *inputs, Status *status)
+{
+    Setup setup;
+    const Workunit *workunit = &setup.workunit;
+    ForceError error;
+
+    const bool ok = setup_evaluate(&setup, inputs, status) &&
+                    force_error_measure(&workunit->context.gravity, workunit->bodies.items, workunit->bodies.count,
+                                        driver_backend(driver), &error, status);
+    if (ok)
+        printf("Relative force errors of %s gravity at theta = %g, for %zu of %zu bodies:\n"
+               "median %.4e\n99th percentile %.4e\n",
+               workunit->context.gravity.method == GRAVITY_FAST ? "fast" : "reference", workunit->context.gravity.theta,
+               error.sampled, workunit->bodies.count, error.median, error.percentile_99);
+    setup_free(&setup);
+    return ok;
+}
+
 static bool asks_for_output(const NbodyOptions *options, const SharedOptions *shared)
 {
     return options->data || options->histogram_file || (options->bodies_file && *options->bodies_file) ||
@@ -142,6 +161,8 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
 
     if (options->verify)
         return verify(driver, &inputs, options, status);
+    if (options->force_error)
+        return print_force_error(driver, &inputs, status);
 
     inputs.data = options->data ? &data : NULL;
     bool ok = !options->data || load_histogram(&data, options->data, &inputs.data_digest, status) ||
@@ -166,7 +187,8 @@ static bool run(Driver *driver, const void *own, Status *status)
             return match_files(driver, options->data, options->match[kind], kind, status);
     if (!options->workunit)
         return fail_with(status, NBODY_EXIT_USAGE, "no workunit: give -f FILE, or --help for examples");
-    if (!options->verify && !shared->estimate && !asks_for_output(options, shared))
+    const bool simulates = !options->verify && !options->force_error && !shared->estimate;
+    if (simulates && !asks_for_output(options, shared))
         return fail_with(status, NBODY_EXIT_NO_OUTPUT, "no output is asked for: give -h, -z, -o, -m or -t");
 
     Text script = {0};

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import re
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,6 +30,13 @@ def run(program, *arguments, cwd, status=0, timeout=300, **options):
                           capture_output=True, timeout=timeout, **options)
     assert status is None or done.returncode == status, f"status {done.returncode}\n{done.stderr}"
     return done
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.1)
 
 
 def tags(text):

@@ -127,7 +127,7 @@ def test_snapshots_survive_an_interruption_on_a_device(folder):
     run(NBODY, *broken, "--stop-after", 34, *SIZE, cwd=folder, status=21)
     run(NBODY, *broken, *SIZE, cwd=folder)
     for step in range(21):
-        whole, resumed = ((folder / name / f"step-{step:02}.ecsv").read_text() for name in ("whole.ecsv", "broken.ecsv"))
+        whole, resumed = ((folder / f"{name}.ecsv/step-{step:02}.ecsv").read_text() for name in ("whole", "broken"))
         assert whole.startswith("# %ECSV") and re.sub("#.*", "", whole) == re.sub("#.*", "", resumed)
 
 
@@ -180,3 +180,13 @@ def test_the_gravity_method_is_one_of_the_inputs(folder):
         return json.loads((folder / "result.json").read_text())["input_digest"]
 
     assert digest() == digest("--gravity", "reference") != digest("--gravity", "fast")
+
+
+def test_force_errors_follow_the_opening_angle(folder):
+    def errors():
+        text = run(NBODY, *WORKUNIT, "--force-error", 1000, 20, cwd=folder).stdout
+        return [float(value) for value in re.findall(r"^(?:median|99th percentile) (.*)", text, re.M)]
+
+    median, tail = errors()
+    edit(folder, "theta = 0.8", "theta = 0.3")
+    assert 0 < 10 * errors()[0] < median < tail < 0.1
