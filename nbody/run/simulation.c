@@ -246,6 +246,7 @@ static bool open_engine(Simulation *simulation, Status *status)
         .lmc_mass = context->lmc_mass,
         .lmc_scale = context->lmc_scale,
         .expected_steps = (simulation->passes - simulation->pass) * context->steps - simulation->now.step,
+        .pulse = setup->inputs.lua.sandbox.pulse,
     };
 
     if (setup->workunit.lua_potential) {
