@@ -6,6 +6,10 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* A code that is no exit status: work done so far is tainted, but its cause is gone. The job should start again from
+ * its last checkpoint, or from the beginning. */
+enum { STATUS_START_AGAIN = -1 };
+
 /* Start one as `Status status = {0}`. */
 typedef struct {
     int code; /* the exit status that the failure asks for; 0 leaves the choice to a caller */

@@ -147,8 +147,7 @@ static bool replay_journal(Engine *engine, Status *status)
             EngineState state;
             cpu_read(engine->cpu, engine->audited, &state);
             if (journal_checksum(engine->audited, engine->setup.count) != journal->deliveries[step].checksum)
-                return fail_with(status, NBODY_EXIT_OPENCL,
-                                 "a wrong answer from the device has been used already; run again on the CPU");
+                return fail_with(status, STATUS_START_AGAIN, "a wrong answer from the device has been used already");
         }
         if (step == journal->step_count)
             return true;
@@ -170,10 +169,13 @@ static bool take_over(Engine *engine, Status *status)
             engine->requests[i].is_held = false;
     const bool replayed = replay_journal(engine, status);
     close_device(engine);
-    if (!replayed || !blames_run)
+    if (!blames_run || (!replayed && status->code != STATUS_START_AGAIN))
         return replayed;
-    fail(status, "wrong answer: the CPU does not find that \"%s\"", claim.message);
-    return backend_fall_back(engine->backend, status) || fail_as(status, NBODY_EXIT_OPENCL);
+    fail(&claim, "wrong answer: the CPU does not find that \"%s\"", claim.message);
+    if (backend_fall_back(engine->backend, &claim))
+        return replayed;
+    *status = claim;
+    return fail_as(status, NBODY_EXIT_OPENCL);
 }
 
 static bool check_sample(Engine *engine, EngineState state, Surroundings now, Status *status)

@@ -64,7 +64,8 @@ INLINE void file_verdict(__local Team *team, Verdict verdict, uint before, uint 
         team->monopoles[before & 255] = verdict.monopole;
     } else if (verdict.count == 1 << 8) {
         team->centres[before >> 8 & 255] = verdict.monopole;
-        team->quadrupoles[before >> 8 & 255] = brood->quadrupole;
+        const Quadrupole quadrupole = brood->quadrupole; /* Oclgrind misreads a direct copy */
+        team->quadrupoles[before >> 8 & 255] = quadrupole;
     } else {
 #pragma unroll
         for (uint i = 0; i < 8; i++)
