@@ -4,7 +4,7 @@
 
 #if defined(__OPENCL_VERSION__)
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#pragma OPENCL FP_CONTRACT OFF /* the host builds with -ffp-contract=off */
+#pragma OPENCL FP_CONTRACT OFF                   /* the host builds with -ffp-contract=off */
 #pragma clang diagnostic ignored "-Wpass-failed" /* a request to unroll is only a hint */
 
 typedef int int32_t;
