@@ -16,8 +16,9 @@ NO_DESKTOP = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "DBUS_SYSTEM_BUS_ADDRESS"
 class Browser:
     def __init__(self, profile):
         # Chromium's sandbox cannot run as root, which is how containers usually run tests.
-        flags = ["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--hide-scrollbars", "--remote-debugging-pipe",
-                 f"--user-data-dir={profile}", *OFFLINE, *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+        flags = ["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--hide-scrollbars",
+                 "--remote-debugging-pipe", f"--user-data-dir={profile}", *OFFLINE,
+                 *(["--no-sandbox"] if os.geteuid() == 0 else [])]
         # It takes commands on descriptor 3 and answers on 4.
         self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh", CHROMIUM, *flags],
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,

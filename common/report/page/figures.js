@@ -50,13 +50,17 @@ function drawSeries(frame, series) {
     styles[series.style](frame, series);
 }
 
+const xsInUse = ({ x, y }) => x.filter((_, i) => y[i] !== null);
+const errorBarEnds = ({ y, error }) =>
+    y.flatMap((value, i) => (value === null ? [] : [value - (error?.[i] ?? 0), value + (error?.[i] ?? 0)]));
+
 function drawChart(canvas, chart) {
-    const main = chart.series.filter(series => !series.residual), strip = chart.series.filter(series => series.residual);
+    const main = chart.series.filter(series => !series.residual);
+    const strip = chart.series.filter(series => series.residual);
     const height = clamp(0.46 * canvas.clientWidth, 190, 260), below = strip.length ? STRIP_GAP + STRIP_HEIGHT : 0;
     const pen = openCanvas(canvas, MARGIN.top + height + below + MARGIN.bottom);
-    const extremes = series => series.y.flatMap((y, i) => (y === null ? [] : [-1, 1].map(sign => y + sign * (series.error?.[i] ?? 0))));
-    const xAxis = fitted(chart.x, chart.series.flatMap(series => series.x.filter((_, i) => series.y[i] !== null)), 0.05);
-    const yAxis = fitted(chart.y, main.flatMap(extremes), 0.06);
+    const xAxis = fitted(chart.x, chart.series.flatMap(xsInUse), 0.05);
+    const yAxis = fitted(chart.y, main.flatMap(errorBarEnds), 0.06);
     const left = leftMargin(pen, yAxis, height), width = canvas.clientWidth - left - MARGIN.right;
 
     const frame = new Frame(pen, { left, top: MARGIN.top, width, height }, xAxis, yAxis);
@@ -96,7 +100,8 @@ function drawMap(canvas, map) {
 
     // Edges fall on whole pixels of the screen, or seams would show between the cells.
     const ratio = window.devicePixelRatio || 1, snap = length => Math.round(length * ratio) / ratio;
-    const xAt = column => snap(left + (column / map.columns) * width), yAt = row => snap(frame.bottom - (row / map.rows) * height);
+    const xAt = column => snap(left + (column / map.columns) * width);
+    const yAt = row => snap(frame.bottom - (row / map.rows) * height);
     frame.draw(() => {
         map.values.forEach((value, i) => {
             if (value === null) return;
@@ -141,7 +146,8 @@ function drawGroup(frame, group, xs, ys, index, points) {
         const x = frame.left + place * frame.width, y = frame.bottom - ys[i] * frame.height;
         if (Number.isNaN(x + y)) return;
         if (!group.landmark) return pen.fillRect(x - size / 2, y - size / 2, size, size);
-        drawLabel(frame, group.name, x + (index % 2 ? 7 : -7), y, index % 2 ? "left" : "right"); // neighbours face apart
+        const onRight = index % 2 === 1; // so that neighbours face apart
+        drawLabel(frame, group.name, x + (onRight ? 7 : -7), y, onRight ? "left" : "right");
         pen.strokeStyle = pen.fillStyle;
         pen.lineWidth = 1.5;
         cross(pen, x, y, 4);
@@ -165,7 +171,8 @@ function drawView(canvas, cloud, view) {
         let first = cloud.frame * points;
         cloud.groups.forEach((group, index) => {
             const [xs, ys] = [view.x, view.y].map(c => cloud.places[c].subarray(first, first + group.count));
-            if (view.only === null ? !group.hidden : view.only === index) drawGroup(frame, group, xs, ys, index, points);
+            if (view.only === null ? !group.hidden : view.only === index)
+                drawGroup(frame, group, xs, ys, index, points);
             first += group.count;
         });
         pen.fillStyle = themed("soft");

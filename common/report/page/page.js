@@ -14,8 +14,8 @@ function add(parent, tag, properties = {}, text = "") {
 
 // Figures that follow one another share a grid. Returns a function that draws the figure again.
 function addFigure(parent, title, draw, { thirds = false, legend = [] } = {}) {
-    const className = thirds ? "figures thirds" : "figures";
-    const grid = parent.lastElementChild?.className === className ? parent.lastElementChild : add(parent, "div", { className });
+    const className = thirds ? "figures thirds" : "figures", last = parent.lastElementChild;
+    const grid = last?.className === className ? last : add(parent, "div", { className });
     const figure = add(grid, "figure");
     add(figure, "figcaption", {}, title);
     if (legend.length) addLegend(figure, legend);

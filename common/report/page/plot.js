@@ -112,7 +112,8 @@ class Frame {
             if (labelled) write(pen, text, Math.min(x, furthest), this.bottom + 6, "center", "top");
         }
         pen.fillStyle = themed("ink");
-        if (labelled) write(pen, axisTitle(this.xAxis), this.left + this.width / 2, this.bottom + 23, "center", "top", this.width);
+        if (labelled)
+            write(pen, axisTitle(this.xAxis), this.left + this.width / 2, this.bottom + 23, "center", "top", this.width);
     }
 
     drawYAxis() {
