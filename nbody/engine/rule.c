@@ -38,9 +38,7 @@ static double unit_for(double value, int exponent)
  * a quarter below the reference's: bench/accuracy shows both. */
 static FastUnits fast_units(const Gravity *gravity, Masses masses)
 {
-    /* Below 1, SW93's opening radius grows faster than TreeCode's. */
-    const double given = gravity->theta,
-                 theta = gravity->criterion == CRITERION_SW93 ? given / (1.3 - 0.3 * given) : given;
+    const double theta = gravity->theta;
     const double fifth = theta * theta * theta * theta * theta, length = unit_for(sqrt(gravity->eps2), -19);
     return (FastUnits){.length = length,
                        .mass = unit_for(masses.total, 30),

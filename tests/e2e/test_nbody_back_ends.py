@@ -1,5 +1,6 @@
 """Every back end writes the same bytes. HALOSTREAM_LONG=1 runs all of orphan.lua, for a GPU."""
 import os
+import re
 
 import pytest
 
@@ -37,7 +38,7 @@ def test_same_bytes(name, method, tmp_path):
 def force_errors(shape, theta, method, folder):
     done = run(NBODY, "--force-error", "--gravity", method, "-e", 1, "-f", BENCH / "shapes.lua", shape, 3000, 1, theta,
                cwd=folder)
-    return [float(word) for word in tags(done.stdout)["force_error"].split()]
+    return [float(word) for word in re.findall(r"(?:median|percentile) (\S+)", done.stdout)]
 
 
 @pytest.mark.parametrize("shape", ["sphere", "stream", "far"])
