@@ -48,7 +48,7 @@ def test_submitted_work_runs_and_is_validated_and_stored(project, task, flags):
     given = dict(zip(words[:-2:2], words[1:-2:2]))
     assert words[-2:] == [name.text for name in ElementTree.parse(project / given["--wu_template"]).iter("open_name")]
     assert 1e4 < float(given["--rsc_fpops_est"]) < float(given["--rsc_fpops_bound"])
-    assert float(given["--rsc_memory_bound"]) > 1e6 and float(given["--rsc_disk_bound"]) > 1e5
+    assert float(given["--rsc_memory_bound"]) > 1e6 and float(given["--rsc_disk_bound"]) > 5e7
 
     host = task.place(project / "host")
     log = run(task.program, *shlex.split(given["--command_line"]), cwd=host).stderr
