@@ -41,6 +41,7 @@ struct Scorer {
     double partial; /* the term's integral over the areas before */
     IntegralState state;
     bool integrating; /* the integrator has been started from `state` */
+    double fraction;  /* of that integral; it waits while another pass catches up */
     size_t next_star;
     Sum *totals;
     bool done;
@@ -139,13 +140,19 @@ void scorer_free(Scorer *scorer)
     free(scorer);
 }
 
+static void begin_area(Scorer *scorer, size_t area)
+{
+    scorer->area = area;
+    scorer->state = (IntegralState){0};
+    scorer->integrating = false;
+    scorer->fraction = 0.0;
+}
+
 static void begin_term(Scorer *scorer, size_t term)
 {
     scorer->term = term;
-    scorer->area = 0;
     scorer->partial = 0.0;
-    scorer->state = (IntegralState){0};
-    scorer->integrating = false;
+    begin_area(scorer, 0);
     scorer->next_star = 0;
 }
 
@@ -193,13 +200,13 @@ static bool advance_integral(Scorer *scorer, Status *status)
     if (!sum_batch(scorer, status))
         return false;
     scorer->state = integrator_state(scorer->integrator);
+    scorer->fraction = real_max(scorer->fraction, integrator_progress(scorer->integrator));
     if (!integrator_is_done(scorer->integrator))
         return true;
     const double value = sum_value(scorer->state.sum);
     scorer->partial += scorer->area == 0 ? value : -value;
-    scorer->state = (IntegralState){0};
-    scorer->integrating = false;
-    if (++scorer->area == scorer->survey->area_count) {
+    begin_area(scorer, scorer->area + 1);
+    if (scorer->area == scorer->survey->area_count) {
         scorer->integrals[scorer->term] = (Integral){scorer->terms[scorer->term], scorer->partial, true};
         begin_term(scorer, scorer->term + 1);
     }
@@ -282,8 +289,8 @@ double scorer_progress(const Scorer *scorer)
             all += seconds;
             if (t < scorer->term || (t == scorer->term && area < scorer->area))
                 done += seconds;
-            else if (t == scorer->term && area == scorer->area && scorer->integrating)
-                done += seconds * integrator_progress(scorer->integrator);
+            else if (t == scorer->term && area == scorer->area)
+                done += seconds * scorer->fraction;
         }
     }
     return done / all;
@@ -315,10 +322,11 @@ void scorer_checkpoint(Scorer *scorer, Checkpoint *checkpoint)
     checkpoint_double(checkpoint, "their sum", &scorer->state.sum.leading);
     checkpoint_double(checkpoint, "its compensation", &scorer->state.sum.lost);
     checkpoint_double(checkpoint, "threshold", &scorer->state.log_threshold);
+    checkpoint_double(checkpoint, "progress", &scorer->fraction);
     if (!checkpoint_is_reading(checkpoint))
         return;
-    if (!(fabs(scorer->state.log_threshold) < 1e4))
-        checkpoint_reject(checkpoint, "its threshold is out of range");
+    if (!(fabs(scorer->state.log_threshold) < 1e4 && scorer->fraction >= 0.0 && scorer->fraction < 2.0))
+        checkpoint_reject(checkpoint, "its threshold or progress is out of range");
     for (size_t t = 0; t < scorer->term; t++) {
         scorer->integrals[t].term = scorer->terms[t];
         scorer->integrals[t].known = !scorer->too_thin[t];

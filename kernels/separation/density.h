@@ -46,43 +46,45 @@ typedef struct {
 
 INLINE void quad_horner(Real *sum, const Real *x, double coefficient)
 {
-    FOR_QUAD(i)
-    sum[i] = horner(sum[i], x[i], coefficient);
+    FOR_QUAD (i)
+        sum[i] = horner(sum[i], x[i], coefficient);
 }
 
-/* 2^(-a b) for a b >= 0, good to 4e-16, and 0 where it would not be a normal number. */
+/* A value near 2^55, halved shifted - ROUNDING_SHIFT times. */
+INLINE Real halved(Real value, Real shifted)
+{
+    const double limit = ROUNDING_SHIFT + 1074.0;
+    const RealBits bits = real_bits(value) - (real_bits(shifted) << 52);
+#if LANES == 1
+    return real_from_bits(real_bits(shifted) <= double_bits(limit) ? bits : 0); /* spares a GPU's double units */
+#else
+    return real_keep(real_le(shifted, real_of(limit)), real_from_bits(bits));
+#endif
+}
+
+/* 2^(-a b) for a b >= 0, in units of FALLOFF_UNIT. It is good to 4e-15, and is 0 where a b is above 1074. */
+#define FALLOFF_UNIT 0x1.ec5504c158fc9p-56
 INLINE void quad_falloff(const Real *a, const Real *b, Real *out)
 {
-    const double shift = ROUNDING_SHIFT + 1023.0;
-    Real scale[QUAD], rest[QUAD];
-    FOR_QUAD(i)
-    {
-        const Real shifted = real_fma(-a[i], b[i], real_of(shift));
-        rest[i] = real_fma(-a[i], b[i], shift - shifted);
-#if LANES == 1
-        /* The same as below, but it leaves a GPU's scarce double-precision units alone. */
-        const int64_t bits = (int64_t)double_bits(shifted);
-        scale[i] = double_from_bits(bits > (int64_t)double_bits(ROUNDING_SHIFT) ? (uint64_t)bits << 52 : 0);
-#else
-        scale[i] = real_from_bits(real_bits(real_max(shifted, real_of(ROUNDING_SHIFT))) << 52);
-#endif
+    Real shifted[QUAD], rest[QUAD];
+    FOR_QUAD (i) {
+        shifted[i] = real_fma(a[i], b[i], real_of(ROUNDING_SHIFT));
+        rest[i] = real_fma(a[i], b[i], ROUNDING_SHIFT - shifted[i]);
     }
 
-    /* The polynomial that equals 2^x at the 11 Chebyshev points of [-1/2, 1/2]. */
-    FOR_QUAD(i)
-    out[i] = real_of(0x1.e6063f7217bc7p-28);
-    quad_horner(out, rest, 0x1.b675bca4eeebbp-24);
-    quad_horner(out, rest, 0x1.62bfd47773353p-20);
-    quad_horner(out, rest, 0x1.ffcb54062e698p-17);
-    quad_horner(out, rest, 0x1.430913096fd9fp-13);
-    quad_horner(out, rest, 0x1.5d87fe9d7a584p-10);
-    quad_horner(out, rest, 0x1.3b2ab6fba1ddap-7);
-    quad_horner(out, rest, 0x1.c6b08d703ce49p-5);
-    quad_horner(out, rest, 0x1.ebfbdff82c598p-3);
-    quad_horner(out, rest, 0x1.62e42fefa3a19p-1);
-    quad_horner(out, rest, 1.0);
-    FOR_QUAD(i)
-    out[i] = out[i] * scale[i];
+    /* The polynomial through 2^(-x/2) at the 9 Chebyshev points of [-1/2, 1/2], scaled to start with x^8. Squaring it
+     * takes fewer multiplications than one for 2^-x would. */
+    FOR_QUAD (i)
+        out[i] = rest[i] - 0x1.7166349f5cb93p+4;
+    quad_horner(out, rest, 0x1.d1e06c6a9e4bcp+8);
+    quad_horner(out, rest, -0x1.f8169e46948aep+12);
+    quad_horner(out, rest, 0x1.c6876197ef9ffp+16);
+    quad_horner(out, rest, -0x1.47df8d17573dep+20);
+    quad_horner(out, rest, 0x1.62c40d71b1bccp+23);
+    quad_horner(out, rest, -0x1.ffd1a3ae4a99ep+25);
+    quad_horner(out, rest, 0x1.71330523f8e7cp+27);
+    FOR_QUAD (i)
+        out[i] = halved(out[i] * out[i], shifted[i]);
 }
 
 INLINE Real falloff(Real exponent)
@@ -90,7 +92,7 @@ INLINE Real falloff(Real exponent)
     const Real a[QUAD] = {exponent, exponent, exponent, exponent}, one = real_of(1.0), b[QUAD] = {one, one, one, one};
     Real out[QUAD];
     quad_falloff(a, b, out);
-    return out[0];
+    return FALLOFF_UNIT * out[0];
 }
 
 INLINE Real row_dot(Vec3 row, Real3 v)
@@ -116,60 +118,98 @@ INLINE Sight sight_of(const Term *term, Real3 direction)
     return sight;
 }
 
-INLINE Real halo_density(const Term *term, Real t_squared)
+INLINE Real halo_exponent(const Term *term, Real t_squared)
 {
-    const Real outer = real_log(real_sqrt(t_squared) + HALO_RADIUS);
-    return real_exp(-0.5 * term->shape[0] * real_log(t_squared) - term->shape[1] * outer);
+    return -0.5 * term->shape[0] * real_log(t_squared) - term->shape[1] * real_log(real_sqrt(t_squared) + HALO_RADIUS);
 }
 
-INLINE Real broken_density(const Term *term, Real t_squared)
+INLINE Real broken_exponent(const Term *term, Real t_squared)
 {
     const Mask inside = real_lt(t_squared, real_of(HALO_RADIUS * HALO_RADIUS));
     const Real power = real_select(inside, real_of(-0.5 * term->shape[0]), real_of(-0.5 * term->shape[1]));
-    return real_exp(power * real_log(t_squared * (1.0 / (SUN_DISTANCE * SUN_DISTANCE))));
+    return power * real_log(t_squared * (1.0 / (SUN_DISTANCE * SUN_DISTANCE)));
 }
 
-/* Adds weight times density at four distances to four sums. `kind` is the term's, as a constant. */
-INLINE void quad_add(TermKind kind, const Term *term, const Sight *sight, const Real *distance, const Real *weight,
-                     Real *sum)
+INLINE void quad_power_law(TermKind kind, const Term *term, const Real *t_squared, Real *density)
 {
-    Real along[QUAD], t_squared[QUAD], density[QUAD];
-    FOR_QUAD(i)
-    {
-        along[i] = real_fma(sight->slope, distance[i], sight->offset);
-        t_squared[i] = real_fma(along[i], along[i], sight->miss_squared);
-    }
-    if (kind == TERM_STREAM) {
-        quad_falloff(along, along, density); /* quad_total supplies the rest, which is the same all along the line */
-    } else if (kind == TERM_DISK) {
-        const Real one = real_of(1.0), ones[QUAD] = {one, one, one, one};
-        Real exponent[QUAD];
-        FOR_QUAD(i)
-        exponent[i] = real_fma(sight->rise, distance[i], real_sqrt(t_squared[i]));
-        quad_falloff(exponent, ones, density);
-    } else if (kind == TERM_HERNQUIST) {
-        FOR_QUAD(i)
-        {
-            const Real t = real_sqrt(t_squared[i]), outer = t + HALO_RADIUS;
-            density[i] = 1.0 / ((t * outer) * (outer * outer));
-        }
-    } else {
-        FOR_QUAD(i)
+    FOR_QUAD (i)
         if (kind == TERM_HALO)
-            density[i] = halo_density(term, t_squared[i]);
+            density[i] = halo_exponent(term, t_squared[i]);
         else
-            density[i] = broken_density(term, t_squared[i]);
-    }
-    FOR_QUAD(i)
-    sum[i] = real_fma(weight[i], density[i], sum[i]);
+            density[i] = broken_exponent(term, t_squared[i]);
+    FOR_QUAD (i)
+        density[i] = real_exp(density[i]);
 }
 
-INLINE Real quad_total(TermKind kind, const Sight *sight, const Real *sum)
+/* Four samples are taken in two stages, so that a loop can start the next four's square roots before it needs them.
+ * `kind` is the term's, as a constant. The first stage gives what the density is a function of. */
+INLINE void quad_start(TermKind kind, const Sight *sight, const Real *distance, Real *argument)
 {
-    const Real total = (sum[0] + sum[1]) + (sum[2] + sum[3]);
+    FOR_QUAD (i) {
+        const Real along = real_fma(sight->slope, distance[i], sight->offset);
+        const Real t_squared = real_fma(along, along, sight->miss_squared);
+        if (kind == TERM_STREAM)
+            argument[i] = along;
+        else if (kind == TERM_DISK)
+            argument[i] = real_fma(sight->rise, distance[i], real_sqrt(t_squared));
+        else if (kind == TERM_HERNQUIST)
+            argument[i] = real_sqrt(t_squared);
+        else
+            argument[i] = t_squared;
+    }
+}
+
+/* Where there is no root to wait for, starting early only takes up registers. */
+INLINE bool starts_early(TermKind kind)
+{
+    return kind == TERM_DISK || kind == TERM_HERNQUIST;
+}
+
+/* Division is slow, so two samples share one. */
+INLINE Real hernquist_pair(const Real *t, const Real *weight)
+{
+    const Real outer_0 = t[0] + HALO_RADIUS, outer_1 = t[1] + HALO_RADIUS;
+    const Real below_0 = (t[0] * outer_0) * (outer_0 * outer_0), below_1 = (t[1] * outer_1) * (outer_1 * outer_1);
+    return real_fma(weight[0], below_1, weight[1] * below_0) / (below_0 * below_1);
+}
+
+/* Adds weight times density to two sums. line_total supplies the factors that all samples share. */
+INLINE void quad_add(TermKind kind, const Term *term, const Real *argument, const Real *weight, Real *sum)
+{
+    const Real one = real_of(1.0), ones[QUAD] = {one, one, one, one};
+    Real density[QUAD];
+    if (kind == TERM_HERNQUIST) {
+        sum[0] = sum[0] + hernquist_pair(argument, weight);
+        sum[1] = sum[1] + hernquist_pair(argument + 2, weight + 2);
+        return;
+    }
     if (kind == TERM_STREAM)
-        return total * falloff(sight->miss_squared);
-    return total;
+        quad_falloff(argument, argument, density);
+    else if (kind == TERM_DISK)
+        quad_falloff(argument, ones, density);
+    else
+        quad_power_law(kind, term, argument, density);
+    FOR_QUAD (i)
+        sum[i % 2] = real_fma(weight[i], density[i], sum[i % 2]);
+}
+
+/* A stream's greatest density on the line. Where it is 0 they need not be taken. */
+INLINE Real line_peak(TermKind kind, const Sight *sight)
+{
+    if (kind == TERM_STREAM)
+        return falloff(sight->miss_squared);
+    return real_of(1.0);
+}
+
+INLINE Mask is_lit(Real peak)
+{
+    return mask_not(real_eq(peak, real_of(0.0)));
+}
+
+INLINE Real line_total(TermKind kind, Real peak, const Real *sum)
+{
+    const double unit = kind == TERM_STREAM || kind == TERM_DISK ? FALLOFF_UNIT : 1.0;
+    return real_keep(is_lit(peak), peak * (unit * (sum[0] + sum[1])));
 }
 
 /* Returns an expression in `kind`, which is the term's as a constant, so that each kind has a loop of its own.

@@ -61,32 +61,50 @@ INLINE Selection selection_at(Real r, bool modfit)
 INLINE void star_weights(GLOBAL const MagnitudeNode *nodes, uint32_t count, const Selection *selection, Real *weights)
 {
     for (uint32_t k = 0; k < count; k += QUAD) {
+        GLOBAL const MagnitudeNode *quad = nodes + k;
         Real spread[QUAD], steepness[QUAD], factor[QUAD];
-        FOR_QUAD(i)
-        {
-            spread[i] = real_of(nodes[k + (uint32_t)i].spread);
-            steepness[i] = selection->steepness;
-            factor[i] = real_of(1.0);
+        if (quad[QUAD - 1].spread == 0.0) {
+            FOR_QUAD (i)
+                weights[k + (uint32_t)i] = real_of(quad[i].weight);
+            continue;
         }
-        if (nodes[k + QUAD - 1].spread != 0.0)
-            quad_falloff(spread, steepness, factor);
-        FOR_QUAD(i)
-        weights[k + (uint32_t)i] = nodes[k + (uint32_t)i].weight * factor[i];
+        FOR_QUAD (i) {
+            spread[i] = real_of(quad[i].spread);
+            steepness[i] = selection->steepness;
+        }
+        quad_falloff(spread, steepness, factor);
+        FOR_QUAD (i)
+            weights[k + (uint32_t)i] = (FALLOFF_UNIT * quad[i].weight) * factor[i];
     }
 }
 
+INLINE void start_ratios(TermKind kind, const Sight *sight, GLOBAL const MagnitudeNode *nodes, Real *argument)
+{
+    Real ratio[QUAD];
+    FOR_QUAD (i)
+        ratio[i] = real_of(nodes[i].ratio);
+    quad_start(kind, sight, ratio, argument);
+}
+
+/* The sight's distances are in units of the star's nominal one. */
 INLINE Real star_sum_of_kind(TermKind kind, const Term *term, const Sight *sight, GLOBAL const MagnitudeNode *nodes,
                              uint32_t count, const Real *weights)
 {
-    Real sum[QUAD], ratio[QUAD];
-    FOR_QUAD(i)
-    sum[i] = real_of(0.0);
+    const Real peak = line_peak(kind, sight);
+    if (!mask_any(is_lit(peak)))
+        return real_of(0.0);
+    Real sum[2] = {real_of(0.0), real_of(0.0)}, argument[QUAD], next[QUAD];
+    start_ratios(kind, sight, nodes, next);
     for (size_t k = 0; k < count; k += QUAD) {
-        FOR_QUAD(i)
-        ratio[i] = real_of(nodes[k + (size_t)i].ratio);
-        quad_add(kind, term, sight, ratio, weights + k, sum);
+        FOR_QUAD (i)
+            argument[i] = next[i];
+        if (!starts_early(kind))
+            start_ratios(kind, sight, nodes + k, argument);
+        else if (k + QUAD < count)
+            start_ratios(kind, sight, nodes + k + QUAD, next);
+        quad_add(kind, term, argument, weights + k, sum);
     }
-    return quad_total(kind, sight, sum);
+    return line_total(kind, peak, sum);
 }
 
 INLINE Real auxiliary_density(const Term *term, Real magnitude)

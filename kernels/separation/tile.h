@@ -39,21 +39,34 @@ INLINE Real3 frame_direction(const Frame *frame, Bearing bearing)
     return real3_scale(1.5 - 0.5 * real3_dot(n, n), n);
 }
 
+INLINE void start_nodes(TermKind kind, const Sight *sight, GLOBAL const double *nodes, Real *argument)
+{
+    Real distance[QUAD];
+    FOR_QUAD (i)
+        distance[i] = real_of(nodes[i * DISTANCE_WIDTH]);
+    quad_start(kind, sight, distance, argument);
+}
+
 INLINE Real line_sum_of_kind(TermKind kind, const Term *term, const Sight *sight, GLOBAL const double *nodes,
                              uint32_t count)
 {
-    Real sum[QUAD], distance[QUAD], weight[QUAD];
-    FOR_QUAD(i)
-    sum[i] = real_of(0.0);
-    for (uint32_t done = 0; done < count; done += QUAD, nodes += QUAD * DISTANCE_WIDTH) {
-        FOR_QUAD(i)
-        {
-            distance[i] = real_of(nodes[i * DISTANCE_WIDTH]);
+    const Real peak = line_peak(kind, sight);
+    if (!mask_any(is_lit(peak)))
+        return real_of(0.0);
+    Real sum[2] = {real_of(0.0), real_of(0.0)}, weight[QUAD], argument[QUAD], next[QUAD];
+    start_nodes(kind, sight, nodes, next);
+    for (uint32_t left = count; left > 0; left -= QUAD, nodes += QUAD * DISTANCE_WIDTH) {
+        FOR_QUAD (i) {
+            argument[i] = next[i];
             weight[i] = real_of(nodes[i * DISTANCE_WIDTH + 1]);
         }
-        quad_add(kind, term, sight, distance, weight, sum);
+        if (!starts_early(kind))
+            start_nodes(kind, sight, nodes, argument);
+        else if (left > QUAD)
+            start_nodes(kind, sight, nodes + QUAD * DISTANCE_WIDTH, next);
+        quad_add(kind, term, argument, weight, sum);
     }
-    return quad_total(kind, sight, sum);
+    return line_total(kind, peak, sum);
 }
 
 /* The weighted sum over `count` distances in one direction. */

@@ -108,6 +108,13 @@ Enclosure enclose(const Term *term, const Frame *frame, const Extent *const box[
     return enclosure;
 }
 
+/* Only a stream's flank is steep enough to matter. */
+double enclosure_condition(const Enclosure *enclosure)
+{
+    const double steepness = enclosure->term->kind == TERM_STREAM ? 2.0 / LOG2_E * enclosure->least : 0.0;
+    return 1.0 + steepness * enclosure->norm * enclosure->lever[AXIS_MU];
+}
+
 double enclosure_length(const Enclosure *enclosure, int axis)
 {
     const double stretch = enclosure->term->kind == TERM_DISK ? 1.0 : enclosure->stretch[axis];

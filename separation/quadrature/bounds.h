@@ -35,6 +35,9 @@ Enclosure enclose(const Term *term, const Frame *frame, const Extent *const box[
 /* The logarithm of a bound on the density in the box. It may be infinite. */
 double enclosure_log_peak(const Enclosure *enclosure);
 
+/* About how many times the density magnifies a relative error in position, where it is greatest in the box. */
+double enclosure_condition(const Enclosure *enclosure);
+
 /* Half the box's length along an axis, in the term's own measure. */
 double enclosure_length(const Enclosure *enclosure, int axis);
 

@@ -39,12 +39,13 @@ static void chebyshev_rule(const PanelTree *tree, const Panel *panel, size_t ord
         weights[i] = (panel->moments[0] + 2.0 * weights[i]) / (double)order;
 }
 
-/* It overwrites the positions, and both arrays up to the next multiple of MOMENT_STRANDS. */
+/* It overwrites the positions, and both arrays up to the next multiple of MOMENT_STRANDS. In a panel only a few
+ * roundings wide, a position may fall outside or be 0 / 0, and is then taken to be at an end. */
 static void add_moments(const PanelTree *tree, Panel *panel, double *positions, double *weights, size_t count)
 {
     const Extent *extent = &panel->extent;
     for (size_t i = 0; i < count; i++)
-        positions[i] = extent->half > 0.0 ? (positions[i] - extent->centre) / extent->half : 0.0;
+        positions[i] = real_max(-1.0, real_min((positions[i] - extent->centre) / extent->half, 1.0));
     for (; count % MOMENT_STRANDS != 0; count++)
         positions[count] = weights[count] = 0.0;
     LANES_PICK(rule_routines, tree->axis->isa)->add_moments(positions, weights, count, panel->moments);

@@ -92,13 +92,14 @@ static double in_thresholds(const Pass *pass, double log_error)
 typedef struct {
     size_t order[AXES];
     bool settled[AXES];
-    double error;
+    double error, noise;
 } Choice;
 
 static Choice choose_rules(const Pass *pass, const Box *box, const Enclosure *enclosure, double log_mass)
 {
-    /* A reduced rule's weights have both signs, and rounding errors in proportion to the panel's whole weight. */
-    const bool may_reduce = log_mass + LOG_ROUNDING <= pass->log_threshold + LOG_ROUNDING_ROOM;
+    /* Raw nodes are rounded just as direct quadrature's are. Other nodes are not, and their weights have both signs. */
+    const double log_noise = log_mass + LOG_ROUNDING + rough_log2(enclosure_condition(enclosure));
+    const bool may_reduce = log_noise <= pass->log_threshold + LOG_ROUNDING_ROOM;
     const double log_scale = box_log_weight(box) + LOG_OTHER_AXES;
     Choice choice = {0};
     for (int axis = 0; axis < AXES; axis++) {
@@ -114,8 +115,10 @@ static Choice choose_rules(const Pass *pass, const Box *box, const Enclosure *en
         }
         choice.settled[axis] = order > 0 || count <= (axis == AXIS_DISTANCE ? RAW_DISTANCES : TILE_SIDE);
     }
-    if (choice.error > 0.0)
+    if (choice.error > 0.0) {
         choice.error += in_thresholds(pass, log_mass + LOG_ROUNDING);
+        choice.noise = in_thresholds(pass, log_noise);
+    }
     return choice;
 }
 
@@ -170,6 +173,7 @@ static bool visit(Pass *pass, Box box, Batch *batch, Status *status)
         return split(pass, box, axis_split, status);
 
     pass->error += choice.error;
+    pass->variance += choice.noise * choice.noise;
     pass->progress += box.share;
     if (pass->to_skip > 0) {
         pass->to_skip--;
@@ -206,7 +210,8 @@ bool pass_fill(Pass *pass, Batch *batch, Status *status)
 
 bool pass_suffices(const Pass *pass, double total, double *log_threshold)
 {
-    const double log_error = pass->log_threshold + rough_log2(pass->error), log_total = rough_log2(fabs(total));
+    const double log_error = pass->log_threshold + rough_log2(pass->error + sqrt(pass->variance)),
+                 log_total = rough_log2(fabs(total));
     const double log_tolerance = rough_log2(REDUCED_TOLERANCE);
     if (!isfinite(total) || log_error <= log_total + log_tolerance || log_error <= LOG_VANISHING)
         return true;

@@ -19,7 +19,8 @@ typedef struct {
     const Frame *frame;
     const Term *term;
     double log_threshold;
-    double error; /* the bounds so far, in units of the threshold */
+    double error;    /* the bounds so far, in units of the threshold */
+    double variance; /* from the rounding of the nodes' positions, in those units squared */
     double progress;
     uint64_t to_skip;
     Box *stack;

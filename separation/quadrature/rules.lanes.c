@@ -8,14 +8,13 @@ static void falloffs(double *values, size_t count)
 {
     for (size_t first = 0; first < count; first += (size_t)QUAD * LANES) {
         Real exponents[QUAD], ones[QUAD], out[QUAD];
-        FOR_QUAD(i)
-        {
+        FOR_QUAD (i) {
             exponents[i] = real_load(values + first + (size_t)i * LANES);
             ones[i] = real_of(1.0);
         }
         quad_falloff(exponents, ones, out);
-        FOR_QUAD(i)
-        real_store(values + first + (size_t)i * LANES, out[i]);
+        FOR_QUAD (i)
+            real_store(values + first + (size_t)i * LANES, FALLOFF_UNIT * out[i]);
     }
 }
 

@@ -17,15 +17,15 @@ static const Case cases[] = {
     {"the usual halo",
      {0.997, 0.58, 1.0, 1.0, 0.0, 0.0, 0.0, false},
      true,
-     {0x827ea851f81331efUL, 0x51d57c70c473bd17UL}},
+     {0x5b44e27ca369c453UL, 0xff3cf1a743aa43adUL}},
     {"a general halo",
      {0.9, 0.7, 1.2, 0.8, 1e-9, -2e-8, 3e-7, false},
      false,
-     {0x74f50b13087d8499UL, 0x79b5bef985cb57c6UL}},
+     {0x014bea638bee1504UL, 0xd8ba10bb7142abafUL}},
     {"the broken power law",
      {1.0, 0.6, 2.3, 3.4, 0.0, 0.0, 0.0, true},
      true,
-     {0x3d020b7eb56e1f8aUL, 0x686055fc9c934b8fUL}},
+     {0x7ec641e5be3d26daUL, 0x81989071d7cb7927UL}},
 };
 
 static bool check_case(const Case *known, Quadrature quadrature, const Catalogue *stars, Backend *backend,
