@@ -144,20 +144,19 @@ static bool in_format_order(const Header *header, const TableFormat *format)
  * that makes a row as wide as its header, since people also type several to line columns up. */
 static char separator_under(const Header *header, const Lines *row, char surveyed)
 {
-    if (header->separator == '\t')
-        return count_fields(row->whole, '\t') == header->width ? '\t' : surveyed;
-    return header->separator != FIELDS_BLANKS && span_find(row->line, header->separator) ? header->separator : surveyed;
+    const char own = header->separator;
+    if (own == '\t' ? count_fields(row->whole, own) == header->width
+                    : own != FIELDS_BLANKS && span_find(row->line, own))
+        return own;
+    return surveyed;
 }
 
-static bool adopt(Table *table, const Header *header, Status *status)
+static void adopt(Table *table, const Header *header)
 {
-    if (!header_check(header, table->format, status))
-        return false;
     table->named = true;
     table->header_width = header->width;
     memcpy(table->position, header->position, sizeof table->position);
     memcpy(table->name, header->name, sizeof table->name);
-    return true;
 }
 
 /* A comment may be prose that happens to name the columns, so it places them only if it has a field for each of the
@@ -167,8 +166,9 @@ static bool adopt_comment(Table *table, const Header *comment, Status *status)
     const char separator = separator_under(comment, &table->lines, table->separator);
     const size_t width = count_fields(table->lines.whole, separator);
     const bool usual = in_format_order(comment, table->format) && comment->width == comment->found;
+    const bool complete = comment->found == table->format->column_count;
     if (!usual && comment->width != width) {
-        if (comment->width == comment->found)
+        if (complete && comment->width == comment->found)
             return lines_fail(&table->lines, status, "found %zu fields, expected the %zu that line %zu names", width,
                               comment->width, comment->lines.number);
         if (!in_format_order(comment, table->format))
@@ -177,8 +177,13 @@ static bool adopt_comment(Table *table, const Header *comment, Status *status)
                 table->lines.text->name, comment->lines.number, width);
         return true;
     }
-    if (!adopt(table, comment, status))
-        return false;
+    Status doubt = {0}; /* the stock client accepts any comment */
+    if (!header_check(comment, table->format, &doubt))
+        log_warning("%s", doubt.message);
+    if (!complete && comment->width > comment->found && width >= table->format->column_count)
+        log_warning("%s:%zu: the columns are read by the names in this comment", table->lines.text->name,
+                    comment->lines.number);
+    adopt(table, comment);
     table->header_is_comment = true;
     table->named = !usual;
     if (table->named)
@@ -198,6 +203,8 @@ static bool heads_columns(const Table *table, const Header *header, size_t row_w
         return !prose || header->width <= row_width;
     if (table->format->free_names && in_format_order(header, table->format))
         return false;
+    if (header->found < 2 && header->lines.number + 1 < table->lines.number && !ecsv_is(table->lines.text))
+        return false;
     if (header->found > 0)
         return header->width == row_width || !prose;
     const bool delimited = header->separator != FIELDS_BLANKS && header->separator == table->separator;
@@ -213,7 +220,8 @@ static bool choose_layout(Table *table, const Preamble *preamble, Status *status
         const size_t row_width = count_fields(table->lines.whole, separator);
         if (heads_columns(table, header, row_width)) {
             table->separator = separator;
-            return adopt(table, header, status);
+            adopt(table, header);
+            return header_check(header, table->format, status);
         }
         if (header->width == row_width || header->missing == 0 || fields_survey(header->row).leading > 0)
             warn_of_title(&header->lines);
@@ -292,15 +300,16 @@ static Span column_name(const Table *table, size_t column)
 /* Where both marks occur, one of them separates thousands, and 1,234 could mean either. */
 static bool keeps_decimal_mark(Table *table, Span field)
 {
-    if (!table->decimal_mark)
-        table->decimal_mark = span_find(field, '.') ? '.' : span_find(field, ',') ? ',' : '\0';
+    for (const char *mark = ".,"; *mark && !table->decimal_mark; mark++)
+        if (span_find(field, *mark))
+            table->decimal_mark = *mark;
     return !span_find(field, table->decimal_mark == ',' ? '.' : ',');
 }
 
 static bool read_value(Table *table, size_t column, Span field, double *value, Status *status)
 {
     const char *expected = NULL;
-    if (!number_parse(field, value) || !(isfinite(*value) || table->format->columns[column].lenient))
+    if (!number_parse(field, value) || !isfinite(*value))
         expected = "a finite number";
     else if (!keeps_decimal_mark(table, field))
         expected = table->decimal_mark == ',' ? "a decimal comma, as in the numbers before it,"

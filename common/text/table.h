@@ -20,7 +20,6 @@ typedef struct {
     const char *names;
     const char *unit; /* as astropy spells it, or NULL. A header that declares another unit is an error */
     bool optional;    /* a header row need not name it */
-    bool lenient;     /* nan and inf are let through */
 } TableColumn;
 
 typedef struct {

@@ -78,7 +78,8 @@ FORMATS = {
                         lambda at: separate(at, "input", "stars.txt")),
     "lua parameters": (ANY_TEXT, lambda at: lines_of(at / "model.lua", "--"),
                        lambda at: separate(at, "input", "stars.txt")),
-    "workunit": (ANY_TEXT, lambda at: lines_of(at / "stream.lua", "--"), lambda at: simulate(at, "input", "few.bodies")),
+    "workunit": (ANY_TEXT, lambda at: lines_of(at / "stream.lua", "--"),
+                 lambda at: simulate(at, "input", "few.bodies")),
     "result": ({**ANY_TEXT, "title": SPELLINGS["title"]}, result_of,
                lambda at: run(SEPARATION, "--compare", "reference.json", "input", cwd=at).stdout),
 }

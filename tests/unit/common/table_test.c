@@ -55,7 +55,9 @@ static void layouts_are_recognised(void)
         "```\n1.5 -2 3\n4 5.25 6\n```",
         "col1,col2,col3\n1.5,-2,3\n4,5.25,6",
         "<stars>\n1.5\xc2\xa0-2\xc2\xa0 3\n4 5.25 6\n</stars>",
-        ECSV_HEADER("kpc") "r note l b\n3 \"\" 1.5 -2\n6 \"two words\" 4 5.25",
+        "SDSS distance catalogue\n\n1.5 -2 3\n4 5.25 6",
+        "# l b r (degrees)\n1.5 -2 3\n4 5.25 6",
+        (ECSV_HEADER("kpc") "r note l b\n3 \"\" 1.5 -2\n6 \"two words\" 4 5.25"),
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Status status = {0};

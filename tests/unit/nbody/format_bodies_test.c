@@ -27,6 +27,7 @@ static void the_header_says_which_are_dark(void)
         {"ignore" NAMES "1" REST "0" REST, "dl"},
         {"dark" NAMES "1" REST, "d"},
         {"simple_output = 1\n# ignore" NAMES "1" REST, "d"},
+        {"# x y z vx vy vz mass\n-1" REST, "d"},
         {NAMES REST, "l"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
