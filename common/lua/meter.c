@@ -5,7 +5,7 @@
 #include "common/lua/sandbox.h"
 #include "common/system.h"
 
-/* The defaults leave room for ten million bodies. An endless loop spends the work in 3 to 15 seconds. */
+/* The defaults leave room for ten million bodies. An endless loop spends the work in seconds. */
 #define WORK_BUDGET 1e9
 #define FREE_ITEMS 1e7
 #define FREE_WORK_PER_ITEM 500

@@ -87,7 +87,7 @@ WORK = {
 MEMORY = {
     "array": "local t = {} for i = 1, 1e12 do t[i] = i end",
     "tables": "loadstring('local t while true do t = { t' .. (', 1'):rep(30) .. ' } end')()",
-    "caught": "local s, t = ('x'):rep(1e4), {} forever(pcall, function() t[#t + 1] = #t .. s end)",
+    "caught": "local s, t = ('x'):rep(1e5), {} forever(pcall, function() t[#t + 1] = #t .. s end)",
     "doubling": "local s = 'x' while true do s = s .. s end",
     "long repeat": "string.rep(('x'):rep(1000), 2e9)",
     "strings": "local s, t = ('x'):rep(1e5), {} for i = 1, 1e9 do t[i] = i .. s end",
