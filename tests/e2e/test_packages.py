@@ -27,7 +27,7 @@ def assert_installed(prefix, scratch):
     assert not list(prefix.rglob("*.so*"))
     for name in PROGRAMS:
         assert "PATH" not in run("readelf", "--dynamic", prefix / "bin" / name, cwd=scratch).stdout
-        page = (prefix / f"share/man/man1/{name}.1").read_text().replace("\\-", "-")
+        page = re.sub(r"\\f.|\\", "", (prefix / f"share/man/man1/{name}.1").read_text())  # without its markup
         flags = re.findall(r"\[(?:-.\|)?(--[\w.-]{3,})", run(prefix / "bin" / name, "--usage", cwd=scratch).stdout)
         assert len(flags) > 30 and not [flag for flag in flags if flag not in page]
         assert ".SH EXAMPLES" in page
