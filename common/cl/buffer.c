@@ -7,9 +7,8 @@
 
 struct DeviceTicket {
     DeviceBuffer *staging;
-    char *memory;   /* where the staging buffer is mapped, for the ticket's whole life */
-    cl_event event; /* of the latest read, until it is waited for */
-    double expected_wait;
+    char *memory; /* where the staging buffer is mapped, for the ticket's whole life */
+    Marker read;  /* the latest, until it is waited for */
 };
 
 static DeviceBuffer *buffer_new(Device *device, const char *name, size_t count, size_t item_size, cl_mem_flags flags,
@@ -189,11 +188,12 @@ void device_ticket_free(DeviceTicket *ticket)
 {
     if (!ticket)
         return;
-    const Device *device = ticket->staging->device;
-    if (ticket->event) {
-        device->cl.WaitForEvents(1, &ticket->event); /* the read must not land in freed memory */
-        device->cl.ReleaseEvent(ticket->event);
+    Device *device = ticket->staging->device;
+    if (ticket->read.event) {
+        device->cl.WaitForEvents(1, &ticket->read.event); /* the read must not land in freed memory */
+        device->cl.ReleaseEvent(ticket->read.event);
     }
+    pace_before_command(device);
     device->cl.EnqueueUnmapMemObject(device->queue, ticket->staging->handle, ticket->memory, 0, NULL, NULL);
     device_buffer_free(ticket->staging);
     free(ticket);
@@ -214,20 +214,20 @@ bool device_read_later(DeviceTicket *ticket, size_t to_offset, DeviceBuffer *buf
     if (!OPENCL_CALL(&device->cl, EnqueueReadBuffer, buffer->name, status, device->queue, buffer->handle, CL_FALSE,
                      offset, size, ticket->memory + to_offset, 0, NULL, &event))
         return false;
-    if (ticket->event)
-        device->cl.ReleaseEvent(ticket->event);
-    ticket->event = event;
+    if (ticket->read.event)
+        device->cl.ReleaseEvent(ticket->read.event);
+    ticket->read = (Marker){event, device->pacing.work};
     return OPENCL_CALL(&device->cl, Flush, buffer->name, status, device->queue);
 }
 
 const void *device_ticket_wait(DeviceTicket *ticket, Status *status)
 {
     Device *device = ticket->staging->device;
-    if (ticket->event) {
-        if (!pace_wait(device, ticket->event, &ticket->expected_wait, status))
+    if (ticket->read.event) {
+        if (!pace_wait(device, ticket->read, status))
             return NULL;
-        device->cl.ReleaseEvent(ticket->event);
-        ticket->event = NULL;
+        device->cl.ReleaseEvent(ticket->read.event);
+        ticket->read.event = NULL;
     }
     return ticket->memory;
 }

@@ -6,36 +6,53 @@
 
 enum { NAME_SIZE = 48, MAX_TIMINGS = 256, MAX_BATCHES = 3 };
 
-/* A launch whose duration is yet to be read. */
+/* A place in the queue. */
 typedef struct {
     cl_event event;
+    double work; /* Pacing's, up to there */
+} Marker;
+
+/* A launch whose duration is yet to be read. */
+typedef struct {
+    Marker end;
     DeviceKernel *kernel;
     size_t groups;
 } Timing;
 
+typedef struct {
+    bool on;                     /* every launch is timed */
+    Timing pending[MAX_TIMINGS]; /* a ring */
+    size_t first, count;
+    double since; /* when `on` was last reviewed; since then there have been: */
+    size_t launches;
+    double seconds;
+} Stopwatch;
+
 /* Steps are waited for in batches, since a wait for each would cost more than a short step does. */
 typedef struct {
-    cl_event marker;
+    Marker end;
     size_t steps;
 } Batch;
 
 typedef struct {
     Batch batches[MAX_BATCHES]; /* under way, oldest first */
     size_t batch_count;
-    size_t steps, commands; /* since the last batch was closed */
-    size_t stride;          /* steps in a batch */
-    double step_seconds;    /* the latest estimate */
-    double last_retired;    /* when the last batch was seen to end; 0 if the queue has emptied since */
-    double expected_wait;
-    double busy_since; /* 0 while nothing is queued */
-    double rest_until; /* --gpu-duty allows no command before this */
+    size_t steps, commands;         /* since the last batch was closed */
+    size_t stride;                  /* steps in a batch */
+    double step_seconds;            /* the latest estimate */
+    double last_retired;            /* when the last batch was seen to end; 0 if the queue has emptied since */
+    double work;                    /* the seconds that all launches so far were expected to take */
+    double work_done, work_done_at; /* how much of that was last seen to be done, and when */
+    double busy_since;              /* 0 while nothing is queued */
+    double rest_until;              /* --gpu-duty allows no command before this */
 } Pacing;
 
 struct Device {
     OpenCl cl;
     cl_device_id id;
     cl_context context;
-    cl_command_queue queue;
+    cl_command_queue queues[2]; /* by `stopwatch.on` */
+    cl_command_queue queue;     /* the one in use; the other is empty */
     DeviceInfo info;
     char platform_version[160];
     DeviceOptions options; /* with the defaults filled in */
@@ -44,8 +61,7 @@ struct Device {
     DeviceBuffer *buffers;
     uint64_t buffer_bytes, buffers_made;
     ProfileRow *uploads, *downloads;
-    Timing timings[MAX_TIMINGS]; /* a ring */
-    size_t first_timing, timing_count;
+    Stopwatch stopwatch;
     Pacing pacing;
     bool checking;     /* a program's known-answer check is running */
     unsigned captures; /* files written */
@@ -65,8 +81,9 @@ struct DeviceKernel {
     cl_uint argument_count;
     SetArgument set[DEVICE_MAX_ARGUMENTS];
     ProfileRow *row;
-    uint64_t launches[2];  /* by `checking` */
-    double last_seconds;   /* of the latest launch that was timed */
+    uint64_t launches[2]; /* by `checking` */
+    double last_seconds;  /* of the latest launch that was timed */
+    size_t last_groups;
     size_t slice_groups;   /* how many groups a slice may have; 0 before the first */
     bool slice_is_settled; /* slices are no longer far shorter than the target */
 };
@@ -116,7 +133,7 @@ bool buffer_peek(DeviceBuffer *buffer, size_t offset, size_t size, void *to, Sta
 void buffers_free_all(Device *device);
 
 /* launch.c */
-bool launch_exactly(const Launch *launch, Status *status);
+bool launch_start(const Launch *launch, Status *status);
 
 /* recording.c. The launch must outlive its recording. */
 typedef struct Recording Recording;
@@ -125,6 +142,9 @@ bool recording_finish(Recording *recording, Status *status);
 void recording_free(Recording *recording);
 
 /* timing.c */
+bool timing_switch(Device *device, bool on, Status *status);
+bool timing_review(Device *device, Status *status);
+double timing_expected(const DeviceKernel *kernel, size_t groups);
 bool timing_make_room(Device *device, Status *status);
 void timing_add(Device *device, Timing timing);
 void timings_drop(Device *device);
@@ -133,8 +153,7 @@ void timings_drop(Device *device);
 void pace_before_command(Device *device);
 void pace_drop(Device *device);
 
-/* Sleeps until the event is over, as the polling mode says. `expected`, which may be NULL, remembers how long the
- * caller's waits tend to be. */
-bool pace_wait(Device *device, cl_event event, double *expected, Status *status);
+/* Sleeps until the device has passed the marker, in the way that the polling mode says. */
+bool pace_wait(Device *device, Marker marker, Status *status);
 
 #endif

@@ -4,10 +4,6 @@
 #include "common/cl/capture.h"
 #include "common/cl/internal.h"
 
-/* Timing a launch costs the host more than making it, so only the first few and then a sample are timed.
- * The interval is a prime, so as not to fall in step with a caller's loop. */
-enum { ALWAYS_TIMED = 32, TIMING_INTERVAL = 127 };
-
 static bool set_argument(DeviceKernel *kernel, cl_uint index, SetArgument now, const void *value, Status *status)
 {
     SetArgument *before = &kernel->set[index];
@@ -66,48 +62,43 @@ static void note_buffer_use(const Launch *launch)
             argument->buffer->written = true;
 }
 
-static bool enqueue(const Launch *launch, bool timed, Status *status)
+static bool enqueue(const Launch *launch, Status *status)
 {
     DeviceKernel *kernel = launch->kernel;
     Device *device = kernel->program->device;
-    cl_event event = NULL;
+    const bool timed = device->stopwatch.on;
+    Timing timing = {.kernel = kernel, .groups = launch->items / launch->group_size};
     if (timed && !timing_make_room(device, status))
         return false;
     pace_before_command(device);
     if (!OPENCL_CALL(&device->cl, EnqueueNDRangeKernel, kernel->name, status, device->queue, kernel->handle, 1,
                      launch->offset ? &launch->offset : NULL, &launch->items, &launch->group_size, 0, NULL,
-                     timed ? &event : NULL))
+                     timed ? &timing.end.event : NULL))
         return false;
+    timing.end.work = device->pacing.work += timing_expected(kernel, timing.groups);
     if (timed)
-        timing_add(device, (Timing){.event = event, .kernel = kernel, .groups = launch->items / launch->group_size});
+        timing_add(device, timing);
     if (kernel->row)
         kernel->row->calls++;
     return true;
 }
 
-static bool start(const Launch *launch, bool must_time, Status *status)
+bool launch_start(const Launch *launch, Status *status)
 {
     const Device *device = launch->kernel->program->device;
+    const DeviceOptions *options = &device->options;
     const uint64_t number = ++launch->kernel->launches[device->checking];
-    const bool timed =
-        must_time || device->options.time_every_launch || number <= ALWAYS_TIMED || number % TIMING_INTERVAL == 0;
     if (!set_arguments(launch, status))
         return false;
-    if (device->options.debug_checks)
+    if (options->debug_checks)
         note_buffer_use(launch);
-    if (!device->options.capture_folder ||
-        !capture_pattern_wants(device->options.capture_pattern, launch->kernel->name, number))
-        return enqueue(launch, timed, status);
+    if (!options->capture_folder || !capture_pattern_wants(options->capture_pattern, launch->kernel->name, number))
+        return enqueue(launch, status);
 
     Recording *recording = recording_start(launch, status);
-    const bool ok = recording && enqueue(launch, timed, status) && recording_finish(recording, status);
+    const bool ok = recording && enqueue(launch, status) && recording_finish(recording, status);
     recording_free(recording);
     return ok;
-}
-
-bool launch_exactly(const Launch *launch, Status *status)
-{
-    return start(launch, false, status);
 }
 
 static Launch whole_launch(DeviceKernel *kernel, size_t items, size_t group_size, const DeviceArgument *arguments,
@@ -126,7 +117,7 @@ bool device_launch(DeviceKernel *kernel, size_t items, size_t group_size, const 
                    Status *status)
 {
     const Launch launch = whole_launch(kernel, items, group_size, arguments, count);
-    return items == 0 || start(&launch, false, status);
+    return items == 0 || launch_start(&launch, status);
 }
 
 /* ---- Slices ---- */
@@ -162,7 +153,8 @@ bool device_launch_sliced(DeviceKernel *kernel, size_t items, size_t group_size,
         launch.first_group = (uint32_t)done;
         launch.offset = by_offset ? done * launch.group_size : 0;
         launch.items = slice * launch.group_size;
-        if (!start(&launch, slice < groups, status))
+        if ((slice < groups && !device->stopwatch.on && !timing_switch(device, true, status)) ||
+            !launch_start(&launch, status))
             return false;
         done += slice;
         /* Until its length is about right, each slice is measured before the next is cut. */

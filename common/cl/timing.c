@@ -1,8 +1,12 @@
-/* How long launches took, by the device's clock: for the profile, and to size slices. */
+/* How long launches took, by the device's clock: for the profile, to size slices, and to know how long to sleep.
+ * A queue that can time its commands costs the host more for each, timed or not. So a stream of short launches goes
+ * to a plain queue, but for a brief spell now and then. */
 #include "common/array.h"
 #include "common/cl/internal.h"
+#include "common/system.h"
 
-enum { MAX_SLICE_GROWTH = 8 };
+enum { MAX_SLICE_GROWTH = 8, LAUNCHES_IN_A_SPELL = 64 };
+static const double short_launch_seconds = 1e-3, seconds_between_spells = 1;
 
 /* A short launch is no reason to shrink: it may have been the end of a kernel, or all of a small one. */
 static void resize_slices(DeviceKernel *kernel, size_t groups, double seconds, double target)
@@ -13,36 +17,51 @@ static void resize_slices(DeviceKernel *kernel, size_t groups, double seconds, d
     kernel->slice_is_settled = scale < MAX_SLICE_GROWTH / 2.0;
 }
 
-static void record(const Device *device, const Timing *timing)
+static cl_ulong moment(const Device *device, cl_event event, cl_profiling_info which)
 {
-    const OpenCl *cl = &device->cl;
-    cl_ulong start = 0, end = 0;
-    if (cl->GetEventProfilingInfo(timing->event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) !=
-            CL_SUCCESS ||
-        cl->GetEventProfilingInfo(timing->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL) != CL_SUCCESS)
-        end = start;
+    cl_ulong nanoseconds = 0;
+    device->cl.GetEventProfilingInfo(event, which, sizeof nanoseconds, &nanoseconds, NULL);
+    return nanoseconds;
+}
+
+static void record(Device *device, const Timing *timing)
+{
+    DeviceKernel *kernel = timing->kernel;
+    const cl_ulong start = moment(device, timing->end.event, CL_PROFILING_COMMAND_START);
+    const cl_ulong end = moment(device, timing->end.event, CL_PROFILING_COMMAND_END);
     const double seconds = end > start ? 1e-9 * (double)(end - start) : 0;
-    timing->kernel->last_seconds = seconds;
-    resize_slices(timing->kernel, timing->groups, seconds, 1 / device->options.politeness.target_frequency);
-    if (timing->kernel->row) {
-        timing->kernel->row->timed_calls++;
-        timing->kernel->row->seconds += seconds;
+    kernel->last_seconds = seconds;
+    kernel->last_groups = timing->groups;
+    resize_slices(kernel, timing->groups, seconds, 1 / device->options.politeness.target_frequency);
+    device->stopwatch.launches++;
+    device->stopwatch.seconds += seconds;
+    if (kernel->row) {
+        kernel->row->timed_calls++;
+        kernel->row->seconds += seconds;
     }
+}
+
+/* Never more than was seen: a few groups can take as long as many. */
+double timing_expected(const DeviceKernel *kernel, size_t groups)
+{
+    return kernel->last_seconds * (groups < kernel->last_groups ? (double)groups / (double)kernel->last_groups : 1);
 }
 
 static void drop_oldest(Device *device)
 {
-    device->cl.ReleaseEvent(device->timings[device->first_timing].event);
-    device->first_timing = (device->first_timing + 1) % MAX_TIMINGS;
-    device->timing_count--;
+    Stopwatch *stopwatch = &device->stopwatch;
+    device->cl.ReleaseEvent(stopwatch->pending[stopwatch->first].end.event);
+    stopwatch->first = (stopwatch->first + 1) % MAX_TIMINGS;
+    stopwatch->count--;
 }
 
 void device_collect_timings(Device *device)
 {
-    while (device->timing_count > 0) {
-        const Timing *oldest = &device->timings[device->first_timing];
+    const Stopwatch *stopwatch = &device->stopwatch;
+    while (stopwatch->count > 0) {
+        const Timing *oldest = &stopwatch->pending[stopwatch->first];
         cl_int state = CL_QUEUED;
-        device->cl.GetEventInfo(oldest->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        device->cl.GetEventInfo(oldest->end.event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
         if (state != CL_COMPLETE)
             return;
         record(device, oldest);
@@ -52,22 +71,50 @@ void device_collect_timings(Device *device)
 
 bool timing_make_room(Device *device, Status *status)
 {
-    if (device->timing_count < MAX_TIMINGS)
-        return true;
-    if (!pace_wait(device, device->timings[device->first_timing].event, NULL, status))
+    const Stopwatch *stopwatch = &device->stopwatch;
+    if (stopwatch->count == MAX_TIMINGS && !pace_wait(device, stopwatch->pending[stopwatch->first].end, status))
         return false;
-    if (device->timing_count == MAX_TIMINGS)
+    if (stopwatch->count == MAX_TIMINGS) /* a driver that changes its mind about an event */
         drop_oldest(device);
     return true;
 }
 
 void timing_add(Device *device, Timing timing)
 {
-    device->timings[(device->first_timing + device->timing_count++) % MAX_TIMINGS] = timing;
+    Stopwatch *stopwatch = &device->stopwatch;
+    stopwatch->pending[(stopwatch->first + stopwatch->count++) % MAX_TIMINGS] = timing;
 }
 
 void timings_drop(Device *device)
 {
-    while (device->timing_count > 0)
+    while (device->stopwatch.count > 0)
         drop_oldest(device);
+}
+
+/* One queue is emptied before the other is used, so commands keep their order. */
+bool timing_switch(Device *device, bool on, Status *status)
+{
+    Stopwatch *stopwatch = &device->stopwatch;
+    if (on != stopwatch->on) {
+        const size_t stride = device->pacing.stride;
+        if (!device_finish(device, status))
+            return false;
+        device->pacing.stride = stride;
+        device->queue = device->queues[on];
+    }
+    stopwatch->on = on;
+    stopwatch->since = system_seconds();
+    stopwatch->launches = 0;
+    stopwatch->seconds = 0;
+    return true;
+}
+
+bool timing_review(Device *device, Status *status)
+{
+    const Stopwatch *stopwatch = &device->stopwatch;
+    if (!stopwatch->on)
+        return system_seconds() < stopwatch->since + seconds_between_spells || timing_switch(device, true, status);
+    const bool are_long = stopwatch->seconds > short_launch_seconds * (double)stopwatch->launches;
+    return stopwatch->launches < LAUNCHES_IN_A_SPELL ||
+           timing_switch(device, are_long || device->options.time_every_launch, status);
 }
