@@ -51,7 +51,7 @@ bool system_make_folders(const char *path, Status *status);
 /* Flushes, and waits until the disk has it all. On failure errno says why. */
 bool system_sync_file(FILE *file);
 
-/* Renames in one step, over any file named `to`, and so that the new name outlasts a power cut. */
+/* Renames in one step, and so that the new name outlasts a power cut. A file named `to` hands on its permissions. */
 bool system_rename(const char *from, const char *to, Status *status);
 
 /* This user's cache folder for Halostream, made if need be. NULL if there can be none. */

@@ -189,6 +189,9 @@ static void sync_folder_of(const char *path)
 
 bool system_rename(const char *from, const char *to, Status *status)
 {
+    struct stat old;
+    if (stat(to, &old) == 0 && S_ISREG(old.st_mode))
+        chmod(from, old.st_mode & 0777);
     if (rename(from, to) != 0)
         return fail(status, "cannot rename %s to %s: %s", from, to, strerror(errno));
     sync_folder_of(to);

@@ -208,7 +208,9 @@ static bool write_temporary(const Store *store, CheckpointUser *save, void *cont
     bool ok = writer != NULL;
     if (ok && !save(context, writer, status)) {
         ok = false;
-        (void)checkpoint_ok(writer, trouble);
+        /* It may only have passed the writer's own failure on. */
+        if (!checkpoint_ok(writer, trouble) && strcmp(trouble->message, status->message) != 0)
+            *trouble = (Status){0};
     }
     ok = ok && checkpoint_end_writing(writer, trouble) &&
          (system_sync_file(file) || fail(trouble, "%s", strerror(errno)));

@@ -263,7 +263,7 @@ static int conclude(Driver *driver, bool ok, const Status *status)
         log_error("%s", status->message);
     if (!driver->client || !grid_has_reported(&driver->result))
         result_print_tags(&driver->result, stderr);
-    return ok ? 0 : status->code ? status->code : EXIT_FAILED;
+    return ok ? 0 : status->code > 0 ? status->code : EXIT_FAILED;
 }
 
 static void release(Driver *driver)

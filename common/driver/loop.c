@@ -18,7 +18,7 @@ typedef struct {
     uint64_t pieces;
     bool unsaved;           /* there is work that no checkpoint holds */
     double last_checkpoint; /* the time of the last attempt */
-    bool last_failed, may_resume, began_on_device;
+    bool last_failed, may_resume;
     double next_glance;
 } Loop;
 
@@ -216,7 +216,6 @@ static bool attempt(Loop *loop, Status *status)
     if (loop->pieces == 0)
         driver->result.setup_seconds = started - driver->start_time;
     loop->progress = progress_start(job->progress(job->self), started);
-    loop->began_on_device = backend_on_device(driver->backend);
 
     /* Until the first glance a stop signal ends the process at once, which loses nothing. */
     const bool ok = work(loop, status);
@@ -226,22 +225,14 @@ static bool attempt(Loop *loop, Status *status)
     return ok && (driver->stop == STOP_ABORT || save_if_unsaved(loop, status));
 }
 
-/* An engine hands over to the CPU by itself, unless the job has already used a wrong answer from the device. */
-static bool can_redo_on_cpu(const Loop *loop, const Status *status)
-{
-    const Driver *driver = loop->driver;
-    return driver->stop == STOP_NONE && status->code == driver->program->opencl_exit && loop->began_on_device &&
-           !backend_on_device(driver->backend);
-}
-
 bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *status)
 {
     Loop loop = {.driver = driver, .job = job, .may_resume = !driver->options.ignore_checkpoint};
 
     driver->keep_checkpoint = keep_checkpoint;
     bool ok = attempt(&loop, status);
-    if (!ok && can_redo_on_cpu(&loop, status)) {
-        log_note("The work since the last checkpoint is done again");
+    if (!ok && status->code == STATUS_START_AGAIN) {
+        log_note("The work since the last checkpoint is done again: %s", status->message);
         *status = (Status){0};
         ok = attempt(&loop, status);
     }

@@ -70,10 +70,10 @@ static bool verify(Driver *driver, const RunInputs *inputs, const NbodyOptions *
     return ok;
 }
 
-/* The figures for bytes are measured ones, rounded up. */
-static bool estimate(const RunInputs *inputs, const NbodyOptions *options, Status *status)
+/* The figures for bytes are rounded well up. */
+static bool estimate(const RunInputs *inputs, const RunFiles *files, Status *status)
 {
-    enum { BASE_MEMORY = 64 << 20, MEMORY_A_BODY = 700, CHECKPOINTS = 3, STATE_A_BODY = 96, TEXT_A_BODY = 400 };
+    enum { BASE_MEMORY = 64 << 20, CHECKPOINTS = 3, STATE_A_BODY = 96, TEXT_A_BODY = 400 };
     RunInputs quiet = *inputs;
     Setup setup;
 
@@ -84,12 +84,13 @@ static bool estimate(const RunInputs *inputs, const NbodyOptions *options, Statu
         const size_t count = setup.workunit.bodies.count;
         const double bodies = (double)count, steps = (double)setup_passes(&setup) * context->steps;
         const double periodic = context->multi_output ? context->steps / fmax(floor(context->output_frequency), 1) : 0;
-        const double body_files = floor(periodic) + context->initial_output + (options->bodies_file != NULL);
+        const double body_files = floor(periodic) + fmin((double)files->snapshot_count, context->steps + 1.0) +
+                                  context->initial_output + (files->options->bodies_file != NULL);
 
         driver_print_estimate(&(Estimate){
             .steps = steps,
             .operations = (steps + 1) * step_cost(&context->gravity, count).operations,
-            .memory_bytes = BASE_MEMORY + MEMORY_A_BODY * bodies,
+            .memory_bytes = BASE_MEMORY + 1.25 * (double)setup_memory(&setup),
             .disk_bytes = (1 << 20) + bodies * (CHECKPOINTS * STATE_A_BODY + body_files * TEXT_A_BODY),
         });
     }
@@ -167,10 +168,9 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
     inputs.data = options->data ? &data : NULL;
     bool ok = !options->data || load_histogram(&data, options->data, &inputs.data_digest, status) ||
               fail_as(status, NBODY_EXIT_HISTOGRAM);
-    if (ok && driver_options(driver)->estimate)
-        ok = estimate(&inputs, options, status);
-    else if (ok)
-        ok = files_prepare(&files, driver, options, status) && job_simulate(driver, &inputs, &files, status);
+    ok = ok && files_prepare(&files, driver, options, status) &&
+         (driver_options(driver)->estimate ? estimate(&inputs, &files, status)
+                                           : job_simulate(driver, &inputs, &files, status));
     histogram_free(&data);
     return ok;
 }

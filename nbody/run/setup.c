@@ -2,6 +2,8 @@
 
 #include "nbody/exit.h"
 
+enum { ENGINE_BYTES_PER_BODY = 410 }; /* measured on the CPU with a million bodies */
+
 Digest run_inputs_digest(const RunInputs *inputs)
 {
     Digest digest = inputs->data_digest;
@@ -74,6 +76,13 @@ uint64_t setup_passes(const Setup *setup)
     const bool barred = workunit->field && potential_has_bar(&workunit->field->potential);
     const bool can_find_best = setup_window_start(setup) <= workunit->context.steps;
     return barred && can_find_best ? (uint64_t)workunit->context.calibration_runs + 1 : 1;
+}
+
+uint64_t setup_memory(const Setup *setup)
+{
+    const bool has_best = setup_window_start(setup) <= setup->workunit.context.steps;
+    const size_t copies = 1 + (size_t)has_best + (setup_passes(setup) > 1);
+    return (uint64_t)setup->workunit.bodies.count * (ENGINE_BYTES_PER_BODY + copies * sizeof(Body));
 }
 
 double setup_time_of(const Setup *setup, uint64_t step)

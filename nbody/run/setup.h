@@ -42,6 +42,9 @@ uint64_t setup_window_start(const Setup *setup);
 /* How many times the run is made, at most: more than once only to calibrate a bar. */
 uint64_t setup_passes(const Setup *setup);
 
+/* About how many bytes the bodies take during the run, in the engine and in the host's copies. */
+uint64_t setup_memory(const Setup *setup);
+
 /* The time of the state after that many steps, as it is reported. */
 double setup_time_of(const Setup *setup, uint64_t step);
 

@@ -64,7 +64,12 @@ static bool allocate(Simulation *simulation, Status *status)
 {
     const Setup *setup = simulation->setup;
     const Bodies *bodies = simulation->bodies;
+    const uint64_t memory = system_physical_memory();
 
+    /* The system would grant it all, and then kill the process for using it. */
+    if (setup_memory(setup) > memory)
+        return fail_with(status, NBODY_EXIT_WORKUNIT, "%zu bodies need about %.1f GB of memory, and there is %.1f GB",
+                         bodies->count, 1e-9 * (double)setup_memory(setup), 1e-9 * (double)memory);
     if (simulation->window_start <= simulation->context->steps) {
         simulation->best.bodies = (Bodies){array_new(bodies->count, sizeof(Body), "bodies", status), bodies->count};
         if (!simulation->best.bodies.items)

@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import re
+import resource
 import shutil
 import subprocess
 
@@ -107,7 +108,9 @@ def test_an_output_that_fails_late_loses_nothing(folder):
 
 def test_outputs_may_be_streams_and_links(folder):
     (folder / "link").symlink_to("target")
-    done = run(NBODY, *SCORED, "-o", "/dev/stdout", "-z", "link", *SIZE, cwd=folder)
+    (folder / "private").touch(0o600)
+    done = run(NBODY, *SCORED, "-o", "/dev/stdout", "-z", "link", "--result", "private", *SIZE, cwd=folder)
+    assert (folder / "private").stat().st_mode & 0o777 == 0o600 and (folder / "private").read_text()
     assert done.stdout.startswith("simple_output = 1\n")
     assert (folder / "link").is_symlink() and "lambdaBins = 8" in (folder / "target").read_text()
     done = run(NBODY, *SCORED, "-z", "", *SIZE, cwd=folder)
@@ -190,3 +193,11 @@ def test_force_errors_follow_the_opening_angle(folder):
     median, tail = errors()
     edit(folder, "theta = 0.8", "theta = 0.3")
     assert 0 < 10 * errors()[0] < median < tail < 0.1
+
+
+def test_more_bodies_than_memory_allows_are_refused_before_the_first_step(folder):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (10**8, 10**8))
+
+    done = run(NBODY, *WORKUNIT, "-t", "--backend", "scalar", 250000, 20, cwd=folder, status=13, preexec_fn=limit)
+    assert "250000 bodies need about" in done.stderr
