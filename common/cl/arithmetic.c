@@ -123,7 +123,7 @@ bool device_measure_speed(Device *device, double *operations_per_second, Status 
     DeviceProgram *program = checked_program(device, status);
     DeviceKernel *kernel = program ? device_kernel(program, "speed", status) : NULL;
     DeviceBuffer *results = kernel ? device_buffer_new(device, "speed results", items, sizeof(double), status) : NULL;
-    bool ok = results && timing_switch(device, true, status);
+    bool ok = results != NULL;
     device->checking = true;
     for (uint32_t rounds = FIRST_ROUNDS; ok && rounds <= LAST_ROUNDS; rounds *= 4) {
         ok = DEVICE_LAUNCH(kernel, items, 0, status, ARG_OUT(results), ARG_UINT(rounds)) &&

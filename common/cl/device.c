@@ -18,22 +18,15 @@ static Politeness with_defaults(Politeness given)
     return given;
 }
 
-static bool make_queues(Device *device, cl_platform_id platform, Status *status)
+static bool make_queue(Device *device, cl_platform_id platform, Status *status)
 {
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
     cl_int code = CL_SUCCESS;
     device->context = device->cl.CreateContext(properties, 1, &device->id, NULL, NULL, &code);
     if (!opencl_ok(code, "clCreateContext", device->info.name, status))
         return false;
-    for (int timed = 0; timed <= 1; timed++) {
-        device->queues[timed] =
-            device->cl.CreateCommandQueue(device->context, device->id, timed ? CL_QUEUE_PROFILING_ENABLE : 0, &code);
-        if (!opencl_ok(code, "clCreateCommandQueue", device->info.name, status))
-            return false;
-    }
-    device->stopwatch.on = true;
-    device->queue = device->queues[true];
-    return true;
+    device->queue = device->cl.CreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    return opencl_ok(code, "clCreateCommandQueue", device->info.name, status);
 }
 
 Device *device_open(const Survey *survey, const SurveyDevice *which, const DeviceOptions *options, Profile *profile,
@@ -55,7 +48,7 @@ Device *device_open(const Survey *survey, const SurveyDevice *which, const Devic
     while (options->group_limit > 0 && device->info.group_limit > (size_t)options->group_limit)
         device->info.group_limit /= 2;
 
-    const bool ok = make_queues(device, which->platform_id, status);
+    const bool ok = make_queue(device, which->platform_id, status);
     fesetenv(FE_DFL_ENV); /* a driver built with -ffast-math turns denormals off in the thread that loads it */
     if (!ok) {
         device_close(device);
@@ -78,9 +71,8 @@ void device_close(Device *device)
         device->programs = program->next;
         program_free(program);
     }
-    for (size_t i = 0; i < COUNT_OF(device->queues); i++)
-        if (device->queues[i])
-            device->cl.ReleaseCommandQueue(device->queues[i]);
+    if (device->queue)
+        device->cl.ReleaseCommandQueue(device->queue);
     if (device->context)
         device->cl.ReleaseContext(device->context);
     free(device);

@@ -20,12 +20,8 @@ typedef struct {
 } Timing;
 
 typedef struct {
-    bool on;                     /* every launch is timed */
     Timing pending[MAX_TIMINGS]; /* a ring */
     size_t first, count;
-    double since; /* when `on` was last reviewed; since then there have been: */
-    size_t launches;
-    double seconds;
 } Stopwatch;
 
 /* Steps are waited for in batches, since a wait for each would cost more than a short step does. */
@@ -51,8 +47,7 @@ struct Device {
     OpenCl cl;
     cl_device_id id;
     cl_context context;
-    cl_command_queue queues[2]; /* by `stopwatch.on` */
-    cl_command_queue queue;     /* the one in use; the other is empty */
+    cl_command_queue queue;
     DeviceInfo info;
     char platform_version[160];
     DeviceOptions options; /* with the defaults filled in */
@@ -133,7 +128,7 @@ bool buffer_peek(DeviceBuffer *buffer, size_t offset, size_t size, void *to, Sta
 void buffers_free_all(Device *device);
 
 /* launch.c */
-bool launch_start(const Launch *launch, Status *status);
+bool launch_start(const Launch *launch, bool must_time, Status *status);
 
 /* recording.c. The launch must outlive its recording. */
 typedef struct Recording Recording;
@@ -142,8 +137,6 @@ bool recording_finish(Recording *recording, Status *status);
 void recording_free(Recording *recording);
 
 /* timing.c */
-bool timing_switch(Device *device, bool on, Status *status);
-bool timing_review(Device *device, Status *status);
 double timing_expected(const DeviceKernel *kernel, size_t groups);
 bool timing_make_room(Device *device, Status *status);
 void timing_add(Device *device, Timing timing);

@@ -4,6 +4,10 @@
 #include "common/cl/capture.h"
 #include "common/cl/internal.h"
 
+/* Timing a launch costs the host more than making it, so only the first few and then a sample are timed.
+ * The interval is a prime, so as not to fall in step with a caller's loop. */
+enum { ALWAYS_TIMED = 32, TIMING_INTERVAL = 127 };
+
 static bool set_argument(DeviceKernel *kernel, cl_uint index, SetArgument now, const void *value, Status *status)
 {
     SetArgument *before = &kernel->set[index];
@@ -62,11 +66,10 @@ static void note_buffer_use(const Launch *launch)
             argument->buffer->written = true;
 }
 
-static bool enqueue(const Launch *launch, Status *status)
+static bool enqueue(const Launch *launch, bool timed, Status *status)
 {
     DeviceKernel *kernel = launch->kernel;
     Device *device = kernel->program->device;
-    const bool timed = device->stopwatch.on;
     Timing timing = {.kernel = kernel, .groups = launch->items / launch->group_size};
     if (timed && !timing_make_room(device, status))
         return false;
@@ -83,20 +86,22 @@ static bool enqueue(const Launch *launch, Status *status)
     return true;
 }
 
-bool launch_start(const Launch *launch, Status *status)
+bool launch_start(const Launch *launch, bool must_time, Status *status)
 {
     const Device *device = launch->kernel->program->device;
     const DeviceOptions *options = &device->options;
     const uint64_t number = ++launch->kernel->launches[device->checking];
+    const bool timed =
+        must_time || options->time_every_launch || number <= ALWAYS_TIMED || number % TIMING_INTERVAL == 0;
     if (!set_arguments(launch, status))
         return false;
     if (options->debug_checks)
         note_buffer_use(launch);
     if (!options->capture_folder || !capture_pattern_wants(options->capture_pattern, launch->kernel->name, number))
-        return enqueue(launch, status);
+        return enqueue(launch, timed, status);
 
     Recording *recording = recording_start(launch, status);
-    const bool ok = recording && enqueue(launch, status) && recording_finish(recording, status);
+    const bool ok = recording && enqueue(launch, timed, status) && recording_finish(recording, status);
     recording_free(recording);
     return ok;
 }
@@ -117,7 +122,7 @@ bool device_launch(DeviceKernel *kernel, size_t items, size_t group_size, const 
                    Status *status)
 {
     const Launch launch = whole_launch(kernel, items, group_size, arguments, count);
-    return items == 0 || launch_start(&launch, status);
+    return items == 0 || launch_start(&launch, false, status);
 }
 
 /* ---- Slices ---- */
@@ -153,8 +158,7 @@ bool device_launch_sliced(DeviceKernel *kernel, size_t items, size_t group_size,
         launch.first_group = (uint32_t)done;
         launch.offset = by_offset ? done * launch.group_size : 0;
         launch.items = slice * launch.group_size;
-        if ((slice < groups && !device->stopwatch.on && !timing_switch(device, true, status)) ||
-            !launch_start(&launch, status))
+        if (!launch_start(&launch, slice < groups, status))
             return false;
         done += slice;
         /* Until its length is about right, each slice is measured before the next is cut. */

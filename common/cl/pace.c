@@ -190,6 +190,5 @@ bool device_pace(Device *device, Status *status)
     Pacing *pacing = &device->pacing;
     if (pacing->commands == 0 || (++pacing->steps < pacing->stride && pacing->commands < MAX_BATCH_COMMANDS))
         return true;
-    const bool rests = device->options.politeness.duty_percent < 100;
-    return (rests ? end_burst(device, status) : end_batch(device, status)) && timing_review(device, status);
+    return device->options.politeness.duty_percent < 100 ? end_burst(device, status) : end_batch(device, status);
 }

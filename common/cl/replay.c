@@ -77,7 +77,7 @@ bool capture_replay(const Capture *capture, Device *device, bool *differs, Statu
         const CapturedArgument *argument = &capture->arguments[i];
         arguments[i] = (DeviceArgument){argument->kind, buffers[argument->buffer], argument->value, argument->size};
     }
-    ok = ok && launch_start(&launch, status);
+    ok = ok && launch_start(&launch, false, status);
     for (size_t i = 0; ok && i < capture->buffer_count; i++)
         ok = compare(&capture->buffers[i], buffers[i], differs, status);
     for (size_t i = 0; i < capture->buffer_count; i++)

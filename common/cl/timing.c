@@ -1,12 +1,8 @@
-/* How long launches took, by the device's clock: for the profile, to size slices, and to know how long to sleep.
- * A queue that can time its commands costs the host more for each, timed or not. So a stream of short launches goes
- * to a plain queue, but for a brief spell now and then. */
+/* How long launches took, by the device's clock: for the profile, to size slices, and to know how long to sleep. */
 #include "common/array.h"
 #include "common/cl/internal.h"
-#include "common/system.h"
 
-enum { MAX_SLICE_GROWTH = 8, LAUNCHES_IN_A_SPELL = 64 };
-static const double short_launch_seconds = 1e-3, seconds_between_spells = 1;
+enum { MAX_SLICE_GROWTH = 8 };
 
 /* A short launch is no reason to shrink: it may have been the end of a kernel, or all of a small one. */
 static void resize_slices(DeviceKernel *kernel, size_t groups, double seconds, double target)
@@ -24,7 +20,7 @@ static cl_ulong moment(const Device *device, cl_event event, cl_profiling_info w
     return nanoseconds;
 }
 
-static void record(Device *device, const Timing *timing)
+static void record(const Device *device, const Timing *timing)
 {
     DeviceKernel *kernel = timing->kernel;
     const cl_ulong start = moment(device, timing->end.event, CL_PROFILING_COMMAND_START);
@@ -33,8 +29,6 @@ static void record(Device *device, const Timing *timing)
     kernel->last_seconds = seconds;
     kernel->last_groups = timing->groups;
     resize_slices(kernel, timing->groups, seconds, 1 / device->options.politeness.target_frequency);
-    device->stopwatch.launches++;
-    device->stopwatch.seconds += seconds;
     if (kernel->row) {
         kernel->row->timed_calls++;
         kernel->row->seconds += seconds;
@@ -89,32 +83,4 @@ void timings_drop(Device *device)
 {
     while (device->stopwatch.count > 0)
         drop_oldest(device);
-}
-
-/* One queue is emptied before the other is used, so commands keep their order. */
-bool timing_switch(Device *device, bool on, Status *status)
-{
-    Stopwatch *stopwatch = &device->stopwatch;
-    if (on != stopwatch->on) {
-        const size_t stride = device->pacing.stride;
-        if (!device_finish(device, status))
-            return false;
-        device->pacing.stride = stride;
-        device->queue = device->queues[on];
-    }
-    stopwatch->on = on;
-    stopwatch->since = system_seconds();
-    stopwatch->launches = 0;
-    stopwatch->seconds = 0;
-    return true;
-}
-
-bool timing_review(Device *device, Status *status)
-{
-    const Stopwatch *stopwatch = &device->stopwatch;
-    if (!stopwatch->on)
-        return system_seconds() < stopwatch->since + seconds_between_spells || timing_switch(device, true, status);
-    const bool are_long = stopwatch->seconds > short_launch_seconds * (double)stopwatch->launches;
-    return stopwatch->launches < LAUNCHES_IN_A_SPELL ||
-           timing_switch(device, are_long || device->options.time_every_launch, status);
 }

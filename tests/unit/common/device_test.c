@@ -186,7 +186,7 @@ static void run_paced_steps(BackendOptions options)
     Profile *profile = backend_profile(bench.backend);
     const ProfileRow *bump = profile_row(profile, PROFILE_KERNEL, "bump");
     CU_ASSERT_EQUAL(bump->calls, STEPS);
-    CU_ASSERT(bump->timed_calls >= (options.device.time_every_launch ? STEPS : 1));
+    CU_ASSERT_EQUAL(bump->timed_calls == STEPS, options.device.time_every_launch);
     CU_ASSERT_EQUAL(profile_row(profile, PROFILE_BUFFER, "numbers")->peak_bytes, 4 * COUNT);
     const bool rested = profile_row(profile, PROFILE_PHASE, "rest for --gpu-duty")->calls > 0;
     CU_ASSERT_EQUAL(rested, options.device.politeness.duty_percent > 0);
