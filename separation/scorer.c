@@ -279,7 +279,7 @@ double scorer_progress(const Scorer *scorer)
     const Survey *survey = scorer->survey;
     double done = 0.0, all = 0.0;
     for (size_t t = 0; t < shape_term_count(&scorer->shape); t++) {
-        const TermKind kind = scorer->terms[t].kind;
+        const TermKind kind = (TermKind)scorer->terms[t].kind;
         const double star_seconds = sample_seconds(kind) * survey->convolve;
         done += star_seconds * (double)scorer->next_star;
         all += star_seconds * (double)scorer->stars->count;
