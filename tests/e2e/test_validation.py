@@ -61,4 +61,4 @@ def test_a_log_serves_as_a_reference(task, tmp_path):
 def test_a_reference_lends_its_seed():
     folder = WORKUNITS / "merger"
     _, *arguments = (folder / "command").read_text().replace("--seed 1", "").split()
-    run(NBODY, "--validate", "reference.json", "-w", -1, *arguments, cwd=folder)
+    run(NBODY, "--validate", "reference.json", "-i", "-w", -1, *arguments, cwd=folder)
