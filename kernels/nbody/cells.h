@@ -80,15 +80,16 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
     tensor->yz = 3.0 * (sum.second.yz - shift.y * sum.first.z);
     tensor->zz = 3.0 * zz - trace;
 
+    const double side = builder->curve.side * power_of_two(-level);
     if (builder->rule.opening == OPEN_FAST) {
-        const double unit = builder->rule.units.length, radius2 = trace / sum.mass * (unit * unit);
-        cell->opening = radius2 > 0x1p-100 ? radius2 : 0.0;
+        const double unit = builder->rule.units.length;
+        cell->extent.fast.radius2 = to_float(fabs(trace) / sum.mass * (unit * unit));
+        cell->extent.fast.side = to_float(side * unit);
         return;
     }
-    const double side = builder->curve.side * power_of_two(-level);
     const Vec3 corner = curve_cell(origin, builder->curve.side, level);
     const Vec3 middle = vec3_scale(level > 0 ? side : 0.0, vec3_add(corner, vec3(0.5, 0.5, 0.5)));
-    cell->opening = opening_of(builder->rule, side, vec3_sub(cell->at, middle));
+    cell->extent.opening = opening_of(builder->rule, side, vec3_sub(cell->at, middle));
 }
 
 /* Makes a member's own node, and the cell whose first child ends with it, if there is one. Returns a FAULT_*. */
@@ -101,7 +102,7 @@ INLINE uint32_t make_nodes(const Builder *builder, uint32_t body)
     const uint32_t first = level_behind <= level ? body : body - cell_extent(builder, body, -1, body, level + 1);
     const int level_before = first == body ? level_behind : gap_level(builder, first);
     const bool has_number = level > level_behind || (level < level_behind && level > level_before);
-    const Node leaf = {point.at, 0.0, has_number, node_starting_at(builder, body + 1, level), point.mass};
+    const Node leaf = {point.at, {0.0}, has_number, node_starting_at(builder, body + 1, level), point.mass};
     builder->nodes[node_of_body(body)] = leaf;
     if (level_before == level)
         return FAULT_NONE;

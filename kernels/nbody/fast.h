@@ -41,12 +41,6 @@ INLINE uint32_t round_size(uint32_t stacked)
     return stacked < most ? stacked : most;
 }
 
-/* Devices may flush subnormal floats, so none is ever made from a double. */
-INLINE float to_float(double value)
-{
-    return fabs(value) < 0x1p-100 ? 0.0F : (float)value;
-}
-
 /* A length in fast units, as a multiple of 2^-44 so that no difference of two is subnormal either. */
 INLINE Real fast_length(Real length, FastUnits units)
 {
@@ -64,7 +58,7 @@ INLINE void make_brood(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Ten
         brood->child[count++] = child;
 
     const double unit = rule.units.mass * rule.units.length * rule.units.length;
-    const double trace = cell.mass * rule.units.mass * cell.opening;
+    const double trace = cell.mass * rule.units.mass * cell.extent.fast.radius2;
     const Quadrupole quadrupole = {to_float(unit * t.xx),
                                    to_float(unit * t.xy),
                                    to_float(unit * t.xz),
@@ -82,16 +76,17 @@ INLINE Ints rough_log(Single x)
     return (single_ints(x) >> 16) - 127 * 128;
 }
 
-/* One of AS_*, for a node of mass m and mean square radius b2, whose softened squared distance from the team's nearest
- * body is q. Its monopole errs by about m b^2 / q^2, and its quadrupole by m b^3 / q^(5/2). These are held against
- * `pull`, the strongest pull of any cell above it, so light cells beside heavy ones are spared. */
-INLINE Ints treatment_of(FastUnits units, Single mass, Single b2, Single q, Ints pull)
+/* One of AS_*, for a node of mass m, mean square radius b2 and that side, whose softened squared distance from the
+ * team's nearest body is q. Its monopole errs by about m b2 / q^2, and its quadrupole by m b2 side / q^(5/2) (Salmon
+ * & Warren 1994). These are held against `pull`, the strongest pull of any cell above it, so light cells beside heavy
+ * ones are spared. */
+INLINE Ints treatment_of(FastUnits units, Single mass, Single b2, Single side, Single q, Ints pull)
 {
-    const Ints log_mass = rough_log(mass), log_b2 = rough_log(b2), log_q = rough_log(q);
+    const Ints log_q = rough_log(q), monopole_error = rough_log(mass) + rough_log(b2) - 2 * log_q;
     const Ints needs_children =
-        ints_below(single_ints(q), single_ints(3.0F * b2)) |
-        ints_below(2 * (pull + units.quadrupole_tolerance), 2 * log_mass + 3 * log_b2 - 5 * log_q);
-    const Ints needs_quadrupole = ints_below(pull + units.monopole_tolerance, log_mass + log_b2 - 2 * log_q);
+        ints_below(single_ints(q), single_ints(2.5F * b2)) |
+        ints_below(2 * (pull + units.quadrupole_tolerance), 2 * (monopole_error + rough_log(side)) - log_q);
+    const Ints needs_quadrupole = ints_below(pull + units.monopole_tolerance, monopole_error);
     const Ints has_size = ints_below(single_ints(single_of(0.0F)), single_ints(b2));
     return has_size & ((needs_children & AS_CHILDREN) | (needs_quadrupole & ~needs_children & AS_QUADRUPOLE));
 }

@@ -22,12 +22,19 @@ typedef struct RECORD_ALIGNED {
     uint32_t unused;
 } Motion;
 
+typedef union {
+    double opening; /* the squared distance within which a cell is opened */
+    struct {
+        float radius2, side; /* the mean square radius of its mass, and its cube's side, in fast units */
+    } fast;
+} Extent;
+
 /* Node 2i + 1 is body i. Node 2i is a cell that starts or ends with body i, where there is one. A depth-first walk
  * starts at tree_root, and is over at node 2 * members. A cell's descendants all have numbers below its `skip`,
  * and the nodes that come after it have none below. */
 typedef struct RECORD_ALIGNED {
-    Vec3 at;        /* the centre of mass */
-    double opening; /* the squared distance within which it is opened (OPEN_FAST: mean square radius); 0 for a body */
+    Vec3 at;              /* the centre of mass */
+    Extent extent;        /* all zeros for a body */
     uint32_t child, skip; /* a body's `child` says whether the node before it is a cell */
     double mass;
 } Node;
@@ -110,6 +117,12 @@ INLINE uint32_t root_doublings(double base_side, Vec3 at)
 INLINE double root_side(double base_side, uint32_t doublings)
 {
     return double_from_bits(double_bits(base_side) + ((uint64_t)doublings << 52));
+}
+
+/* Devices may flush subnormal floats, so none is ever made from a double. */
+INLINE float to_float(double value)
+{
+    return fabs(value) < 0x1p-100 ? 0.0F : (float)value;
 }
 
 INLINE double power_of_two(int exponent)

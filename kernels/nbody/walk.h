@@ -17,7 +17,7 @@ INLINE Vec3 walk_alone(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Ten
         const Node node = nodes[here];
         const Vec3 d = vec3_sub(node.at, at);
         const double distance2 = squared_length(d), q = distance2 + rule.eps2;
-        if (distance2 < node.opening) {
+        if (distance2 < node.extent.opening) {
             here = node.child;
             continue;
         }

@@ -68,7 +68,8 @@ INLINE void judge_round(const Team *team, Round *round, uint32_t size)
     const Brood *broods = team->tree->broods;
     const FastUnits units = team->units;
     const uint32_t vectors = (size + SINGLE_LANES - 1) / SINGLE_LANES;
-    RealRow x, y, z, masses, sizes;
+    RealRow x, y, z, masses;
+    Row radii2, sides;
 
     /* Lanes past the round's end hold whatever nodes were on the stack before. */
     memcpy(round->nodes, team->nodes + team->stacked, sizeof round->nodes);
@@ -79,15 +80,16 @@ INLINE void judge_round(const Team *team, Round *round, uint32_t size)
         x.each[i] = node->at.x;
         y.each[i] = node->at.y;
         z.each[i] = node->at.z;
-        sizes.each[i] = node->opening;
+        radii2.each[i] = node->extent.fast.radius2;
+        sides.each[i] = node->extent.fast.side;
         masses.each[i] = node->mass * units.mass;
     }
     for (uint32_t v = 0; v < vectors; v++) {
         const Single3 at = single3(offsets_in(&x, v, team->origin.x, units), offsets_in(&y, v, team->origin.y, units),
                                    offsets_in(&z, v, team->origin.z, units));
-        const Single mass = single_from_reals(masses.vectors[v]), b2 = single_from_reals(sizes.vectors[v]);
+        const Single mass = single_from_reals(masses.vectors[v]), b2 = radii2.vectors[v];
         const Single q = nearest_body(team, at);
-        round->treatments.vectors[v] = treatment_of(units, mass, b2, q, round->pulls.vectors[v]);
+        round->treatments.vectors[v] = treatment_of(units, mass, b2, sides.vectors[v], q, round->pulls.vectors[v]);
         round->pulls.vectors[v] = inherited_pull(mass, b2, q, round->pulls.vectors[v]);
         round->x.vectors[v] = at.x;
         round->y.vectors[v] = at.y;

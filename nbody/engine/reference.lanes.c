@@ -96,7 +96,7 @@ static __attribute__((noinline)) void sum_quadrupoles(const Group *group, Notes 
 INLINE Members members_that_open(const Group *group, const Node *node)
 {
     const Real3 centre = real3_of(node->at);
-    const Real opening = real_of(node->opening);
+    const Real opening = real_of(node->extent.opening);
     Members members = 0;
 #pragma GCC unroll 16
     for (unsigned v = 0; v < VECTORS; v++)

@@ -35,7 +35,7 @@ static double unit_for(double value, int exponent)
 }
 
 /* The units keep every product within the normal floats. The tolerances were fitted so that errors stay about
- * a quarter below the reference's: bench/accuracy shows both. */
+ * a fifth below the reference's: bench/accuracy shows both. */
 static FastUnits fast_units(const Gravity *gravity, Masses masses)
 {
     const double theta = gravity->theta;
@@ -43,8 +43,8 @@ static FastUnits fast_units(const Gravity *gravity, Masses masses)
     return (FastUnits){.length = length,
                        .mass = unit_for(masses.total, 30),
                        .eps2 = (float)(gravity->eps2 * length * length),
-                       .quadrupole_tolerance = rough_log((float)(4e-3 * fifth)),
-                       .monopole_tolerance = rough_log((float)(1.4e-3 * fifth * theta))};
+                       .quadrupole_tolerance = rough_log((float)(0.011 * fifth)),
+                       .monopole_tolerance = rough_log((float)(0.0016 * fifth * theta))};
 }
 
 bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,

@@ -48,8 +48,8 @@ INLINE Verdict judge(__local const Team *team, uint place, __global const Node *
         const Single3 d = offset_to(verdict.monopole, single3(body.x, body.y, body.z));
         q = single_min(q, single3_dot(d, d, units.eps2));
     }
-    const float mass = verdict.monopole.mass, b2 = (float)node.opening;
-    const int treatment = treatment_of(units, mass, b2, q, team->pulls[place]);
+    const float mass = verdict.monopole.mass, b2 = node.extent.fast.radius2;
+    const int treatment = treatment_of(units, mass, b2, node.extent.fast.side, q, team->pulls[place]);
     verdict.pull = inherited_pull(mass, b2, q, team->pulls[place]);
     verdict.count = treatment == AS_MONOPOLE ? 1 : treatment == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
     return verdict;

@@ -33,7 +33,7 @@ INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __g
             from_bodies = add_monopole(from_bodies, d, walking ? inverse_root(q) : 0.0, mass);
         } else {
             const Tensor tensor = tensors[here / 2];
-            const bool opens = distance2 < node.opening, accepts = walking && !opens;
+            const bool opens = distance2 < node.extent.opening, accepts = walking && !opens;
             resume = accepts ? node.skip : resume;
             here = any_in_warp(walking && opens) ? node.child : node.skip;
             node = nodes[here];
