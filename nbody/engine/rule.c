@@ -34,17 +34,17 @@ static double unit_for(double value, int exponent)
     return ldexp(1.0, exponent - own);
 }
 
-/* The units keep every product within the normal floats. The tolerances were fitted so that errors stay about
- * a fifth below the reference's: bench/accuracy shows both. */
+/* The units keep every product within the normal floats. The tolerances were fitted so that errors stay at least
+ * a tenth below the reference's: bench/accuracy shows both. */
 static FastUnits fast_units(const Gravity *gravity, Masses masses)
 {
-    const double theta = gravity->theta;
-    const double fifth = theta * theta * theta * theta * theta, length = unit_for(sqrt(gravity->eps2), -19);
+    const double theta = gravity->theta, falloff = theta * theta * theta * theta * theta * sqrt(theta);
+    const double length = unit_for(sqrt(gravity->eps2), -19);
     return (FastUnits){.length = length,
                        .mass = unit_for(masses.total, 30),
                        .eps2 = (float)(gravity->eps2 * length * length),
-                       .quadrupole_tolerance = rough_log((float)(0.011 * fifth)),
-                       .monopole_tolerance = rough_log((float)(0.0016 * fifth * theta))};
+                       .quadrupole_tolerance = rough_log((float)(0.011 * falloff)),
+                       .monopole_tolerance = rough_log((float)(0.0016 * falloff * theta))};
 }
 
 bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,

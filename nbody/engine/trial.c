@@ -6,14 +6,19 @@
 #include "common/backend.h"
 #include "common/random.h"
 #include "nbody/engine/audit.h"
+#include "nbody/engine/journal.h"
 #include "nbody/field/field.h"
 
 enum { TRIAL_BODIES = 601, TRIAL_STEPS = 2 };
+
+/* The thorough trial's checksum. It changes with the physics revision, or with the trial. */
+static const uint32_t known_checksum = 0x3f0e914d;
 
 typedef struct {
     DeviceProgram *program; /* NULL to try `on` */
     Processors on;
     Body start[TRIAL_BODIES], right[TRIAL_BODIES], given[TRIAL_BODIES];
+    uint32_t checksum; /* of all the right answers so far */
 } Trial;
 
 /* A clump with a halo, some massless bodies, and a pair closer than a key can tell apart. */
@@ -79,6 +84,7 @@ static bool try_one(Trial *trial, size_t count, Gravity gravity, const Potential
             !same_vector(trial->given[i].velocity, trial->right[i].velocity))
             ok = fail(status, "wrong answer for body %zu of a trial run with %s", i + 1,
                       gravity.method == GRAVITY_FAST ? "fast gravity" : criterion_name(gravity.criterion));
+    trial->checksum = 31 * trial->checksum + journal_checksum(trial->right, count);
     field_free(field);
     status->code = 0; /* whatever went wrong, the back end is to blame */
     return ok;
@@ -136,7 +142,9 @@ static bool try_back_end(DeviceProgram *program, Processors on, bool thorough, S
         return false;
     trial->program = program;
     trial->on = on;
-    const bool ok = try_all(trial, thorough, status);
+    bool ok = try_all(trial, thorough, status);
+    if (ok && thorough && trial->checksum != known_checksum)
+        ok = fail(status, "wrong answer: the trial runs' checksum is %#x, not %#x", trial->checksum, known_checksum);
     free(trial);
     return ok;
 }
