@@ -29,10 +29,27 @@ static const Flag result_flags[] = {
     {0},
 };
 
+static const Flag fit_flags[] = {
+    {"fit", 0, FLAG_CHOICE, AT(fit.method), "local|global",
+     "refine the search parameters, or first search all of their ranges", 0, 0},
+    {"vary", 0, FLAG_LIST, AT(fit.vary), "I=MIN:MAX",
+     "fit parameter I, counted from 1, within that range; give it once for each", 0, 0},
+    {"fit-evaluations", 0, FLAG_INTEGER, AT(fit.evaluations), "N", "end the search after N evaluations",
+     1, FIT_MAX_EVALUATIONS},
+    {"scan", 0, FLAG_LIST, AT(fit.scan), "I=MIN:MAX:STEPS",
+     "score STEPS evenly spaced values of parameter I; twice for a surface", 0, 0},
+    {"ensemble", 0, FLAG_INTEGER, AT(fit.ensemble), "N", "N-body: the score's mean and scatter over N seeds",
+     2, FIT_MAX_EVALUATIONS},
+    {"fit-log", 0, FLAG_FILE, AT(fit.log), "FILE",
+     "the ECSV table of all evaluations (default: fit-log.ecsv); an empty name for none", 0, 0},
+    {"fit-output", 0, FLAG_FILE, AT(fit.output), "FILE", "write the best parameters for a later run to read", 0, 0},
+    {0},
+};
+
 static const Flag checkpoint_flags[] = {
     {"checkpoint", 0, FLAG_FILE, AT(checkpoint), "FILE", "the checkpoint's name", 0, 0},
     {"checkpoint-interval", 0, FLAG_INTEGER, AT(checkpoint_interval), "SECONDS",
-     "time between checkpoints (default 900); -1 for none at all", INT_MIN, INT_MAX},
+     "time between checkpoints (default 900, or 10 in a fit); -1 for none at all", INT_MIN, INT_MAX},
     {"checkpoint-every", 0, FLAG_INTEGER, AT(checkpoint_every), "N",
      "also write one after every N pieces of work (an N-body step is one)", 1, INT_MAX},
     {"stop-after", 0, FLAG_INTEGER, AT(stop_after), "N",
@@ -101,18 +118,16 @@ static const Flag diagnosis_flags[] = {
 /* clang-format on */
 
 const FlagTopic shared_topics[] = {
-    {"Parameters", parameter_flags},
-    {"Results and validation", result_flags},
-    {"Checkpoints", checkpoint_flags},
-    {"Back end", backend_flags},
-    {"OpenCL devices", device_flags},
-    {"Diagnosis", diagnosis_flags},
-    {0},
+    {"Parameters", parameter_flags}, {"Results and validation", result_flags},
+    {"Fits and scans", fit_flags},   {"Checkpoints", checkpoint_flags},
+    {"Back end", backend_flags},     {"OpenCL devices", device_flags},
+    {"Diagnosis", diagnosis_flags},  {0},
 };
 
 SharedOptions shared_defaults(void)
 {
-    SharedOptions options = {.tolerance = -1, .priority = -1, .backend = backend_default_options()};
+    SharedOptions options = {
+        .tolerance = -1, .priority = -1, .fit.method = FIT_NONE, .backend = backend_default_options()};
 
     /* These stand for the defaults too, and show that a BOINC project's preferences may fill them in. */
     options.backend.device.politeness.target_frequency = 0;
@@ -126,6 +141,7 @@ bool shared_complete(SharedOptions *options, Status *status)
     options->backend.device.time_every_launch = options->profile;
     if (options->tolerance >= 0 && !options->validate && !options->compare.first)
         return fail(status, "--tolerance needs --validate or --compare");
-    return (!options->backend_name || backend_kind_named(options->backend_name, &options->backend.kind, status)) &&
+    return fit_complete_options(options, status) &&
+           (!options->backend_name || backend_kind_named(options->backend_name, &options->backend.kind, status)) &&
            (!options->isa || backend_isa_named(options->isa, &options->backend.isa, status));
 }

@@ -4,6 +4,7 @@
 
 #include "common/backend.h"
 #include "common/cli/flags.h"
+#include "common/fit/options.h"
 
 /* A flag that was not given leaves zero or NULL, unless a comment says otherwise. */
 struct SharedOptions {
@@ -23,6 +24,7 @@ struct SharedOptions {
     double tolerance; /* negative if not given */
 
     const char *report;
+    FitOptions fit; /* its method is FIT_NONE if not given */
 
     BackendOptions backend;         /* see shared_defaults */
     const char *backend_name, *isa; /* flags_parse has copied these into `backend` */

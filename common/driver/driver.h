@@ -60,7 +60,8 @@ const char *driver_resolve(Driver *driver, const char *name, Status *status);
 bool driver_check_output(Driver *driver, const char *path, Status *status);
 
 /* Starts the job, from a checkpoint if one fits, and takes it to its end. A request to stop is a failure like any
- * other: pass it up. The checkpoint goes once the whole program has succeeded, unless it is to be kept. */
+ * other: pass it up. The checkpoint goes once the whole program has succeeded, unless it is to be kept.
+ * A job's `finish` may run another job, which then has no checkpoints: the first one's stays as it is. */
 bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *status);
 
 /* What --estimate prints, for BOINC's create_work. */

@@ -225,10 +225,30 @@ static bool attempt(Loop *loop, Status *status)
     return ok && (driver->stop == STOP_ABORT || save_if_unsaved(loop, status));
 }
 
+static bool attempt_within(Driver *driver, const Job *job, Status *status)
+{
+    bool ok = job->start(job->self, NULL, status);
+    while (ok && !job->is_done(job->self))
+        ok = pulse_beat(driver_pulse(driver), status) && job->advance(job->self, status);
+    return ok;
+}
+
+static bool run_within(Driver *driver, const Job *job, Status *status)
+{
+    bool ok = attempt_within(driver, job, status);
+    if (!ok && status->code == STATUS_START_AGAIN) {
+        *status = (Status){0};
+        ok = attempt_within(driver, job, status);
+    }
+    return ok && job->finish(job->self, &driver->result, status);
+}
+
 bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *status)
 {
     Loop loop = {.driver = driver, .job = job, .may_resume = !driver->options.ignore_checkpoint};
 
+    if (driver->finishing)
+        return run_within(driver, job, status);
     driver->keep_checkpoint = keep_checkpoint;
     bool ok = attempt(&loop, status);
     if (!ok && status->code == STATUS_START_AGAIN) {
@@ -238,7 +258,8 @@ bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *st
     }
     if (!ok)
         return false;
-    if (driver->stop == STOP_NONE)
+    driver->finishing = driver->stop == STOP_NONE;
+    if (driver->finishing)
         return job->finish(job->self, &driver->result, status);
     if (!loop.unsaved && loop.pieces > 0)
         note_checkpoint(&loop, "Stopped with", driver->store.paths[STORE_LATEST]);

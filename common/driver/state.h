@@ -26,6 +26,7 @@ struct Driver {
 
     Store store;
     bool keep_checkpoint;
+    bool finishing; /* a job's `finish` is running */
     Stop stop;
     double stop_time; /* when a pulse first saw it */
     bool should_finish_piece;

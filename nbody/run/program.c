@@ -6,6 +6,7 @@
 #include "nbody/engine/force_error.h"
 #include "nbody/engine/trial.h"
 #include "nbody/exit.h"
+#include "nbody/fit/fit.h"
 #include "nbody/format/histogram.h"
 #include "nbody/report/report.h"
 #include "nbody/run/job.h"
@@ -168,11 +169,21 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
     inputs.data = options->data ? &data : NULL;
     bool ok = !options->data || load_histogram(&data, options->data, &inputs.data_digest, status) ||
               fail_as(status, NBODY_EXIT_HISTOGRAM);
+    const SharedOptions *shared = driver_options(driver);
     ok = ok && files_prepare(&files, driver, options, status) &&
-         (driver_options(driver)->estimate ? estimate(&inputs, &files, status)
-                                           : job_simulate(driver, &inputs, &files, status));
+         (shared->estimate              ? estimate(&inputs, &files, status)
+          : fit_is_wanted(&shared->fit) ? nbody_fit(driver, &inputs, &files, status)
+                                        : job_simulate(driver, &inputs, &files, status));
     histogram_free(&data);
     return ok;
+}
+
+static bool scores_a_simulation(const NbodyOptions *options)
+{
+    for (MatchKind kind = 0; kind < MATCH_KINDS; kind++)
+        if (options->match[kind])
+            return false;
+    return options->workunit && options->data && !options->verify && !options->force_error;
 }
 
 static bool run(Driver *driver, const void *own, Status *status)
@@ -182,6 +193,8 @@ static bool run(Driver *driver, const void *own, Status *status)
 
     if (options->viewer || options->viewer_setting)
         log_warning("there is no live viewer; --report FILE.html writes a page that plays the run back");
+    if (fit_is_wanted(&shared->fit) && !scores_a_simulation(options))
+        return fail(status, "--fit, --scan and --ensemble need -f WORKUNIT and -h DATA, and no other mode");
     for (MatchKind kind = 0; kind < MATCH_KINDS && !options->verify; kind++)
         if (options->match[kind])
             return match_files(driver, options->data, options->match[kind], kind, status);

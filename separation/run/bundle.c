@@ -191,7 +191,7 @@ static bool finish(void *self, Result *result, Status *status)
     return !bundle->refused;
 }
 
-static bool check_outputs(Driver *driver, const Options *options, Status *status)
+bool bundle_check_outputs(Driver *driver, const Options *options, Status *status)
 {
     const char *path = options->likelihood_text ? driver_resolve(driver, LIKELIHOOD_FILE, status) : "";
     return path && driver_check_output(driver, path, status) && driver_check_output(driver, options->labels, status);
@@ -218,7 +218,8 @@ bool bundle_run(Driver *driver, const Options *options, Workunit *workunit, Stat
     result->seed = result->has_seed ? driver_seed(driver) : 0;
 
     bundle.scores = array_new(workunit->set_count, score_size(workunit) * sizeof(double), "scores", status);
-    const bool ok = bundle.scores && check_outputs(driver, options, status) && driver_run(driver, &job, false, status);
+    const bool ok =
+        bundle.scores && bundle_check_outputs(driver, options, status) && driver_run(driver, &job, false, status);
     scorer_free(bundle.scorer);
     free(bundle.scores);
     return ok;

@@ -6,6 +6,7 @@
 #include "common/log.h"
 #include "common/output.h"
 #include "common/system.h"
+#include "separation/fit/fit.h"
 #include "separation/mock.h"
 #include "separation/run/bundle.h"
 #include "separation/run/self_test.h"
@@ -48,6 +49,8 @@ static bool draw_stars(Driver *driver, Mock *mock, size_t count, const char *pat
 static bool write_mock(Driver *driver, const Options *options, Workunit *workunit, Status *status)
 {
     int64_t count = 0;
+    if (fit_is_wanted(&driver_options(driver)->fit))
+        return fail(status, "--mock-stars only draws stars: fit or scan them in a second run");
     if (!flags_integer("mock-stars", options->mock.first, 1, MAX_STARS, &count, status))
         return false;
     if (workunit->set_count > 1)
@@ -80,6 +83,8 @@ static bool score(Driver *driver, const Options *options, Workunit *workunit, St
         !workunit_read_stars(workunit, options->star_file, driver_pulse(driver), status))
         return false;
     profile_phase(backend_profile(driver_backend(driver)), "reading stars", mark);
+    if (fit_is_wanted(&driver_options(driver)->fit))
+        return separation_fit(driver, options, workunit, status);
     if (!driver_options(driver)->estimate)
         return bundle_run(driver, options, workunit, status);
     const Estimate estimate = bundle_estimate(options, workunit);

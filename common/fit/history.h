@@ -1,0 +1,39 @@
+/* Every evaluation so far, in order. It is all that a search needs to find its way back to where it was. */
+#ifndef COMMON_FIT_HISTORY_H
+#define COMMON_FIT_HISTORY_H
+
+#include "common/checkpoint/checkpoint.h"
+
+/* In the order in which they come. Logs and checkpoints hold these numbers. */
+typedef enum { STAGE_SEARCH, STAGE_ERRORS, STAGE_SCAN, STAGE_ENSEMBLE, STAGE_COUNT } Stage;
+
+/* A row of doubles. The search parameters come last. */
+enum { ROW_SCORE, ROW_STAGE, ROW_SEED, ROW_VALUES };
+
+/* Start one with its width alone. */
+typedef struct {
+    size_t width; /* of a row */
+    double *rows;
+    size_t count, capacity;
+} History;
+
+static inline const double *history_row(const History *history, size_t index)
+{
+    return history->rows + index * history->width;
+}
+
+bool history_add(History *history, const double *row, Status *status);
+void history_free(History *history);
+
+/* The first row from `from` on that asks what `row` does, whatever its score; else the count. */
+size_t history_find(const History *history, size_t from, const double *row);
+
+/* The earliest of the best rows of that stage before `end`; NULL if none has a defined score. */
+const double *history_best(const History *history, Stage stage, size_t end);
+
+/* Rejects a row that no run could have written. */
+void history_check_row(const History *history, const double *row, Checkpoint *checkpoint);
+
+bool history_checkpoint(History *history, Checkpoint *checkpoint, Status *status);
+
+#endif

@@ -1,0 +1,56 @@
+/* What a run is to vary, scan and repeat. */
+#ifndef COMMON_FIT_PLAN_H
+#define COMMON_FIT_PLAN_H
+
+#include "common/digest.h"
+#include "common/fit/options.h"
+#include "common/fit/space.h"
+
+/* One search parameter. */
+typedef struct {
+    char name[32];
+    const char *unit; /* as astropy spells it, or NULL */
+    double value;
+    bool varies; /* in a fit without --vary */
+    double least, most;
+    double period; /* 0 unless it is an angle */
+} FitParameter;
+
+typedef struct {
+    size_t parameter, steps;
+    double first, last;
+} ScanAxis;
+
+enum { MAX_SCAN_AXES = 2 };
+
+typedef struct {
+    const FitParameter *parameters;
+    size_t parameter_count;
+
+    FitMethod method;
+    FitSpace space;                   /* empty without a fit */
+    size_t varied[FIT_MAX_VARIABLES]; /* the parameter behind each variable, ascending */
+    FitPoint start;
+    size_t evaluations; /* the most that the search may make */
+
+    ScanAxis scan[MAX_SCAN_AXES];
+    size_t scan_axes;
+    size_t ensemble;
+} FitPlan;
+
+/* The parameters must outlive the plan. A noisy search has no natural end, so its default budget is far smaller. */
+bool plan_make(FitPlan *plan, const FitOptions *options, const FitParameter *parameters, size_t count, bool noisy,
+               Status *status);
+
+/* All the parameters' values at a point. */
+void plan_expand(const FitPlan *plan, const FitPoint *point, double *values);
+FitPoint plan_point_of(const FitPlan *plan, const double *values);
+
+size_t plan_scan_size(const FitPlan *plan); /* 0 without a scan */
+
+/* A scanned parameter's value at that point of the scan. The last axis varies fastest. */
+double plan_scan_value(const FitPlan *plan, size_t point, size_t axis);
+
+void plan_digest(const FitPlan *plan, Digest *digest);
+
+#endif

@@ -1,0 +1,54 @@
+/* What a program tells the fit driver about its score. */
+#ifndef COMMON_FIT_PROBLEM_H
+#define COMMON_FIT_PROBLEM_H
+
+#include "common/checkpoint/checkpoint.h"
+#include "common/fit/optimise.h"
+#include "common/fit/plan.h"
+#include "common/fit/relay.h"
+
+/* One evaluation at a time, in pieces as short as a Job's. After any failure, the next call is `begin`. */
+typedef struct {
+    void *self;
+
+    /* `saved` is NULL, or stands at what `save` wrote for these same arguments. */
+    bool (*begin)(void *self, const double *values, uint32_t seed, Checkpoint *saved, Status *status);
+    bool (*is_done)(const void *self);
+    bool (*advance)(void *self, Status *status);
+    double (*score)(void *self); /* as its tag gives it, or NaN if it is undefined */
+
+    /* Optional, for long evaluations. */
+    double (*progress)(const void *self);
+    bool (*save)(void *self, Checkpoint *checkpoint, Status *status);
+} Evaluator;
+
+enum { SHORTLIST_SIZE = 16 };
+
+/* The best places found so far, best first. */
+typedef struct {
+    Candidate candidates[SHORTLIST_SIZE];
+    size_t count, rounds;
+} Shortlist;
+
+/* Looks for a smooth score's highest peaks by some cheaper means than evaluating it. */
+typedef struct {
+    void *self;
+    size_t rounds;
+    double round_cost; /* in evaluations, for the progress line */
+
+    /* Improves the list; what it does may depend only on the list and the seed. It runs as the relay's runner, may
+     * use the back end's threads, and is false if the relay or memory gave out. */
+    bool (*round)(void *self, uint32_t seed, Relay *relay, Shortlist *list);
+} Scout;
+
+typedef struct {
+    const FitPlan *plan;
+    Digest identity; /* of the inputs, without the seed */
+    Evaluator evaluator;
+
+    bool noisy;            /* the score depends on the seed, and jumps with the least change of a parameter */
+    Likelihood likelihood; /* if it is not noisy */
+    Scout scout;           /* likewise, for a global fit */
+} FitProblem;
+
+#endif

@@ -1,0 +1,247 @@
+#include "common/fit/search.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/log.h"
+#include "common/maths.h"
+
+/* In nats, of which a shift by one standard deviation costs a half. */
+#define FINE_TOLERANCE 1e-4
+#define ROUGH_TOLERANCE 0.1
+#define CONTENDING 15.0 /* how far the scout's figures may put a peak below its best, and it still be the highest */
+
+#define SURVEY_SHARE 0.5 /* of a noisy global fit's evaluations */
+
+enum { MAX_CONTENDERS = 4 };
+
+/* Scores the values in `request`. A saved score is only ever used for the very point that it belongs to. */
+static bool ask(Search *search, uint32_t seed, double *score)
+{
+    const History *history = &search->history;
+
+    search->request[ROW_STAGE] = search->stage;
+    search->request[ROW_SEED] = seed;
+    const size_t row = history_find(history, search->cursor, search->request);
+    search->is_asking = row == history->count;
+    search->strayed = search->is_asking && row > search->cursor;
+    search->cancelled = !(search->is_asking ? relay_yield : relay_breathe)(search->relay);
+    if (search->cancelled)
+        return false;
+    *score = history_row(history, row)[ROW_SCORE];
+    search->cursor = row + 1;
+    return true;
+}
+
+static bool is_spent(const Search *search)
+{
+    return search->stage == STAGE_SEARCH && search->cursor >= search->problem->plan->evaluations;
+}
+
+static bool score_point(void *context, const FitPoint *point, double *score)
+{
+    Search *search = context;
+    if (is_spent(search))
+        return false;
+    plan_expand(search->problem->plan, point, search->request + ROW_VALUES);
+    return ask(search, search->seed, score);
+}
+
+static bool fit_noisy(Search *search)
+{
+    const FitPlan *plan = search->problem->plan;
+    const Objective objective = {score_point, search};
+    Candidate best = {plan->start, NAN};
+    Random random;
+
+    random_start(&random, search->seed);
+    if (plan->method == FIT_GLOBAL &&
+        !(score_point(search, &best.point, &best.score) &&
+          optimise_survey(&plan->space, objective, (size_t)(SURVEY_SHARE * (double)plan->evaluations), &best)))
+        return false;
+    return optimise_wander(&plan->space, objective, &random, &best);
+}
+
+static bool climb(Search *search, double tolerance, Candidate *candidate)
+{
+    const FitProblem *problem = search->problem;
+    return optimise_climb(&problem->plan->space, (Objective){score_point, search}, problem->likelihood, tolerance,
+                          candidate);
+}
+
+static bool run_scout(Search *search)
+{
+    const Scout *scout = &search->problem->scout;
+    while (search->shortlist.rounds < scout->rounds) {
+        Shortlist list = search->shortlist; /* a checkpoint may be written in mid-round */
+        const bool ok = scout->round(scout->self, search->seed, search->relay, &list);
+        search->cancelled = !relay_breathe(search->relay);
+        if (!ok || search->cancelled)
+            return false;
+        list.rounds++;
+        search->shortlist = list;
+    }
+    return true;
+}
+
+static bool fit_smooth(Search *search)
+{
+    const FitProblem *problem = search->problem;
+    const Shortlist *list = &search->shortlist;
+    Candidate best = {problem->plan->start, NAN};
+
+    if (problem->plan->method == FIT_GLOBAL && !(run_scout(search) && score_point(search, &best.point, &best.score)))
+        return false;
+    for (size_t i = 0; i < size_min(list->count, MAX_CONTENDERS); i++) {
+        Candidate contender = list->candidates[i];
+        if (problem->likelihood.nats * (list->candidates[0].score - contender.score) > CONTENDING && !isnan(best.score))
+            break;
+        if (!climb(search, ROUGH_TOLERANCE, &contender))
+            return false;
+        if (score_is_better(contender.score, best.score))
+            best = contender;
+    }
+    return climb(search, FINE_TOLERANCE, &best);
+}
+
+/* Makes the best point of the stage that has just ended the one to go on with. */
+static const double *adopt_best(Search *search)
+{
+    const double *best = history_best(&search->history, search->stage, search->cursor);
+    if (best)
+        memcpy(search->findings.values, best + ROW_VALUES, search->problem->plan->parameter_count * sizeof *best);
+    else
+        status_set(&search->failure, 0, "the likelihood is undefined at %s",
+                   search->cursor == 1 ? "the fit's starting point" : "every point that was tried");
+    return best;
+}
+
+static bool run_fit(Search *search)
+{
+    const FitProblem *problem = search->problem;
+    Findings *findings = &search->findings;
+
+    const bool converged = (problem->noisy ? fit_noisy : fit_smooth)(search);
+    if (search->cancelled || (!converged && !is_spent(search)))
+        return false;
+    const double *best = adopt_best(search);
+    findings->exhausted = !converged && !problem->noisy;
+    if (!best || !converged)
+        return best != NULL;
+
+    const Candidate peak = {plan_point_of(problem->plan, findings->values), best[ROW_SCORE]};
+    search->stage = STAGE_ERRORS;
+    findings->has_errors = errors_measure(&problem->plan->space, (Objective){score_point, search}, problem->likelihood,
+                                          &peak, findings->errors);
+    return findings->has_errors;
+}
+
+static double *begin_stage(Search *search, Stage stage)
+{
+    search->stage = stage;
+    return memcpy(search->request + ROW_VALUES, search->findings.values,
+                  search->problem->plan->parameter_count * sizeof(double));
+}
+
+static bool run_scan(Search *search)
+{
+    const FitPlan *plan = search->problem->plan;
+    double *values = begin_stage(search, STAGE_SCAN);
+
+    for (size_t i = 0; i < plan_scan_size(plan); i++) {
+        for (size_t axis = 0; axis < plan->scan_axes; axis++)
+            values[plan->scan[axis].parameter] = plan_scan_value(plan, i, axis);
+        if (!ask(search, search->seed, &search->findings.scan_scores[i]))
+            return false;
+    }
+    return plan->method != FIT_NONE || adopt_best(search);
+}
+
+static bool run_ensemble(Search *search)
+{
+    const FitPlan *plan = search->problem->plan;
+
+    /* A point that was chosen for its score with one seed owes part of that score to luck. */
+    const uint32_t first = search->seed + (plan->method != FIT_NONE || plan->scan_axes > 0);
+    begin_stage(search, STAGE_ENSEMBLE);
+    for (size_t i = 0; i < plan->ensemble; i++)
+        if (!ask(search, first + (uint32_t)i, &search->findings.ensemble_scores[i]))
+            return false;
+    return true;
+}
+
+static void run(void *context)
+{
+    Search *search = context;
+    const FitPlan *plan = search->problem->plan;
+
+    plan_expand(plan, &plan->start, search->findings.values);
+    search->is_done = (plan->method == FIT_NONE || run_fit(search)) && (plan->scan_axes == 0 || run_scan(search)) &&
+                      run_ensemble(search);
+}
+
+bool search_init(Search *search, const FitProblem *problem, uint32_t seed, Status *status)
+{
+    const FitPlan *plan = problem->plan;
+    Findings *findings = &search->findings;
+
+    *search = (Search){.problem = problem, .seed = seed, .history = {.width = ROW_VALUES + plan->parameter_count}};
+    return (search->request = array_new(search->history.width, sizeof(double), "parameters", status)) &&
+           (findings->values = array_new(plan->parameter_count, sizeof(double), "parameters", status)) &&
+           (findings->scan_scores = array_new(plan_scan_size(plan), sizeof(double), "scores", status)) &&
+           (findings->ensemble_scores = array_new(plan->ensemble, sizeof(double), "scores", status)) &&
+           (search->relay = relay_new(run, search, status));
+}
+
+void search_free(Search *search)
+{
+    relay_free(search->relay);
+    history_free(&search->history);
+    free(search->request);
+    free(search->findings.values);
+    free(search->findings.scan_scores);
+    free(search->findings.ensemble_scores);
+    *search = (Search){0};
+}
+
+bool search_checkpoint(Search *search, Checkpoint *checkpoint, Status *status)
+{
+    Shortlist *list = &search->shortlist;
+    size_t seed = search->seed;
+
+    checkpoint_size(checkpoint, "seed", &seed, UINT32_MAX);
+    search->seed = (uint32_t)seed;
+    checkpoint_size(checkpoint, "rounds", &list->rounds, search->problem->scout.rounds);
+    checkpoint_size(checkpoint, "candidates", &list->count, SHORTLIST_SIZE);
+    checkpoint_members(checkpoint, "their points", list->candidates->point.at, search->problem->plan->space.count,
+                       list->count, sizeof(Candidate));
+    checkpoint_members(checkpoint, "their scores", &list->candidates->score, 1, list->count, sizeof(Candidate));
+    if (!history_checkpoint(&search->history, checkpoint, status))
+        return false;
+    checkpoint_bool(checkpoint, "has request", &search->is_asking);
+    if (search->is_asking) {
+        checkpoint_doubles(checkpoint, "request", search->request + ROW_STAGE, search->history.width - ROW_STAGE);
+        history_check_row(&search->history, search->request, checkpoint);
+    }
+    return checkpoint_ok(checkpoint, status);
+}
+
+bool search_advance(Search *search, Status *status)
+{
+    if (!relay_resume(search->relay) && !search->is_done)
+        return fail(status, "%s", *search->failure.message ? search->failure.message : "no memory for the search");
+    if (search->strayed)
+        log_warning("this machine's NLopt takes another path than the saved one, after %zu evaluations; the fit goes "
+                    "on along it, and keeps the best point of both",
+                    search->cursor);
+    search->strayed = false;
+    return true;
+}
+
+bool search_answer(Search *search, double score, Status *status)
+{
+    search->request[ROW_SCORE] = isfinite(score) ? score : maths_canonical(NAN);
+    search->is_asking = !history_add(&search->history, search->request, status);
+    return !search->is_asking;
+}

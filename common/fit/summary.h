@@ -1,0 +1,15 @@
+/* What a finished search tells: to a person, to a server, and in a report. */
+#ifndef COMMON_FIT_SUMMARY_H
+#define COMMON_FIT_SUMMARY_H
+
+#include "common/fit/search.h"
+#include "common/report/report.h"
+#include "common/result/result.h"
+
+/* Tables go to the file, and warnings to the log. */
+void summary_print(const Search *search, FILE *file);
+
+bool summary_add_tags(const Search *search, Result *result, Status *status);
+void summary_report(const Search *search, Report *report);
+
+#endif

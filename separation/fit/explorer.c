@@ -1,0 +1,196 @@
+#include "separation/fit/explorer.h"
+
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "common/maths.h"
+
+#define TOLERANCE 0.3    /* of a trial's climb, in nats */
+#define SAME_PEAK 0.5    /* trials that end closer than this, in nats, count as one */
+#define NEW_EPSILON (-2) /* a new stream is strong enough to feel the stars, and leaves the others in place */
+
+enum { TRIALS = 32, DRAWS = 24, ROUNDS_PER_STREAM_PAIR = 4, MAX_ROUNDS = 100 };
+enum { EPSILON, MU, DISTANCE, THETA, PHI, SIGMA };
+
+typedef struct {
+    const Explorer *explorer;
+    uint32_t seed;
+    Relay *relay;
+    const Shortlist *list;
+    Candidate results[TRIALS];
+    bool completed[TRIALS];
+} Round;
+
+typedef struct {
+    const Round *round;
+    const FitPlan *plan;
+    SketchPad *pad;
+    double *values;
+    Random random;
+} Trial;
+
+/* 0 for the background's parameters, and j for those of stream j. */
+static size_t component_of(size_t parameter)
+{
+    return parameter < BACKGROUND_PARAMETERS ? 0 : (parameter - BACKGROUND_PARAMETERS) / STREAM_PARAMETERS + 1;
+}
+
+static size_t role_of(size_t stream_parameter)
+{
+    return (stream_parameter - BACKGROUND_PARAMETERS) % STREAM_PARAMETERS;
+}
+
+static bool score(void *context, const FitPoint *point, double *out)
+{
+    Trial *trial = context;
+    plan_expand(trial->plan, point, trial->values);
+    *out = sketch_score(trial->pad, trial->values);
+    return relay_breathe(trial->round->relay);
+}
+
+static size_t draw_below(Trial *trial, size_t count)
+{
+    return (size_t)(random_close_open(&trial->random) * (double)count);
+}
+
+static double draw_variable(Trial *trial, size_t variable)
+{
+    const FitRange range = trial->plan->space.ranges[variable];
+    const size_t parameter = trial->plan->varied[variable];
+    const size_t role = component_of(parameter) > 0 ? role_of(parameter) : MU;
+
+    if (role == EPSILON)
+        return NEW_EPSILON;
+    if ((role == DISTANCE || role == SIGMA) && range.least > 0.0)
+        return maths_exp(random_between(&trial->random, maths_log(range.least), maths_log(range.most)));
+    return random_between(&trial->random, range.least, range.most);
+}
+
+/* Replaces a component, or only the direction of its axis, with the best of several draws. */
+static bool redraw(Trial *trial, size_t component, bool axis_only, FitPoint *point)
+{
+    const FitPlan *plan = trial->plan;
+    Candidate best = {*point, NAN};
+
+    for (int draw = 0; draw < (axis_only ? 2 : DRAWS); draw++) {
+        Candidate drawn = {*point, NAN};
+        for (size_t i = 0; i < plan->space.count; i++) {
+            const size_t parameter = plan->varied[i];
+            if (component_of(parameter) == component &&
+                (!axis_only || role_of(parameter) == THETA || role_of(parameter) == PHI))
+                drawn.point.at[i] = draw_variable(trial, i);
+        }
+        if (!objective_at((Objective){score, trial}, &plan->space, &drawn.point, &drawn.score))
+            return false;
+        if (score_is_better(drawn.score, best.score))
+            best = drawn;
+    }
+    *point = best.point;
+    return true;
+}
+
+static bool start_afresh(Trial *trial, FitPoint *point)
+{
+    const FitPlan *plan = trial->plan;
+    const size_t components = component_of(plan->parameter_count - 1) + 1;
+
+    for (size_t i = 0; i < plan->space.count; i++)
+        point->at[i] = range_confine(plan->space.ranges[i], draw_variable(trial, i));
+    for (size_t component = 0; component < components; component++)
+        if (!redraw(trial, component, false, point))
+            return false;
+    return true;
+}
+
+/* The better a model, the more often it is taken. */
+static bool start_from_list(Trial *trial, FitPoint *point)
+{
+    const Shortlist *list = trial->round->list;
+    const size_t among = 1 + draw_below(trial, list->count), changes = 1 + (draw_below(trial, 4) == 0);
+
+    *point = list->candidates[draw_below(trial, among)].point;
+    for (size_t change = 0; change < changes; change++) {
+        const size_t component = component_of(trial->plan->varied[draw_below(trial, trial->plan->space.count)]);
+        const bool axis_only = draw_below(trial, 4) == 0;
+        if (!redraw(trial, component, axis_only && component > 0, point))
+            return false;
+    }
+    return true;
+}
+
+static bool run_trial(Trial *trial, size_t index, Candidate *result)
+{
+    const Round *round = trial->round;
+    Digest stream = {0};
+
+    digest_integer(&stream, round->seed);
+    digest_integer(&stream, round->list->rounds * TRIALS + index);
+    random_start(&trial->random, (uint32_t)stream.value);
+    result->point = trial->plan->start;
+    const bool as_given = round->list->rounds == 0 && index == 0;
+    const bool afresh = round->list->count == 0 || index % 4 == 0;
+    if (!as_given && !(afresh ? start_afresh : start_from_list)(trial, &result->point))
+        return false;
+    return optimise_climb(&trial->plan->space, (Objective){score, trial}, (Likelihood){.nats = round->explorer->nats},
+                          TOLERANCE, result);
+}
+
+static void run_trials(void *context, size_t first, size_t end, unsigned worker)
+{
+    Round *round = context;
+    const FitPlan *plan = round->explorer->plan;
+    Status status = {0};
+    Trial trial = {.round = round,
+                   .plan = plan,
+                   .pad = sketch_pad_new(round->explorer->sketch, &status),
+                   .values = array_new(plan->parameter_count, sizeof(double), "parameters", &status)};
+
+    (void)worker;
+    for (size_t i = first; i < end; i++)
+        round->completed[i] = trial.pad && trial.values && run_trial(&trial, i, &round->results[i]);
+    sketch_pad_free(trial.pad);
+    free(trial.values);
+}
+
+/* Streams can be reordered and axes reversed, so peaks are told apart by their heights. */
+static void enlist(Shortlist *list, const Candidate *candidate, double same)
+{
+    size_t place = 0;
+    while (place < list->count && list->candidates[place].score >= candidate->score)
+        place++;
+    if (isnan(candidate->score) || place == SHORTLIST_SIZE ||
+        (place > 0 && list->candidates[place - 1].score - candidate->score < same))
+        return;
+    if (place == list->count || candidate->score - list->candidates[place].score >= same) {
+        list->count = size_min(list->count + 1, SHORTLIST_SIZE);
+        for (size_t i = list->count - 1; i > place; i--)
+            list->candidates[i] = list->candidates[i - 1];
+    }
+    list->candidates[place] = *candidate;
+}
+
+static bool run_round(void *self, uint32_t seed, Relay *relay, Shortlist *list)
+{
+    const Explorer *explorer = self;
+    Round round = {.explorer = explorer, .seed = seed, .relay = relay, .list = list};
+
+    pool_for(explorer->pool, TRIALS, 1, run_trials, &round);
+    for (size_t i = 0; i < TRIALS; i++) {
+        if (!round.completed[i])
+            return false;
+        enlist(list, &round.results[i], SAME_PEAK / explorer->nats);
+    }
+    return true;
+}
+
+Scout explorer_scout(Explorer *explorer)
+{
+    const size_t variables = explorer->plan->space.count;
+    const size_t streams = size_max(1, variables / STREAM_PARAMETERS);
+
+    /* A trial makes about as many sketches as a true climb makes evaluations, at a few hundred times the speed. */
+    return (Scout){.self = explorer,
+                   .rounds = size_min(MAX_ROUNDS, 1 + ROUNDS_PER_STREAM_PAIR * (streams * streams - 1)),
+                   .round_cost = (double)(variables * variables),
+                   .round = run_round};
+}

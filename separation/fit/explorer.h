@@ -1,0 +1,20 @@
+/* The scout of a global fit: basin hopping on a sketch. Each trial takes a model from the shortlist, draws one or more
+ * of its streams anew, and climbs from there. */
+#ifndef SEPARATION_FIT_EXPLORER_H
+#define SEPARATION_FIT_EXPLORER_H
+
+#include "common/fit/problem.h"
+#include "common/pool.h"
+#include "separation/fit/sketch.h"
+
+typedef struct {
+    const FitPlan *plan;
+    const Sketch *sketch;
+    double nats; /* as in Likelihood */
+    Pool *pool;
+} Explorer;
+
+/* The explorer must outlive it. */
+Scout explorer_scout(Explorer *explorer);
+
+#endif

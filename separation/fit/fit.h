@@ -1,0 +1,11 @@
+/* --fit and --scan for a stripe. */
+#ifndef SEPARATION_FIT_FIT_H
+#define SEPARATION_FIT_FIT_H
+
+#include "common/driver/driver.h"
+#include "separation/run/workunit.h"
+
+/* The workunit has its stars. Its one set of parameters becomes the best. */
+bool separation_fit(Driver *driver, const Options *options, Workunit *workunit, Status *status);
+
+#endif
