@@ -1,5 +1,6 @@
 #include "nbody/engine/device.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "common/array.h"
@@ -54,6 +55,7 @@ enum {
     SMALL_GROUP = 64, /* for kernels without barriers: it spreads few bodies over many compute units */
     DIRECT_GROUP = 128,
     DIRECT_SOURCES = 8192,
+    IMPORT_TASK_BODIES = 2048,
     LAST_TICK = 0x7ffffff0,
 };
 
@@ -61,6 +63,7 @@ struct DeviceMover {
     EngineSetup setup;
     TreeRule rule;
     bool has_tree;
+    Pool *pool;
     Device *device;
     size_t group_size, small_group;
     DeviceKernel *kernels[KERNELS];
@@ -112,12 +115,13 @@ static bool make_buffers(DeviceMover *mover, Status *status)
                                                      field->table_count * sizeof(double), field->tables, status)));
 }
 
-DeviceMover *mover_open(const EngineSetup *setup, DeviceProgram *program, Status *status)
+DeviceMover *mover_open(const EngineSetup *setup, DeviceProgram *program, Pool *pool, Status *status)
 {
     DeviceMover *mover = array_new(1, sizeof *mover, "engine", status);
     if (!mover)
         return NULL;
     mover->setup = *setup;
+    mover->pool = pool;
     mover->has_tree = setup->gravity.criterion != CRITERION_EXACT;
     mover->device = device_of_program(program);
     mover->group_size = device_program_group_size(program);
@@ -311,6 +315,26 @@ bool mover_request(DeviceMover *mover, unsigned slot, Status *status)
            device_read_later(mover->tickets[slot], sizeof(Progress), b[PHASES], 0, size, status);
 }
 
+typedef struct {
+    const PhasePoint *phases;
+    Body *bodies;
+    atomic_uint checksum;
+} Import;
+
+static void import_some(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    Import *import = context;
+    uint32_t checksum = 0;
+    for (size_t i = first; i < end; i++) {
+        const PhasePoint phase = import->phases[i];
+        checksum += phase_checksum(phase, (uint32_t)i);
+        import->bodies[i].position = phase.position;
+        import->bodies[i].velocity = phase.velocity;
+    }
+    import->checksum += checksum;
+}
+
 bool mover_collect(DeviceMover *mover, unsigned slot, Body *bodies, EngineState *state, Status *status)
 {
     const Progress *progress = device_ticket_wait(mover->tickets[slot], status);
@@ -321,17 +345,13 @@ bool mover_collect(DeviceMover *mover, unsigned slot, Body *bodies, EngineState 
     if (progress->fault != NEVER)
         return tree_check_fault(progress->fault % 4, status);
 
-    const PhasePoint *phases = (const PhasePoint *)(progress + 1);
-    uint32_t checksum = 0;
-    for (uint32_t i = 0; i < mover->setup.count; i++) {
-        checksum += phase_checksum(phases[i], i);
-        bodies[i].position = phases[i].position;
-        bodies[i].velocity = phases[i].velocity;
-    }
+    Import import = {.phases = (const PhasePoint *)(progress + 1), .bodies = bodies};
+    pool_for(mover->pool, mover->setup.count, IMPORT_TASK_BODIES, import_some, &import);
     *state = (EngineState){root_side(mover->rule.base_side, progress->doublings),
                            mover->incest_before || progress->incest != NEVER};
-    mover->checksum = checksum;
-    return checksum == progress->checksum || fail(status, "wrong answer: the bodies were damaged on their way back");
+    mover->checksum = import.checksum;
+    return mover->checksum == progress->checksum ||
+           fail(status, "wrong answer: the bodies were damaged on their way back");
 }
 
 uint32_t mover_checksum(const DeviceMover *mover)

@@ -13,7 +13,7 @@ enum { MOVER_SLOTS = ENGINE_MAX_REQUESTS + 1 };
 /* Bytes on the device for each body, in all and in the largest buffer. */
 enum { MOVER_BYTES_PER_BODY = 480, MOVER_LARGEST_BYTES_PER_BODY = 96 };
 
-DeviceMover *mover_open(const EngineSetup *setup, DeviceProgram *program, Status *status);
+DeviceMover *mover_open(const EngineSetup *setup, DeviceProgram *program, Pool *pool, Status *status);
 void mover_close(DeviceMover *mover);
 
 /* A failure of the run itself, such as incest, has an exit status; a failure of the device has none. */

@@ -47,7 +47,7 @@ static bool open_device(Engine *engine, Device *device, Status *status)
 {
     const size_t count = engine->setup.count;
     DeviceProgram *program = checked_program(device, status);
-    engine->mover = program ? mover_open(&engine->setup, program, status) : NULL;
+    engine->mover = program ? mover_open(&engine->setup, program, engine->on.pool, status) : NULL;
     engine->journal = engine->mover ? journal_new(count, status) : NULL;
     engine->audited = engine->journal ? array_new(count, sizeof(Body), "bodies", status) : NULL;
     return engine->audited != NULL;

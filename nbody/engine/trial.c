@@ -60,7 +60,7 @@ static bool run_on_device(const EngineSetup *setup, DeviceProgram *program, cons
                           Status *status)
 {
     EngineState state = {setup->gravity.root_side, false};
-    DeviceMover *mover = mover_open(setup, program, status);
+    DeviceMover *mover = mover_open(setup, program, NULL, status);
     bool ok = mover && mover_load(mover, start, state, trial_step(0).after, status);
     for (int i = 1; ok && i <= TRIAL_STEPS; i++) {
         const Step step = trial_step(i);

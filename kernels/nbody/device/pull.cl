@@ -69,15 +69,22 @@ __kernel void pull_reference(__global const Point *points, __global const Node *
 __kernel void pull_direct(__global const Point *restrict points, __global Vec3 *accelerations, TreeRule rule,
                           uint first, uint end)
 {
-    const uint body = get_global_id(0);
-    if (body >= rule.count)
-        return;
+    __local Point tile[GROUP_SIZE];
+    const uint body = min((uint)get_global_id(0), rule.count - 1), item = get_local_id(0), size = get_local_size(0);
+    const bool is_own = body == get_global_id(0);
     const Vec3 at = points[body].at;
     Vec3 pull = vec3(0.0, 0.0, 0.0);
-    if (first > 0)
+    if (is_own && first > 0)
         pull = accelerations[body];
+    for (; first < end; first += size) {
+        tile[item] = points[min(first + item, end - 1)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        const uint sources = min(size, end - first);
 #pragma unroll 8
-    for (size_t source = first; source < end; source++)
-        pull = add_direct(pull, at, points[source], rule.eps2);
-    accelerations[body] = pull;
+        for (uint i = 0; i < sources; i++)
+            pull = add_direct(pull, at, tile[i], rule.eps2);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    if (is_own)
+        accelerations[body] = pull;
 }
