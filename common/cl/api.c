@@ -1,6 +1,7 @@
 #include "common/cl/api.h"
 
 #include <CL/cl_ext.h>
+#include <fenv.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -29,6 +30,28 @@ bool opencl_load(OpenCl *cl, Status *status)
         memcpy((char *)cl + functions[i].offset, &function, sizeof function);
     }
     return true;
+}
+
+void opencl_restore_arithmetic(void)
+{
+    fesetenv(FE_DFL_ENV);
+}
+
+/* clang-format off */
+#define BLOCKING_FUNCTIONS(X) \
+    X(Finish, cl_command_queue) X(ReleaseCommandQueue, cl_command_queue) X(ReleaseContext, cl_context) \
+    X(ReleaseProgram, cl_program) X(ReleaseKernel, cl_kernel) X(ReleaseMemObject, cl_mem) X(ReleaseEvent, cl_event)
+
+#define DEFINE(name, Object) static cl_int CL_API_CALL skip_##name(Object object) { (void)object; return CL_SUCCESS; }
+BLOCKING_FUNCTIONS(DEFINE)
+#undef DEFINE
+/* clang-format on */
+
+void opencl_abandon(OpenCl *cl)
+{
+#define REPLACE(name, Object) cl->name = skip_##name;
+    BLOCKING_FUNCTIONS(REPLACE)
+#undef REPLACE
 }
 
 static const char *code_name(cl_int code)

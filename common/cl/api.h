@@ -26,6 +26,13 @@ typedef struct {
 
 bool opencl_load(OpenCl *cl, Status *status);
 
+/* Call it after anything that may load part of a driver: a library built with -ffast-math turns denormals off in the
+ * thread that loads it, which would change the CPU's results. */
+void opencl_restore_arithmetic(void);
+
+/* From now on, Finish and the releases do nothing: on a device that has hung they might never return. */
+void opencl_abandon(OpenCl *cl);
+
 void opencl_describe(Status *status, cl_int code, const char *call, const char *subject);
 
 /* True for CL_SUCCESS. Otherwise the status names the call, what it was about, and the code. */

@@ -189,12 +189,13 @@ void device_ticket_free(DeviceTicket *ticket)
     if (!ticket)
         return;
     Device *device = ticket->staging->device;
+    Status ignored = {0};
     if (ticket->read.event) {
-        device->cl.WaitForEvents(1, &ticket->read.event); /* the read must not land in freed memory */
+        pace_wait(device, ticket->read, &ignored); /* the read must not land in freed memory */
         device->cl.ReleaseEvent(ticket->read.event);
     }
-    pace_before_command(device);
-    device->cl.EnqueueUnmapMemObject(device->queue, ticket->staging->handle, ticket->memory, 0, NULL, NULL);
+    if (!device->has_hung)
+        device->cl.EnqueueUnmapMemObject(device->queue, ticket->staging->handle, ticket->memory, 0, NULL, NULL);
     device_buffer_free(ticket->staging);
     free(ticket);
 }

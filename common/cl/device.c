@@ -1,4 +1,3 @@
-#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,7 +48,7 @@ Device *device_open(const Survey *survey, const SurveyDevice *which, const Devic
         device->info.group_limit /= 2;
 
     const bool ok = make_queue(device, which->platform_id, status);
-    fesetenv(FE_DFL_ENV); /* a driver built with -ffast-math turns denormals off in the thread that loads it */
+    opencl_restore_arithmetic();
     if (!ok) {
         device_close(device);
         return NULL;

@@ -58,6 +58,7 @@ struct Device {
     ProfileRow *uploads, *downloads;
     Stopwatch stopwatch;
     Pacing pacing;
+    bool has_hung;
     bool checking;     /* a program's known-answer check is running */
     unsigned captures; /* files written */
 };

@@ -33,6 +33,7 @@ typedef struct {
 
 typedef struct {
     Politeness politeness;
+    double timeout;              /* --gpu-timeout, in seconds; 0 for the default */
     int group_limit;             /* --cl-group-limit: a cap on the work-group size; 0 for none */
     bool portable_only;          /* --force-no-il-kernel */
     bool unchecked;              /* --cl-unchecked: programs skip their known-answer checks */

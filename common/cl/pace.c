@@ -10,6 +10,8 @@
 enum { MAX_BATCH_COMMANDS = 200 };
 static const double batch_seconds = 0.01, shortest_nap = 50e-6, longest_nap = 0.004, longest_first_sleep = 0.1;
 
+static const double default_timeout = 300;
+
 /* BOINC gives a task little time to obey a request to quit. */
 static const double longest_rest = 5;
 
@@ -41,7 +43,22 @@ static double nap_seconds(const Pacing *pacing, Marker marker, double now)
     return fmin(fmax(nap, shortest_nap), longest_nap);
 }
 
-static bool sleep_until_over(const Device *device, Marker marker, Status *status)
+/* A launch that is not cut may rightly last for any time. */
+static double patience(const Device *device, double expected)
+{
+    const DeviceOptions *options = &device->options;
+    if (options->timeout > 0)
+        return options->timeout;
+    return options->politeness.non_responsive ? INFINITY : fmax(default_timeout, 100 * expected);
+}
+
+static bool still_answers(const Device *device, Status *status)
+{
+    return !device->has_hung || fail(status, "it has stopped answering (see --gpu-timeout)");
+}
+
+/* Only our own naps count towards the timeout, since the whole machine may have been asleep. */
+static bool sleep_until_over(Device *device, Marker marker, Status *status)
 {
     const Pacing *pacing = &device->pacing;
     const int mode = polling_mode(device);
@@ -52,17 +69,22 @@ static bool sleep_until_over(const Device *device, Marker marker, Status *status
         if (!poll_event(device, marker.event, &over, status))
             return false;
     }
-    while (!over) {
-        if (mode == POLLING_AUTOMATIC)
-            system_sleep(nap_seconds(pacing, marker, system_seconds()));
-        else if (mode > 0)
-            system_sleep(fmin(1e-3 * mode, longest_rest));
-        else if (!OPENCL_CALL(&device->cl, WaitForEvents, "the queue", status, 1, &marker.event))
+    for (double left = patience(device, expected); !over && left > 0;) {
+        if (mode == POLLING_AUTOMATIC || mode > 0) {
+            const double nap =
+                mode > 0 ? fmin(1e-3 * mode, longest_rest) : nap_seconds(pacing, marker, system_seconds());
+            system_sleep(nap);
+            left -= nap;
+        } else if (!OPENCL_CALL(&device->cl, WaitForEvents, "the queue", status, 1, &marker.event)) {
             return false;
+        }
         if (!poll_event(device, marker.event, &over, status))
             return false;
     }
-    return true;
+    device->has_hung = !over;
+    if (device->has_hung)
+        opencl_abandon(&device->cl);
+    return still_answers(device, status);
 }
 
 bool pace_wait(Device *device, Marker marker, Status *status)
@@ -70,7 +92,7 @@ bool pace_wait(Device *device, Marker marker, Status *status)
     Pacing *pacing = &device->pacing;
     const double start = system_seconds();
     bool over = false;
-    if (!OPENCL_CALL(&device->cl, Flush, "the queue", status, device->queue) ||
+    if (!still_answers(device, status) || !OPENCL_CALL(&device->cl, Flush, "the queue", status, device->queue) ||
         !poll_event(device, marker.event, &over, status) || (!over && !sleep_until_over(device, marker, status)))
         return false;
     device_collect_timings(device);
@@ -120,7 +142,7 @@ bool device_finish(Device *device, Status *status)
     Pacing *pacing = &device->pacing;
     Marker marker = {0};
     if (pacing->busy_since == 0)
-        return true;
+        return still_answers(device, status);
     if (!mark(device, &marker, status))
         return false;
     const bool ok = pace_wait(device, marker, status);

@@ -1,4 +1,3 @@
-#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +68,7 @@ static bool compile(DeviceProgram *program, const char *flags, Status *status)
     const char *name = program->recipe.name;
     const bool ok =
         OPENCL_CALL(&device->cl, BuildProgram, name, status, program->handle, 1, &device->id, flags, NULL, NULL);
-    fesetenv(FE_DFL_ENV); /* as in device_open: the compiler may only now have been loaded */
+    opencl_restore_arithmetic();
     char *log = build_log(program);
     if (log && !ok)
         status_set(status, 0, "%s\n%s", status->message, log);

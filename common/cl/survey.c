@@ -202,7 +202,9 @@ static bool add_platforms(Survey *survey, Status *status)
 Survey *survey_take(Status *status)
 {
     Survey *survey = array_new(1, sizeof *survey, "list of devices", status);
-    if (survey && opencl_load(&survey->cl, status) && add_platforms(survey, status))
+    const bool ok = survey && opencl_load(&survey->cl, status) && add_platforms(survey, status);
+    opencl_restore_arithmetic();
+    if (ok)
         return survey;
     free(survey);
     return NULL;

@@ -90,6 +90,8 @@ static const Flag device_flags[] = {
      "the part of a launch's expected time to sleep through (default 0.75)", -DBL_MAX, DBL_MAX},
     {"force-no-il-kernel", 0, FLAG_SWITCH, AT(backend.device.portable_only), NULL, "use only the portable kernels",
      0, 0},
+    {"gpu-timeout", 0, FLAG_REAL, AT(backend.device.timeout), "SECONDS",
+     "give up a GPU that does not answer for so long (default: 300)", 0, 1e9},
     {"cl-group-limit", 0, FLAG_INTEGER, AT(backend.device.group_limit), "N", "the largest work-group", 0, INT_MAX},
     {"cl-cache", 0, FLAG_WORD, AT(backend.device.cache_folder), "DIR",
      "where built kernels are kept; an empty name keeps none", 0, 0},

@@ -81,6 +81,7 @@ FAULTS = {
     "no platform": ({**os.environ, "OCL_ICD_VENDORS": "/nonexistent"}, "no OpenCL platform is installed"),
     "no device": (mock(devices=";"), "there is no OpenCL device 0"),
     "no doubles": (mock(devices="!AMD"), "it has no double precision"),
+    "no doubles, and harm to the CPU's rounding": (mock("rounding", "!AMD"), "it has no double precision"),
     "little memory": (mock("memory:10000"), "has too little memory"),
     "no context": (mock("context"), "clCreateContext failed for Mock GPU 0.0: CL_DEVICE_NOT_AVAILABLE (-2)"),
     "memory taken": (mock("allocation:5"), "CL_MEM_OBJECT_ALLOCATION_FAILURE (-4)"),
@@ -143,6 +144,13 @@ def test_a_device_lost_midway_through_a_simulation(tmp_path, fault):
 @pytest.mark.parametrize("fault", ["lost:1", "lost:6", "lost-quietly:2", "lost-quietly:9"])
 def test_a_device_lost_midway_through_an_integral(tmp_path, fault):
     assert_fell_back(STRIPE.validate(tmp_path, *MIDWAY, env=mock(fault)), "CL_OUT_OF_RESOURCES", midway=True)
+
+
+@each_example
+def test_a_device_that_hangs(tmp_path, example):
+    # The first launch hangs, so that no launch can merely be slow.
+    done = example.validate(tmp_path, *MIDWAY, "--gpu-timeout", 0.05, env=mock("hang:1"))
+    assert_fell_back(done, "it has stopped answering", midway=True)
 
 
 @pytest.mark.parametrize("example, fault", [

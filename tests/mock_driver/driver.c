@@ -3,6 +3,7 @@
  * the others are PoCL's, with that word changed to a copy of its table in which some entries are ours. */
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -202,6 +203,17 @@ static bool is_lost(void)
     return mock.settings.lost_at && mock.launches >= mock.settings.lost_at;
 }
 
+static bool has_hung(void)
+{
+    return mock.settings.hang_at && mock.launches >= mock.settings.hang_at;
+}
+
+static void abort_if_hung(void)
+{
+    if (has_hung())
+        abort();
+}
+
 static bool refuses_commands(void)
 {
     return is_lost() && !mock.settings.lost_quietly;
@@ -253,7 +265,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
                      cl_event *event)
 {
     mock.launches++;
-    if (is_lost())
+    if (is_lost() || has_hung())
         return marker(queue, waits, wait_list, event);
     const cl_int code =
         mock.real->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group, waits, wait_list, event);
@@ -265,6 +277,8 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
 static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size, void *to,
                           cl_uint waits, const cl_event *wait_list, cl_event *event)
 {
+    if (blocking)
+        abort_if_hung();
     if (is_lost())
         return blocking ? CL_OUT_OF_RESOURCES : marker(queue, waits, wait_list, event);
     return adopt_event(
@@ -275,7 +289,21 @@ static cl_int event_info(cl_event event, cl_event_info what, size_t room, void *
 {
     if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && is_lost())
         return ANSWER(cl_int, CL_OUT_OF_RESOURCES);
+    if (what == CL_EVENT_COMMAND_EXECUTION_STATUS && has_hung())
+        return ANSWER(cl_int, CL_RUNNING);
     return mock.real->clGetEventInfo(event, what, room, to, size_out);
+}
+
+static cl_int wait_for_events(cl_uint count, const cl_event *events)
+{
+    abort_if_hung();
+    return mock.real->clWaitForEvents(count, events);
+}
+
+static cl_int finish(cl_command_queue queue)
+{
+    abort_if_hung();
+    return mock.real->clFinish(queue);
 }
 
 /* ---- Oclgrind 21.10 loses track of which bytes of a buffer are initialised when the host writes only some of them,
@@ -348,6 +376,8 @@ static void fill_table(cl_icd_dispatch *table)
     table->clEnqueueNDRangeKernel = launch;
     table->clEnqueueReadBuffer = read_buffer;
     table->clGetEventInfo = event_info;
+    table->clWaitForEvents = wait_for_events;
+    table->clFinish = finish;
     if (mock.settings.oclgrind) {
         table->clEnqueueWriteBuffer = write_whole;
         table->clEnqueueFillBuffer = fill_whole;
@@ -361,6 +391,8 @@ static cl_int platform_ids(cl_uint room, cl_platform_id *to, cl_uint *count)
         if (!open_real_driver())
             return CL_PLATFORM_NOT_FOUND_KHR;
         fill_table(&mock.table);
+        if (mock.settings.changes_rounding)
+            fesetround(FE_UPWARD);
     }
     for (size_t p = 0; p < mock.settings.platform_count; p++) {
         mock.platforms[p] = (struct _cl_platform_id){&mock.table, p};

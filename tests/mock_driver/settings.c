@@ -29,11 +29,13 @@ static bool read_fault(MockSettings *s, const char *text)
         return s->no_binaries = true;
     if (strcmp(text, "contraction") == 0)
         return s->contracts = true;
+    if (strcmp(text, "rounding") == 0)
+        return s->changes_rounding = true;
     if (sscanf(text, "lost-quietly:%zu", &s->lost_at) == 1)
         return s->lost_quietly = true;
     return sscanf(text, "memory:%zu", &s->memory) == 1 || sscanf(text, "kernel-limit:%zu", &s->kernel_limit) == 1 ||
            sscanf(text, "allocation:%zu", &s->failing_buffer) == 1 || sscanf(text, "lost:%zu", &s->lost_at) == 1 ||
-           sscanf(text, "build:%63s", s->failing_build) == 1 ||
+           sscanf(text, "hang:%zu", &s->hang_at) == 1 || sscanf(text, "build:%63s", s->failing_build) == 1 ||
            sscanf(text, "bit:%63[^:]:%zu:%zu:%zu:%zu", s->bit.kernel, &s->bit.argument, &s->bit.byte, &s->bit.stride,
                   &s->bit.launch) == 5;
 }

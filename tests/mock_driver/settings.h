@@ -13,6 +13,8 @@
  *     contraction           the compiler ignores FP_CONTRACT OFF
  *     lost:N                from the Nth launch on, every command is refused
  *     lost-quietly:N        likewise, but launches are accepted and the failure shows only in events and reads
+ *     hang:N                from the Nth launch on, nothing ends, and a call that would wait for ever aborts
+ *     rounding              loading the driver changes the calling thread's rounding
  *     bit:KERNEL:ARGUMENT:BYTE:STRIDE:N
  *                           from that kernel's Nth launch on, the lowest bit of that byte of that buffer (both counted
  *                           from 0) is flipped afterwards, and of every STRIDEth byte from there unless STRIDE is 0 */
@@ -35,8 +37,8 @@ typedef struct {
     MockGpu gpus[MOCK_MAX][MOCK_MAX];
 
     /* Zero, or empty, for a fault that is off. */
-    size_t memory, kernel_limit, failing_buffer, lost_at;
-    bool no_context, no_binaries, contracts, lost_quietly;
+    size_t memory, kernel_limit, failing_buffer, lost_at, hang_at;
+    bool no_context, no_binaries, contracts, lost_quietly, changes_rounding;
     char failing_build[64];
     struct {
         char kernel[64];
