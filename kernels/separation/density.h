@@ -54,11 +54,13 @@ INLINE void quad_horner(Real *sum, const Real *x, double coefficient)
 INLINE Real halved(Real value, Real shifted)
 {
     const double limit = ROUNDING_SHIFT + 1074.0;
-    const RealBits bits = real_bits(value) - (real_bits(shifted) << 52);
-#if LANES == 1
-    return real_from_bits(real_bits(shifted) <= double_bits(limit) ? bits : 0); /* spares a GPU's double units */
+#if defined(__OPENCL_VERSION__)
+    /* The same in whole numbers and on one half of the value, which leaves a GPU's double-precision units free. */
+    const uint2 parts = as_uint2(value);
+    const double result = as_double((uint2)(parts.x, parts.y - ((uint)double_bits(shifted) << 20)));
+    return double_bits(shifted) <= double_bits(limit) ? result : 0.0;
 #else
-    return real_keep(real_le(shifted, real_of(limit)), real_from_bits(bits));
+    return real_keep(real_le(shifted, real_of(limit)), real_from_bits(real_bits(value) - (real_bits(shifted) << 52)));
 #endif
 }
 
@@ -141,28 +143,56 @@ INLINE void quad_power_law(TermKind kind, const Term *term, const Real *t_square
         density[i] = real_exp(density[i]);
 }
 
+#if defined(NVIDIA_ROOTS)
+/* Exactly rounded, like sqrt, but with one test for unusual arguments instead of four, so that the roots overlap:
+ * a cubic step from the hardware's estimate of 1 / sqrt x, and Markstein's correction. */
+INLINE void quad_roots(double *x)
+{
+    uint outlier = 0;
+    FOR_QUAD (i)
+        outlier = max(outlier, as_uint2(x[i]).y - 0x10000000U);
+    if (outlier >= 0x60000000U) {
+        FOR_QUAD (i)
+            x[i] = sqrt(x[i]);
+        return;
+    }
+    FOR_QUAD (i) {
+        double y;
+        asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x[i]));
+        const double error = fma(x[i], -(y * y), 1.0);
+        y = fma(fma(error, 0.375, 0.5), y * error, y);
+        const double root = x[i] * y, half_y = as_double(as_uint2(y) - (uint2)(0, 1 << 20));
+        x[i] = fma(fma(root, -root, x[i]), half_y, root);
+    }
+}
+#else
+INLINE void quad_roots(Real *x)
+{
+    FOR_QUAD (i)
+        x[i] = real_sqrt(x[i]);
+}
+#endif
+
 /* Four samples are taken in two stages, so that a loop can start the next four's square roots before it needs them.
  * `kind` is the term's, as a constant. The first stage gives what the density is a function of. */
 INLINE void quad_start(TermKind kind, const Sight *sight, const Real *distance, Real *argument)
 {
     FOR_QUAD (i) {
-        const Real along = real_fma(sight->slope, distance[i], sight->offset);
-        const Real t_squared = real_fma(along, along, sight->miss_squared);
-        if (kind == TERM_STREAM)
-            argument[i] = along;
-        else if (kind == TERM_DISK)
-            argument[i] = real_fma(sight->rise, distance[i], real_sqrt(t_squared));
-        else if (kind == TERM_HERNQUIST)
-            argument[i] = real_sqrt(t_squared);
-        else
-            argument[i] = t_squared;
+        argument[i] = real_fma(sight->slope, distance[i], sight->offset);
+        if (kind != TERM_STREAM)
+            argument[i] = real_fma(argument[i], argument[i], sight->miss_squared);
     }
+    if (kind == TERM_DISK || kind == TERM_HERNQUIST)
+        quad_roots(argument);
+    if (kind == TERM_DISK)
+        FOR_QUAD (i)
+            argument[i] = real_fma(sight->rise, distance[i], argument[i]);
 }
 
-/* Where there is no root to wait for, starting early only takes up registers. */
+/* Where there is no root to wait for, or a GPU has other work-items to turn to, starting early only takes registers. */
 INLINE bool starts_early(TermKind kind)
 {
-    return kind == TERM_DISK || kind == TERM_HERNQUIST;
+    return LANES > 1 && (kind == TERM_DISK || kind == TERM_HERNQUIST);
 }
 
 /* Division is slow, so two samples share one. */

@@ -11,8 +11,16 @@ enum { AXIS_DISTANCE, AXIS_MU, AXIS_NU, AXES };
  * STRANDS interleaved sums, which are then added pairwise. */
 enum { BLOCK = 1024, STRANDS = 32, TILE_SIDE = 32 };
 
-/* The doubles of one node: (R, weight), or (cosine, sine, weight). */
-enum { DISTANCE_WIDTH = 2, ANGLE_WIDTH = 3 };
+/* The doubles of one node: (R, weight), or (cosine, sine, weight, 0). Both are even, so a device can load pairs. */
+enum { DISTANCE_WIDTH = 2, ANGLE_WIDTH = 4 };
+
+#if defined(__OPENCL_VERSION__)
+#define NODE_DISTANCE(nodes, i) (((__global const double2 *)(nodes))[i].x)
+#define NODE_WEIGHT(nodes, i) (((__global const double2 *)(nodes))[i].y)
+#else
+#define NODE_DISTANCE(nodes, i) ((nodes)[(i)*DISTANCE_WIDTH])
+#define NODE_WEIGHT(nodes, i) ((nodes)[(i)*DISTANCE_WIDTH + 1])
+#endif
 
 /* The product of three rules, each a run of nodes in one array of doubles. There are at most TILE_SIDE of each angle,
  * and a multiple of QUAD distances. Line l has mu number l / count[AXIS_NU]. */
@@ -43,7 +51,7 @@ INLINE void start_nodes(TermKind kind, const Sight *sight, GLOBAL const double *
 {
     Real distance[QUAD];
     FOR_QUAD (i)
-        distance[i] = real_of(nodes[i * DISTANCE_WIDTH]);
+        distance[i] = real_of(NODE_DISTANCE(nodes, i));
     quad_start(kind, sight, distance, argument);
 }
 
@@ -58,7 +66,7 @@ INLINE Real line_sum_of_kind(TermKind kind, const Term *term, const Sight *sight
     for (uint32_t left = count; left > 0; left -= QUAD, nodes += QUAD * DISTANCE_WIDTH) {
         FOR_QUAD (i) {
             argument[i] = next[i];
-            weight[i] = real_of(nodes[i * DISTANCE_WIDTH + 1]);
+            weight[i] = real_of(NODE_WEIGHT(nodes, i));
         }
         if (!starts_early(kind))
             start_nodes(kind, sight, nodes, argument);

@@ -24,6 +24,7 @@ struct Engine {
 
     size_t stride;     /* the stars whose densities there is room for */
     double *densities; /* made when the processor first needs it */
+    size_t density_capacity;
     double *sums;
     Term *held;            /* the terms whose densities the back end holds for all stars, if `holding` */
     bool holding, filling; /* `filling`: it will hold them once the last star is scored */
@@ -197,9 +198,10 @@ static CheckOutcome stars_on_device(Engine *engine, const StarWork *work, Status
 
 static bool stars_on_cpu(Engine *engine, const StarWork *work, Status *status)
 {
-    if (!engine->densities)
-        engine->densities =
-            array_new(engine->stride, shape_term_count(engine->shape) * sizeof(double), "stars' densities", status);
+    /* Not zeroed, so that the threads share the cost of touching its pages. */
+    engine->densities =
+        array_grow(engine->densities, &engine->density_capacity, engine->stride * shape_term_count(engine->shape),
+                   sizeof(double), "densities", status);
     if (!engine->densities)
         return false;
     cpu_star_densities(engine->cpu, engine->shape, work, engine->densities);

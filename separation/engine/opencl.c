@@ -65,8 +65,12 @@ ProgramRecipe opencl_recipe(const Shape *shape, char defines[DEFINES_SIZE])
 {
     snprintf(defines, DEFINES_SIZE, "-DHALO_KIND=%d -DSTREAMS=%zu -DMAGNITUDE_NODES=%u -DMODFIT=%d", (int)shape->halo,
              shape->stream_count, (unsigned)shape->convolution.padded_count, shape->convolution.modfit);
-    return (ProgramRecipe){
-        .name = "separation", .source = separation_engine_source, .defines = defines, .group_size = GROUP};
+    return (ProgramRecipe){.name = "separation",
+                           .source = separation_engine_source,
+                           .defines = defines,
+                           .group_size = GROUP,
+                           .variant_vendor = VENDOR_NVIDIA,
+                           .variant_defines = "-DNVIDIA_ROOTS"};
 }
 
 static bool fill_buffer(DeviceBuffer *buffer, const void *from, size_t bytes, Status *status)

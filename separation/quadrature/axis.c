@@ -51,43 +51,43 @@ void axis_free(Axis *axis)
     axis->shells = NULL;
 }
 
-double axis_position(const Axis *axis, uint32_t row, uint32_t index)
+/* Runs can be a node or two long, so the weights' exponentials are taken for all of them together. Rows come in order,
+ * and those with a spread come last. */
+static void read_distances(const Axis *axis, const Run *runs, size_t run_count, double *positions, double *weights)
 {
-    if (axis->kind == AXIS_DISTANCE)
-        return axis->shells[index].r * axis->convolution->nodes[row].ratio;
-    return maths_radians(axis->start + (index + 0.5) * axis->step);
-}
-
-static void read_distances(const Axis *axis, Run run, double *positions, double *weights)
-{
-    const MagnitudeNode *node = &axis->convolution->nodes[run.row];
-    const Shell *shells = axis->shells + run.first;
-    if (node->spread != 0.0) {
-        for (uint32_t i = 0; i < run.count + AXIS_SLACK; i++)
-            weights[i] = i < run.count ? node->spread * shells[i].steepness : 0.0;
-        LANES_PICK(rule_routines, axis->isa)->falloffs(weights, run.count);
+    const MagnitudeNode *nodes = axis->convolution->nodes;
+    size_t plain = 0, count = 0;
+    for (const Run *run = runs; run < runs + run_count; run++) {
+        const double spread = nodes[run->row].spread;
+        if (spread == 0.0)
+            count = plain += run->count;
+        for (uint32_t i = 0; spread != 0.0 && i < run->count; i++)
+            weights[count++] = spread * axis->shells[run->first + i].steepness;
     }
-    for (uint32_t i = 0; i < run.count; i++) {
-        positions[i] = shells[i].r * node->ratio;
-        weights[i] = shells[i].weight * node->weight * (node->spread != 0.0 ? weights[i] : 1.0);
-    }
-}
-
-static void read_angles(const Axis *axis, Run run, double *positions, double *weights)
-{
-    for (uint32_t i = 0; i < run.count; i++) {
-        positions[i] = axis_position(axis, 0, run.first + i);
-        weights[i] = axis->kind == AXIS_NU ? axis->width * maths_cos(positions[i]) : axis->width;
+    memset(weights + count, 0, AXIS_SLACK * sizeof *weights);
+    LANES_PICK(rule_routines, axis->isa)->falloffs(weights + plain, count - plain);
+    count = 0;
+    for (const Run *run = runs; run < runs + run_count; run++) {
+        const MagnitudeNode node = nodes[run->row];
+        const Shell *shells = axis->shells + run->first;
+        for (uint32_t i = 0; i < run->count; i++, count++) {
+            positions[count] = shells[i].r * node.ratio;
+            weights[count] = shells[i].weight * node.weight * (count < plain ? 1.0 : weights[count]);
+        }
     }
 }
 
 void axis_read(const Axis *axis, const Run *runs, size_t run_count, double *positions, double *weights)
 {
-    for (size_t i = 0; i < run_count; i++) {
-        (axis->kind == AXIS_DISTANCE ? read_distances : read_angles)(axis, runs[i], positions, weights);
-        positions += runs[i].count;
-        weights += runs[i].count;
+    if (axis->kind == AXIS_DISTANCE) {
+        read_distances(axis, runs, run_count, positions, weights);
+        return;
     }
+    for (const Run *run = runs; run < runs + run_count; run++)
+        for (uint32_t i = 0; i < run->count; i++, positions++, weights++) {
+            *positions = axis_position(axis, 0, run->first + i);
+            *weights = axis->kind == AXIS_NU ? axis->width * maths_cos(*positions) : axis->width;
+        }
 }
 
 size_t axis_packed_count(const Axis *axis, size_t count)
@@ -106,5 +106,7 @@ void axis_pack(const Axis *axis, const double *positions, const double *weights,
             *out++ = maths_sin(position);
         }
         *out++ = i < count ? weights[i] : 0.0;
+        if (axis->kind != AXIS_DISTANCE)
+            *out++ = 0.0;
     }
 }

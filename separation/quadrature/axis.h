@@ -4,6 +4,7 @@
 #define SEPARATION_QUADRATURE_AXIS_H
 
 #include "common/isa.h"
+#include "common/maths.h"
 #include "separation/model.h"
 #include "separation/sky.h"
 
@@ -31,9 +32,14 @@ bool axis_init(Axis *axis, int kind, Range range, const Convolution *convolution
 void axis_free(Axis *axis);
 
 /* In kpc, or in radians from the frame's node or equator. */
-double axis_position(const Axis *axis, uint32_t row, uint32_t index);
+static inline double axis_position(const Axis *axis, uint32_t row, uint32_t index)
+{
+    if (axis->kind == AXIS_DISTANCE)
+        return axis->shells[index].r * axis->convolution->nodes[row].ratio;
+    return maths_radians(axis->start + (index + 0.5) * axis->step);
+}
 
-/* Writes the runs' nodes one after another. Each array needs room for AXIS_SLACK more, which it may overwrite. */
+/* Writes the nodes of runs whose rows ascend. Each array needs room for AXIS_SLACK more, which it may overwrite. */
 enum { AXIS_SLACK = 32 };
 void axis_read(const Axis *axis, const Run *runs, size_t run_count, double *positions, double *weights);
 

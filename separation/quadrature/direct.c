@@ -37,30 +37,36 @@ uint64_t direct_tile_count(const Axis axes[AXES])
     return (uint64_t)piece_count(&axes[AXIS_DISTANCE]) * piece_count(&axes[AXIS_MU]) * piece_count(&axes[AXIS_NU]);
 }
 
+typedef struct {
+    size_t number;
+    Placement placement;
+} Placed;
+
+static Placement place_piece(const Axis *axis, size_t number, Placed *placed, Batch *batch)
+{
+    if (placed->placement.count == 0 || placed->number != number) {
+        Piece piece;
+        const size_t count = read_piece(axis, number, &piece);
+        axis_pack(axis, piece.positions, piece.weights, count,
+                  batch_place(batch, axis->kind, axis_packed_count(axis, count), &placed->placement));
+        placed->number = number;
+    }
+    return placed->placement;
+}
+
+/* A tile's number has the pieces of distance, mu and nu as its digits. */
 void direct_fill(const Axis axes[AXES], uint64_t first, Batch *batch)
 {
-    struct {
-        size_t number;
-        Placement placement;
-    } placed[AXES][REMEMBERED] = {0};
-    for (uint64_t tile = first, end = direct_tile_count(axes); tile < end && !batch_is_full(batch); tile++) {
+    Placed placed[AXES][REMEMBERED] = {0};
+    const size_t counts[AXES] = {piece_count(&axes[0]), piece_count(&axes[1]), piece_count(&axes[2])};
+    size_t digits[AXES] = {first / counts[2] / counts[1], first / counts[2] % counts[1], first % counts[2]};
+    while (digits[0] < counts[0] && !batch_is_full(batch)) {
         Placement rules[AXES];
-        uint64_t rest = tile;
-        for (int kind = AXES - 1; kind >= 0; kind--) {
-            const Axis *axis = &axes[kind];
-            const size_t number = rest % piece_count(axis);
-            Placement *placement = &placed[kind][number % REMEMBERED].placement;
-            if (placement->count == 0 || placed[kind][number % REMEMBERED].number != number) {
-                Piece piece;
-                const size_t count = read_piece(axis, number, &piece);
-                axis_pack(axis, piece.positions, piece.weights, count,
-                          batch_place(batch, kind, axis_packed_count(axis, count), placement));
-                placed[kind][number % REMEMBERED].number = number;
-            }
-            rules[kind] = *placement;
-            rest /= piece_count(axis);
-        }
+        for (int axis = 0; axis < AXES; axis++)
+            rules[axis] = place_piece(&axes[axis], digits[axis], &placed[axis][digits[axis] % REMEMBERED], batch);
         batch_add(batch, rules);
+        for (int axis = AXES - 1; ++digits[axis] == counts[axis] && axis > 0; axis--)
+            digits[axis] = 0;
     }
 }
 

@@ -51,24 +51,31 @@ static void add_moments(const PanelTree *tree, Panel *panel, double *positions, 
     LANES_PICK(rule_routines, tree->axis->isa)->add_moments(positions, weights, count, panel->moments);
 }
 
-static void weigh_nodes(const PanelTree *tree, Panel *panel)
+static void weigh_runs(const PanelTree *tree, Panel *panel, const Run *runs, size_t run_count, size_t count)
 {
     double positions[CHUNK + AXIS_SLACK], weights[CHUNK + AXIS_SLACK];
-    size_t held = 0, left = panel->count;
+    axis_read(tree->axis, runs, run_count, positions, weights);
+    for (size_t i = 0; i < count; i++)
+        panel->weight += fabs(weights[i]);
+    add_moments(tree, panel, positions, weights, count);
+}
+
+static void weigh_nodes(const PanelTree *tree, Panel *panel)
+{
+    Run pieces[MAX_CONVOLVE];
+    size_t piece_count = 0, held = 0, left = panel->count;
     for (size_t i = 0; i < panel->run_count; i++)
         for (Run rest = panel->runs[i]; rest.count > 0;) {
-            const Run piece = {rest.row, rest.first, (uint32_t)size_min(rest.count, CHUNK - held)};
-            axis_read(tree->axis, &piece, 1, positions + held, weights + held);
-            rest.first += piece.count;
-            rest.count -= piece.count;
-            held += piece.count;
-            left -= piece.count;
-            if (held < CHUNK && left > 0)
-                continue;
-            for (size_t k = 0; k < held; k++)
-                panel->weight += fabs(weights[k]);
-            add_moments(tree, panel, positions, weights, held);
-            held = 0;
+            const uint32_t taken = (uint32_t)size_min(rest.count, CHUNK - held);
+            pieces[piece_count++] = (Run){rest.row, rest.first, taken};
+            rest.first += taken;
+            rest.count -= taken;
+            held += taken;
+            left -= taken;
+            if (held == CHUNK || left == 0) {
+                weigh_runs(tree, panel, pieces, piece_count, held);
+                piece_count = held = 0;
+            }
         }
 }
 
