@@ -12,7 +12,7 @@ const char *isa_name(Isa isa);
 bool isa_available(Isa isa);
 Isa isa_widest(void);
 
-/* False on an x86-64 processor without FMA, where the C library's fma is exact but very slow. */
+/* False on an x86-64 processor without FMA, where fma is exact but slow: see common/fused.h. */
 bool isa_has_fma(void);
 
 #define LANES_DECLARE(Type, name) extern const Type name##_scalar, name##_avx2, name##_avx512, name##_neon
