@@ -97,7 +97,8 @@ static bool set_up(Scorer *scorer, const ScorerSetup *setup, Backend *backend, S
     scorer->components = array_new(components, sizeof(Component), "components", status);
     scorer->totals = array_new(components + 1, sizeof(Sum), "components", status);
     scorer->values = array_new(2 * components, sizeof(double), "components", status);
-    scorer->integrator = integrator_new(setup->survey, setup->quadrature, backend_isa(backend), status);
+    scorer->integrator =
+        integrator_new(setup->survey, setup->quadrature, backend_isa(backend), backend_pool(backend), status);
     if (!scorer->terms || !scorer->integrals || !scorer->too_thin || !scorer->components || !scorer->totals ||
         !scorer->values || !scorer->integrator)
         return false;

@@ -4,13 +4,13 @@
 #include "kernels/separation/tile.h"
 
 /* One work-item for each line of sight, and one block for each tile. */
-__kernel void probabilities(__global double *values, __global const Tile *tiles, __global const double *nodes,
-                            const Term term, const Frame frame, const uint tile_count)
+__kernel void probabilities(__global double *values, __global const Tile *tiles, const uint first, const uint count,
+                            __global const double *nodes, const Term term, const Frame frame)
 {
     const size_t item = get_global_id(0);
-    if (item / BLOCK >= tile_count)
+    if (item / BLOCK >= count)
         return;
-    const Tile tile = tiles[item / BLOCK];
+    const Tile tile = tiles[first + item / BLOCK];
     const uint line = item % BLOCK, across = tile.count[AXIS_NU];
     double value = 0.0;
     if (line < tile.count[AXIS_MU] * across) {
@@ -62,7 +62,7 @@ __kernel void star_scores(__global double *values, __global const double *densit
 }
 
 /* One work-group, of any size, for each block. */
-__kernel void summarization(__global double *sums, __global const double *values)
+__kernel void summarization(__global double *sums, const uint first, __global const double *values)
 {
     __local double strands[STRANDS];
     values += get_group_id(0) * BLOCK;
@@ -77,6 +77,6 @@ __kernel void summarization(__global double *sums, __global const double *values
         double own[STRANDS];
         for (int i = 0; i < STRANDS; i++)
             own[i] = strands[i];
-        sums[get_group_id(0)] = strands_total(own);
+        sums[first + get_group_id(0)] = strands_total(own);
     }
 }

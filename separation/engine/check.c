@@ -21,7 +21,7 @@ static bool same_bits(const double *found, const double *expected, size_t count,
 CheckOutcome check_tiles(OpenclEngine *engine, Cpu cpu, const Shape *shape, Batch *batch, size_t first, size_t count,
                          Status *status)
 {
-    double expected[BATCH_TILES];
+    double expected[MOST_CHECKED_TILES];
     if (!opencl_start_tiles(engine, batch, status))
         return CHECK_NOT_RUN;
     for (size_t i = 0; i < count; i++)

@@ -11,6 +11,8 @@ typedef enum {
     CHECK_WRONG,
 } CheckOutcome;
 
+enum { MOST_CHECKED_TILES = 8 };
+
 /* Each does its work on the device, and meanwhile a part of it on the processor: `count` tiles from `first`, or one
  * block of stars. Unless it passes, the status says why. */
 CheckOutcome check_tiles(OpenclEngine *engine, Cpu cpu, const Shape *shape, Batch *batch, size_t first, size_t count,

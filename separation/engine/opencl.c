@@ -7,7 +7,7 @@
 
 extern const char separation_engine_source[];
 
-enum { GROUP = 128 };
+enum { GROUP = 128, WINDOW = 4096 /* the tiles whose lines' sums are held at once */ };
 
 enum { PROBABILITIES, STAR_PROBABILITIES, STAR_SCORES, SUMMARIZATION, KERNELS };
 enum { TILES, NODES, VALUES, SUMS, STARS, MAGNITUDES, TERMS, KEPT, COMPONENTS, DENSITIES, BUFFERS };
@@ -27,19 +27,19 @@ typedef struct {
     size_t count, item_size;
 } BufferPlan;
 
-static size_t most_blocks(const Shape *shape, size_t stride)
+static size_t most_blocks(const Shape *shape, size_t stride, size_t tiles)
 {
-    return size_max(BATCH_TILES, pieces_of(stride, BLOCK) * shape_score_count(shape));
+    return size_max(tiles, pieces_of(stride, BLOCK) * shape_score_count(shape));
 }
 
 static BufferPlan plan_buffer(int buffer, const Shape *shape, const Catalogue *stars, size_t stride)
 {
-    const size_t terms = shape_term_count(shape), blocks = most_blocks(shape, stride);
+    const size_t terms = shape_term_count(shape);
     const BufferPlan plans[BUFFERS] = {
         [TILES] = {"tiles", BATCH_TILES, sizeof(Tile)},
         [NODES] = {"nodes", BATCH_DOUBLES, sizeof(double)},
-        [VALUES] = {"values", blocks, BLOCK * sizeof(double)},
-        [SUMS] = {"sums", blocks, sizeof(double)},
+        [VALUES] = {"values", most_blocks(shape, stride, WINDOW), BLOCK * sizeof(double)},
+        [SUMS] = {"sums", most_blocks(shape, stride, BATCH_TILES), sizeof(double)},
         [STARS] = {"stars", stars->stride, STAR_L * sizeof(double)},
         [MAGNITUDES] = {"magnitude nodes", shape->convolution.padded_count, sizeof(MagnitudeNode)},
         [TERMS] = {"terms", terms, sizeof(Term)},
@@ -91,7 +91,7 @@ static bool set_up(OpenclEngine *engine, DeviceProgram *program, const Catalogue
                   device_buffer_new(engine->device, plan.name, plan.count, plan.item_size, status)))
             return false;
     }
-    engine->ticket = device_ticket_new(engine->device, "sums", most_blocks(shape, stride) * sizeof(double), status);
+    engine->ticket = device_ticket_new(engine->device, "sums", device_buffer_size(engine->buffers[SUMS]), status);
     return engine->ticket &&
            fill_buffer(engine->buffers[STARS], stars->data, STAR_L * stars->stride * sizeof(double), status) &&
            fill_buffer(engine->buffers[MAGNITUDES], shape->convolution.nodes,
@@ -123,24 +123,35 @@ void opencl_free(OpenclEngine *engine)
     free(engine);
 }
 
-static bool summarize(OpenclEngine *engine, size_t blocks, Status *status)
+static bool summarize(OpenclEngine *engine, size_t first, size_t blocks, Status *status)
 {
     const size_t group = size_min(STRANDS, engine->group_size);
-    engine->blocks = blocks;
     return DEVICE_LAUNCH(engine->kernels[SUMMARIZATION], blocks * group, group, status, ARG_OUT(engine->buffers[SUMS]),
-                         ARG_IN(engine->buffers[VALUES])) &&
-           device_read_later(engine->ticket, 0, engine->buffers[SUMS], 0, blocks * sizeof(double), status);
+                         ARG_UINT(first), ARG_IN(engine->buffers[VALUES]));
+}
+
+static bool ask_for_sums(OpenclEngine *engine, size_t blocks, Status *status)
+{
+    engine->blocks = blocks;
+    return device_read_later(engine->ticket, 0, engine->buffers[SUMS], 0, blocks * sizeof(double), status);
 }
 
 bool opencl_start_tiles(OpenclEngine *engine, const Batch *batch, Status *status)
 {
     DeviceBuffer **buffers = engine->buffers;
-    return fill_buffer(buffers[TILES], batch->tiles, batch->tile_count * sizeof(Tile), status) &&
-           fill_buffer(buffers[NODES], batch->nodes, batch->used * sizeof(double), status) &&
-           DEVICE_LAUNCH_SLICED(engine->kernels[PROBABILITIES], batch->tile_count * BLOCK, 0, status,
-                                ARG_OUT(buffers[VALUES]), ARG_IN(buffers[TILES]), ARG_IN(buffers[NODES]),
-                                ARG_VALUE(batch->term), ARG_VALUE(engine->shape->frame), ARG_UINT(batch->tile_count)) &&
-           summarize(engine, batch->tile_count, status);
+    if (!fill_buffer(buffers[TILES], batch->tiles, batch->tile_count * sizeof(Tile), status) ||
+        !fill_buffer(buffers[NODES], batch->nodes, batch->used * sizeof(double), status))
+        return false;
+    for (size_t first = 0; first < batch->tile_count; first += WINDOW) {
+        const size_t count = size_min(WINDOW, batch->tile_count - first);
+        if ((first > 0 && !device_pace(engine->device, status)) ||
+            !DEVICE_LAUNCH_SLICED(engine->kernels[PROBABILITIES], count * BLOCK, 0, status, ARG_OUT(buffers[VALUES]),
+                                  ARG_IN(buffers[TILES]), ARG_UINT(first), ARG_UINT(count), ARG_IN(buffers[NODES]),
+                                  ARG_VALUE(batch->term), ARG_VALUE(engine->shape->frame)) ||
+            !summarize(engine, first, count, status))
+            return false;
+    }
+    return ask_for_sums(engine, batch->tile_count, status);
 }
 
 bool opencl_start_stars(OpenclEngine *engine, const StarWork *work, Status *status)
@@ -161,7 +172,8 @@ bool opencl_start_stars(OpenclEngine *engine, const StarWork *work, Status *stat
            DEVICE_LAUNCH(engine->kernels[STAR_SCORES], blocks * BLOCK, 0, status, ARG_OUT(buffers[VALUES]),
                          ARG_IN(buffers[DENSITIES]), ARG_UINT(work->stride), ARG_UINT(work->place),
                          ARG_UINT(work->count), ARG_VALUE(prediction->mixture), ARG_IN(buffers[COMPONENTS])) &&
-           summarize(engine, blocks * shape_score_count(shape), status);
+           summarize(engine, 0, blocks * shape_score_count(shape), status) &&
+           ask_for_sums(engine, blocks * shape_score_count(shape), status);
 }
 
 bool opencl_collect(OpenclEngine *engine, double *sums, Status *status)

@@ -7,7 +7,7 @@
 enum {
     TILE_DISTANCES = 2048, /* the most in one tile */
     TILE_DOUBLES = TILE_DISTANCES * DISTANCE_WIDTH + 2 * TILE_SIDE * ANGLE_WIDTH,
-    BATCH_TILES = 4096,
+    BATCH_TILES = 16384,
     BATCH_DOUBLES = 1 << 18,
 };
 

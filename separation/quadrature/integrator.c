@@ -19,6 +19,7 @@ struct Integrator {
     const Survey *survey;
     Quadrature quadrature;
     Isa isa;
+    Pool *pool;
     Frame frame;
     Convolution convolution;
     Chebyshev chebyshev;
@@ -32,13 +33,13 @@ struct Integrator {
     bool done;
 };
 
-Integrator *integrator_new(const Survey *survey, Quadrature quadrature, Isa isa, Status *status)
+Integrator *integrator_new(const Survey *survey, Quadrature quadrature, Isa isa, Pool *pool, Status *status)
 {
     Integrator *integrator = array_new(1, sizeof *integrator, "integrators", status);
     if (!integrator)
         return NULL;
-    *integrator =
-        (Integrator){.survey = survey, .quadrature = quadrature, .isa = isa, .frame = sky_frame(survey->wedge)};
+    *integrator = (Integrator){
+        .survey = survey, .quadrature = quadrature, .isa = isa, .pool = pool, .frame = sky_frame(survey->wedge)};
     convolution_init(&integrator->convolution, survey->convolve, survey->modfit);
     chebyshev_init(&integrator->chebyshev);
     integrator->grids = array_new(survey->area_count, sizeof(Grid), "areas", status);
@@ -96,7 +97,7 @@ static bool take_up_area(Integrator *integrator, size_t area, Status *status)
         if (!axis_init(axis, kind, integrator->survey->areas[area].ranges[kind], &integrator->convolution,
                        integrator->isa, status) ||
             (integrator->quadrature == QUADRATURE_REDUCED &&
-             !panels_init(&grid->trees[kind], axis, &integrator->chebyshev, status))) {
+             !panels_init(&grid->trees[kind], axis, &integrator->chebyshev, integrator->pool, status))) {
             grid_free(grid);
             return false;
         }

@@ -10,6 +10,7 @@
 #define SEPARATION_QUADRATURE_INTEGRATOR_H
 
 #include "common/isa.h"
+#include "common/pool.h"
 #include "separation/model.h"
 #include "separation/quadrature/batch.h"
 #include "separation/sum.h"
@@ -26,7 +27,7 @@ typedef struct {
 typedef struct Integrator Integrator;
 
 /* The survey must outlive it. NULL on failure. */
-Integrator *integrator_new(const Survey *survey, Quadrature quadrature, Isa isa, Status *status);
+Integrator *integrator_new(const Survey *survey, Quadrature quadrature, Isa isa, Pool *pool, Status *status);
 void integrator_free(Integrator *integrator);
 
 bool integrator_start(Integrator *integrator, const Term *term, size_t area, IntegralState state, Status *status);

@@ -77,17 +77,23 @@ static void weigh_nodes(const PanelTree *tree, Panel *panel)
                 piece_count = held = 0;
             }
         }
+    panel->log_weight = rough_log2(panel->weight);
 }
 
-/* The halves' rules are exact for the very polynomials that the moments are made of. */
+/* For every large panel within this one, once the small ones are weighed. The halves' rules are exact for the very
+ * polynomials that the moments are made of. */
 static void weigh_halves(const PanelTree *tree, Panel *panel)
 {
+    if (!panel->halves[0])
+        return;
     for (size_t side = 0; side < 2; side++) {
         double positions[MAX_ORDER], weights[MAX_ORDER];
+        weigh_halves(tree, panel->halves[side]);
         chebyshev_rule(tree, panel->halves[side], MAX_ORDER, positions, weights);
         add_moments(tree, panel, positions, weights, MAX_ORDER);
         panel->weight += panel->halves[side]->weight;
     }
+    panel->log_weight = rough_log2(panel->weight);
 }
 
 static size_t panel_bytes(size_t run_count)
@@ -143,15 +149,6 @@ static bool panel_new(PanelTree *tree, const Run *runs, size_t run_count, Panel 
         high = real_max(high, axis_position(tree->axis, runs[i].row, runs[i].first + runs[i].count - 1));
     }
     panel->extent = extent_between(low, high, tree->axis->kind);
-    if (panel->count <= tree->large) {
-        weigh_nodes(tree, panel);
-    } else if (panel_split(tree, panel, status)) {
-        weigh_halves(tree, panel);
-    } else {
-        panel_free(tree, place);
-        return false;
-    }
-    panel->log_weight = rough_log2(panel->weight);
     return true;
 }
 
@@ -182,10 +179,9 @@ static void divide(const Axis *axis, const Panel *panel, uint32_t *lower)
         wanted -= lower[i] = (uint32_t)size_min(panel->runs[i].count, wanted);
 }
 
-bool panel_split(PanelTree *tree, Panel *panel, Status *status)
+/* They have yet to be weighed. */
+static bool make_halves(PanelTree *tree, Panel *panel, Status *status)
 {
-    if (panel->halves[1])
-        return true;
     uint32_t lower[MAX_CONVOLVE];
     divide(tree->axis, panel, lower);
     for (size_t side = 0; side < 2; side++) {
@@ -202,6 +198,17 @@ bool panel_split(PanelTree *tree, Panel *panel, Status *status)
             return false;
         }
     }
+    return true;
+}
+
+bool panel_split(PanelTree *tree, Panel *panel, Status *status)
+{
+    if (panel->halves[0])
+        return true;
+    if (!make_halves(tree, panel, status))
+        return false;
+    weigh_nodes(tree, panel->halves[0]);
+    weigh_nodes(tree, panel->halves[1]);
     return true;
 }
 
@@ -232,14 +239,50 @@ bool panel_place(PanelTree *tree, Panel *panel, size_t order, Batch *batch, Plac
     return true;
 }
 
-bool panels_init(PanelTree *tree, const Axis *axis, const Chebyshev *chebyshev, Status *status)
+/* The small panels that the large ones are made of. */
+typedef struct {
+    PanelTree *tree;
+    Panel **panels;
+    size_t count, capacity;
+} Leaves;
+
+static bool find_leaves(Leaves *leaves, Panel *panel, Status *status)
+{
+    if (panel->count > leaves->tree->large)
+        return make_halves(leaves->tree, panel, status) && find_leaves(leaves, panel->halves[0], status) &&
+               find_leaves(leaves, panel->halves[1], status);
+    Panel **panels =
+        array_grow(leaves->panels, &leaves->capacity, leaves->count + 1, sizeof(Panel *), "panels", status);
+    if (!panels)
+        return false;
+    leaves->panels = panels;
+    panels[leaves->count++] = panel;
+    return true;
+}
+
+static void weigh_leaves(void *context, size_t first, size_t end, unsigned worker)
+{
+    const Leaves *leaves = context;
+    (void)worker;
+    for (size_t i = first; i < end; i++)
+        weigh_nodes(leaves->tree, leaves->panels[i]);
+}
+
+bool panels_init(PanelTree *tree, const Axis *axis, const Chebyshev *chebyshev, Pool *pool, Status *status)
 {
     Run runs[MAX_CONVOLVE];
     for (uint32_t row = 0; row < axis->rows; row++)
         runs[row] = (Run){row, 0, axis->steps};
     const size_t large = size_max(LEAST_LARGE, (size_t)axis->rows * axis->steps / MOST_LARGE_PANELS);
     *tree = (PanelTree){.axis = axis, .chebyshev = chebyshev, .large = large};
-    return panel_new(tree, runs, axis->rows, &tree->root, status);
+    Leaves leaves = {.tree = tree};
+    const bool ok = panel_new(tree, runs, axis->rows, &tree->root, status) && find_leaves(&leaves, tree->root, status);
+    if (ok) {
+        pool_for(pool, leaves.count, 1, weigh_leaves, &leaves);
+        weigh_halves(tree, tree->root);
+    }
+    free(leaves.panels);
+    return ok;
 }
 
 void panels_free(PanelTree *tree)

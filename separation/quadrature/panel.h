@@ -4,6 +4,7 @@
 #ifndef SEPARATION_QUADRATURE_PANEL_H
 #define SEPARATION_QUADRATURE_PANEL_H
 
+#include "common/pool.h"
 #include "separation/quadrature/axis.h"
 #include "separation/quadrature/batch.h"
 #include "separation/quadrature/bounds.h"
@@ -44,8 +45,8 @@ typedef struct {
     size_t bytes, bytes_when_trimmed; /* held in panels and rules */
 } PanelTree;
 
-/* The axis and the nodes must outlive the tree. panels_free is harmless on a zeroed PanelTree. */
-bool panels_init(PanelTree *tree, const Axis *axis, const Chebyshev *chebyshev, Status *status);
+/* The axis and the nodes must outlive the tree. Call panels_free even after a failure; it is harmless on zeros. */
+bool panels_init(PanelTree *tree, const Axis *axis, const Chebyshev *chebyshev, Pool *pool, Status *status);
 void panels_free(PanelTree *tree);
 
 /* Makes the halves of a panel of two nodes or more, unless it has them. */

@@ -54,7 +54,7 @@ static Outcome integrate(const Case *which, size_t slot, Quadrature quadrature, 
     Outcome outcome = {0};
     IntegralState state = {0};
     for (bool done = false; !done;) {
-        Integrator *integrator = integrator_new(&survey, quadrature, isa_widest(), &status);
+        Integrator *integrator = integrator_new(&survey, quadrature, isa_widest(), NULL, &status);
         REQUIRE_OK(integrator && integrator_start(integrator, &terms[slot], 0, state, &status), &status);
         while (!(done = integrator_is_done(integrator))) {
             Batch *batch = integrator_next(integrator, budget, &status);
