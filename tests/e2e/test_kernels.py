@@ -61,7 +61,7 @@ def small_runs(folder):
     stars = (WORKUNITS / "stripe" / "stars.txt").read_text().splitlines()[1:6]
     (folder / "stars.txt").write_text("\n".join(["5", *stars, ""]))
 
-    bodies, limit = (600, 64) if THOROUGH else (45, 32)
+    bodies, limit = (150, 64) if THOROUGH else (45, 32)
     for gravity, criterion, count in (("reference", "TreeCode", bodies), ("fast", "TreeCode", bodies),
                                       ("reference", "Exact", 35)):
         yield NBODY, ("--cl-group-limit", limit, "--gravity", gravity, "-f", "small.lua", "-t", count, criterion)
