@@ -4,7 +4,7 @@
 
 /* The second differences aimed at, in nats: far above rounding, yet well inside the peak. */
 #define SMOOTH_FALL 2e-3
-#define RIPPLE_FALL 1.0
+#define RIPPLE_FALL 60.0
 
 #define FIRST_STEP 1e-4 /* of the range */
 #define LONGEST_STEP 0.1
@@ -16,7 +16,7 @@ enum { STEP_TRIES = 6 };
 typedef struct {
     const FitSpace *space;
     Objective objective;
-    Likelihood likelihood;
+    double nats;
     const Candidate *peak;
     Uncertainty *out;
     FitPoint step, fall; /* along each variable */
@@ -37,7 +37,7 @@ static double fall_along(Hessian *hessian, size_t i, size_t k)
         hessian->stopped = !objective_at(hessian->objective, hessian->space, &point, &score);
         fall += hessian->peak->score - score;
     }
-    return hessian->likelihood.nats * fall;
+    return hessian->nats * fall;
 }
 
 static Verdict choose_step(Hessian *hessian, size_t i)
@@ -46,12 +46,12 @@ static Verdict choose_step(Hessian *hessian, size_t i)
     const double at = hessian->peak->point.at[i], width = range_width(range);
     const double room = range.period > 0 ? width : fmin(at - range.least, range.most - at);
     const double longest = fmin(room, LONGEST_STEP * width);
-    const double wanted = hessian->likelihood.has_ripple ? RIPPLE_FALL : SMOOTH_FALL;
+    const double wanted = range.rippled ? RIPPLE_FALL : SMOOTH_FALL;
     double *step = &hessian->step.at[i], *fall = &hessian->fall.at[i];
 
     if (room < 1e-3 * FIRST_STEP * width)
         return VERDICT_AT_BOUND;
-    double next = (hessian->likelihood.has_ripple ? 100 : 1) * FIRST_STEP * width;
+    double next = (range.rippled ? LONGEST_STEP : FIRST_STEP) * width;
     for (int attempt = 0; attempt < STEP_TRIES; attempt++) {
         *step = fmin(next, longest);
         *fall = fall_along(hessian, i, i);
@@ -132,10 +132,9 @@ static void judge(const Hessian *hessian, size_t i)
         out->verdict = VERDICT_CORRELATED;
 }
 
-bool errors_measure(const FitSpace *space, Objective objective, Likelihood likelihood, const Candidate *peak,
-                    Uncertainty *out)
+bool errors_measure(const FitSpace *space, Objective objective, double nats, const Candidate *peak, Uncertainty *out)
 {
-    Hessian hessian = {.space = space, .objective = objective, .likelihood = likelihood, .peak = peak, .out = out};
+    Hessian hessian = {.space = space, .objective = objective, .nats = nats, .peak = peak, .out = out};
 
     if (!(hessian.matrix = calloc(space->count * space->count, sizeof(double))))
         return false;

@@ -18,7 +18,6 @@ typedef struct {
 } Uncertainty;
 
 /* Fills in one for each variable, from about n (n + 3) evaluations. False if the objective or memory gave out. */
-bool errors_measure(const FitSpace *space, Objective objective, Likelihood likelihood, const Candidate *peak,
-                    Uncertainty *out);
+bool errors_measure(const FitSpace *space, Objective objective, double nats, const Candidate *peak, Uncertainty *out);
 
 #endif

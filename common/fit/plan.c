@@ -56,7 +56,7 @@ static bool add_variable(FitPlan *plan, size_t index, double least, double most,
                     parameter->name, least, most);
     if (i == FIT_MAX_VARIABLES)
         return fail(status, "a fit can vary %d parameters at most", FIT_MAX_VARIABLES);
-    const FitRange range = {least, most, most - least >= parameter->period ? parameter->period : 0};
+    const FitRange range = {least, most, most - least >= parameter->period ? parameter->period : 0, parameter->rippled};
     plan->space.ranges[plan->space.count++] = range;
     plan->varied[i] = index;
     plan->start.at[i] = range_confine(range, parameter->value);

@@ -14,6 +14,7 @@ typedef struct {
     bool varies; /* in a fit without --vary */
     double least, most;
     double period; /* 0 unless it is an angle */
+    bool rippled;
 } FitParameter;
 
 typedef struct {

@@ -46,9 +46,9 @@ typedef struct {
     Digest identity; /* of the inputs, without the seed */
     Evaluator evaluator;
 
-    bool noisy;            /* the score depends on the seed, and jumps with the least change of a parameter */
-    Likelihood likelihood; /* if it is not noisy */
-    Scout scout;           /* likewise, for a global fit */
+    bool noisy;  /* the score depends on the seed, and jumps with the least change of a parameter */
+    double nats; /* if not, it is a log-likelihood, with this many natural units in one of its own */
+    Scout scout; /* for a global fit of such a score */
 } FitProblem;
 
 #endif

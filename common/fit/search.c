@@ -12,7 +12,9 @@
 #define ROUGH_TOLERANCE 0.1
 #define CONTENDING 15.0 /* how far the scout's figures may put a peak below its best, and it still be the highest */
 
-#define SURVEY_SHARE 0.5 /* of a noisy global fit's evaluations */
+/* A noisy fit looks around before it settles, even a local one: a lucky score would trap a simplex where it started. */
+#define SURVEY_SHARE 0.3 /* of the evaluations */
+#define LOCAL_REACH 0.35 /* of the ranges */
 
 enum { MAX_CONTENDERS = 4 };
 
@@ -56,18 +58,15 @@ static bool fit_noisy(Search *search)
     Random random;
 
     random_start(&random, search->seed);
-    if (plan->method == FIT_GLOBAL &&
-        !(score_point(search, &best.point, &best.score) &&
-          optimise_survey(&plan->space, objective, (size_t)(SURVEY_SHARE * (double)plan->evaluations), &best)))
-        return false;
-    return optimise_wander(&plan->space, objective, &random, &best);
+    return optimise_survey(&plan->space, objective, plan->method == FIT_GLOBAL ? 1 : LOCAL_REACH,
+                           (size_t)(SURVEY_SHARE * (double)plan->evaluations), &best) &&
+           optimise_wander(&plan->space, objective, &random, &best);
 }
 
 static bool climb(Search *search, double tolerance, Candidate *candidate)
 {
     const FitProblem *problem = search->problem;
-    return optimise_climb(&problem->plan->space, (Objective){score_point, search}, problem->likelihood, tolerance,
-                          candidate);
+    return optimise_climb(&problem->plan->space, (Objective){score_point, search}, problem->nats, tolerance, candidate);
 }
 
 static bool run_scout(Search *search)
@@ -95,7 +94,7 @@ static bool fit_smooth(Search *search)
         return false;
     for (size_t i = 0; i < size_min(list->count, MAX_CONTENDERS); i++) {
         Candidate contender = list->candidates[i];
-        if (problem->likelihood.nats * (list->candidates[0].score - contender.score) > CONTENDING && !isnan(best.score))
+        if (problem->nats * (list->candidates[0].score - contender.score) > CONTENDING && !isnan(best.score))
             break;
         if (!climb(search, ROUGH_TOLERANCE, &contender))
             return false;
@@ -127,13 +126,13 @@ static bool run_fit(Search *search)
         return false;
     const double *best = adopt_best(search);
     findings->exhausted = !converged && !problem->noisy;
-    if (!best || !converged)
+    if (!best || !converged || problem->noisy)
         return best != NULL;
 
     const Candidate peak = {plan_point_of(problem->plan, findings->values), best[ROW_SCORE]};
     search->stage = STAGE_ERRORS;
-    findings->has_errors = errors_measure(&problem->plan->space, (Objective){score_point, search}, problem->likelihood,
-                                          &peak, findings->errors);
+    findings->has_errors =
+        errors_measure(&problem->plan->space, (Objective){score_point, search}, problem->nats, &peak, findings->errors);
     return findings->has_errors;
 }
 

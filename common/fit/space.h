@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     double least, most;
     double period; /* if not 0, the bounds hold a whole one, so a search may leave by one and come back by the other */
+    bool rippled;  /* the score is smooth along it only over several standard deviations */
 } FitRange;
 
 typedef struct {
@@ -27,12 +28,6 @@ typedef struct {
     bool (*score)(void *context, const FitPoint *point, double *score);
     void *context;
 } Objective;
-
-/* A score that is a log-likelihood. */
-typedef struct {
-    double nats;     /* the natural logarithm of the likelihood, for each unit of score */
-    bool has_ripple; /* it is smooth only over a good part of a standard deviation */
-} Likelihood;
 
 static inline double range_width(FitRange range)
 {
@@ -54,11 +49,16 @@ static inline bool range_allows(FitRange range, double value)
     return range.period > 0 || (value >= range.least && value <= range.most);
 }
 
-/* An objective is never asked about a point outside the bounds. */
-static inline bool objective_at(Objective objective, const FitSpace *space, FitPoint *point, double *score)
+static inline void space_confine(const FitSpace *space, FitPoint *point)
 {
     for (size_t i = 0; i < space->count; i++)
         point->at[i] = range_confine(space->ranges[i], point->at[i]);
+}
+
+/* An objective is never asked about a point outside the bounds. */
+static inline bool objective_at(Objective objective, const FitSpace *space, FitPoint *point, double *score)
+{
+    space_confine(space, point);
     return objective.score(objective.context, point, score);
 }
 

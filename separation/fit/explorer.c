@@ -5,12 +5,16 @@
 #include "common/array.h"
 #include "common/maths.h"
 
-#define TOLERANCE 0.3    /* of a trial's climb, in nats */
-#define SAME_PEAK 0.5    /* trials that end closer than this, in nats, count as one */
+/* In nats. A rough climb may stop part of the way along a ridge, so one that ends near the best goes on. */
+#define ROUGH_TOLERANCE 0.5
+#define FINE_TOLERANCE 0.005
+#define PROMISING 12.0
+#define SAME_PEAK 0.5 /* trials that end closer than this count as one */
+
 #define NEW_EPSILON (-2) /* a new stream is strong enough to feel the stars, and leaves the others in place */
 
 enum { TRIALS = 32, DRAWS = 24, ROUNDS_PER_STREAM_PAIR = 4, MAX_ROUNDS = 100 };
-enum { EPSILON, MU, DISTANCE, THETA, PHI, SIGMA };
+enum { EPSILON, MU, DISTANCE, THETA, PHI, SIGMA, BACKGROUND };
 
 typedef struct {
     const Explorer *explorer;
@@ -35,9 +39,9 @@ static size_t component_of(size_t parameter)
     return parameter < BACKGROUND_PARAMETERS ? 0 : (parameter - BACKGROUND_PARAMETERS) / STREAM_PARAMETERS + 1;
 }
 
-static size_t role_of(size_t stream_parameter)
+static size_t role_of(size_t parameter)
 {
-    return (stream_parameter - BACKGROUND_PARAMETERS) % STREAM_PARAMETERS;
+    return parameter < BACKGROUND_PARAMETERS ? BACKGROUND : (parameter - BACKGROUND_PARAMETERS) % STREAM_PARAMETERS;
 }
 
 static bool score(void *context, const FitPoint *point, double *out)
@@ -57,7 +61,7 @@ static double draw_variable(Trial *trial, size_t variable)
 {
     const FitRange range = trial->plan->space.ranges[variable];
     const size_t parameter = trial->plan->varied[variable];
-    const size_t role = component_of(parameter) > 0 ? role_of(parameter) : MU;
+    const size_t role = role_of(parameter);
 
     if (role == EPSILON)
         return NEW_EPSILON;
@@ -118,6 +122,18 @@ static bool start_from_list(Trial *trial, FitPoint *point)
     return true;
 }
 
+static bool climb(Trial *trial, Candidate *result)
+{
+    const Shortlist *list = trial->round->list;
+    const Objective objective = {score, trial};
+    const double nats = trial->round->explorer->nats;
+
+    if (!optimise_climb(&trial->plan->space, objective, nats, ROUGH_TOLERANCE, result))
+        return false;
+    const bool promising = list->count > 0 && nats * (list->candidates[0].score - result->score) < PROMISING;
+    return !promising || optimise_climb(&trial->plan->space, objective, nats, FINE_TOLERANCE, result);
+}
+
 static bool run_trial(Trial *trial, size_t index, Candidate *result)
 {
     const Round *round = trial->round;
@@ -131,8 +147,7 @@ static bool run_trial(Trial *trial, size_t index, Candidate *result)
     const bool afresh = round->list->count == 0 || index % 4 == 0;
     if (!as_given && !(afresh ? start_afresh : start_from_list)(trial, &result->point))
         return false;
-    return optimise_climb(&trial->plan->space, (Objective){score, trial}, (Likelihood){.nats = round->explorer->nats},
-                          TOLERANCE, result);
+    return climb(trial, result);
 }
 
 static void run_trials(void *context, size_t first, size_t end, unsigned worker)

@@ -10,7 +10,7 @@
 typedef struct {
     const FitPlan *plan;
     const Sketch *sketch;
-    double nats; /* as in Likelihood */
+    double nats; /* as in FitProblem */
     Pool *pool;
 } Explorer;
 

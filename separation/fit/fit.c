@@ -136,7 +136,8 @@ static bool make_plan(Fit *fit, Status *status)
                     "optimise flags",
                     workunit->text.name);
     if (follows_file && fit->model->background.broken)
-        fit->parameters[0].varies = false; /* that profile has no halo weight */
+        fit->parameters[0].varies = false;                      /* that profile has no halo weight */
+    fit->parameters[1].rippled = fit->model->background.broken; /* q moves samples across its jump */
     if (!plan_make(&fit->plan, options, fit->parameters, count, false, status))
         return false;
     const FitRange first = fit->plan.space.ranges[0];
@@ -159,9 +160,11 @@ static bool prepare(Fit *fit, FitProblem *problem, Status *status)
         return false;
     if (plan->method != FIT_GLOBAL)
         return true;
-    if (!(fit->sketch = sketch_new(setup.survey, setup.stars, fit->model, backend_isa(backend), status)))
+    fit->sketch =
+        sketch_new(setup.survey, setup.stars, fit->model, backend_isa(backend), driver_pulse(fit->driver), status);
+    if (!fit->sketch)
         return false;
-    fit->explorer = (Explorer){plan, fit->sketch, problem->likelihood.nats, backend_pool(backend)};
+    fit->explorer = (Explorer){plan, fit->sketch, problem->nats, backend_pool(backend)};
     problem->scout = explorer_scout(&fit->explorer);
     return true;
 }
@@ -171,11 +174,11 @@ bool separation_fit(Driver *driver, const Options *options, Workunit *workunit, 
     const char *const spared[] = {options->parameter_file, options->star_file, options->labels};
     Fit fit = {.driver = driver, .options = options, .workunit = workunit, .model = &workunit->file.model};
 
-    /* The score is a mean of common logarithms. The broken power law jumps whenever a sample crosses its radius. */
+    /* The score is a mean of common logarithms. */
     FitProblem problem = {.plan = &fit.plan,
                           .identity = workunit_digest(workunit),
                           .evaluator = {&fit, begin, is_done, advance, score, progress, save},
-                          .likelihood = {(double)workunit->stars.count / LOG10_E, fit.model->background.broken}};
+                          .nats = (double)workunit->stars.count / LOG10_E};
     const FitEnding ending = {.self = &fit,
                               .run = run_best,
                               .write = write_parameters,

@@ -8,7 +8,7 @@
 #include "separation/quadrature/axis.h"
 #include "separation/terms.h"
 
-enum { STEPS_PER_BIN = 32, EXPOSURE_SAMPLES = 4 };
+enum { STEPS_PER_BIN = 32, EXPOSURE_SAMPLES = 4, STARS_PER_BEAT = 4096 };
 
 struct Sketch {
     const Model *like;
@@ -141,7 +141,8 @@ static void count_star(Sketch *sketch, const Survey *survey, const Catalogue *st
     }
 }
 
-Sketch *sketch_new(const Survey *survey, const Catalogue *stars, const Model *like, Isa isa, Status *status)
+Sketch *sketch_new(const Survey *survey, const Catalogue *stars, const Model *like, Isa isa, Pulse pulse,
+                   Status *status)
 {
     const Range magnitudes = {coordinate(survey, AXIS_DISTANCE, 0.0), coordinate(survey, AXIS_DISTANCE, SKETCH_BINS),
                               SKETCH_BINS * STEPS_PER_BIN};
@@ -158,10 +159,15 @@ Sketch *sketch_new(const Survey *survey, const Catalogue *stars, const Model *li
         sketch->frame = sky_frame(survey->wedge);
         lay_lines(sketch, survey);
         fill_transfer(sketch, survey, &axis);
-        for (size_t star = 0; star < stars->count; star++)
-            count_star(sketch, survey, stars, star);
     }
     axis_free(&axis);
+    for (size_t star = 0; sketch && star < stars->count; star++) {
+        if (star % STARS_PER_BEAT == 0 && !pulse_beat(pulse, status)) {
+            sketch_free(sketch);
+            return NULL;
+        }
+        count_star(sketch, survey, stars, star);
+    }
     return sketch;
 }
 
@@ -230,11 +236,11 @@ double sketch_score(SketchPad *pad, const double *values)
     for (size_t t = 0; t < BACKGROUND_TERMS; t++)
         background += mixture.shares[t] * pad->totals[t];
     for (size_t t = 0; t < terms; t++) {
-        const bool is_stream = t >= BACKGROUND_TERMS;
-        const double weight = is_stream                         ? pad->components[t - BACKGROUND_TERMS + 1].weight
-                              : pad->terms[t].kind == TERM_NONE ? 0.0
-                                                                : mixture.shares[t];
-        pad->weights[t] = weight / mixture.total_weight / (is_stream ? pad->totals[t] : background);
+        if (t >= BACKGROUND_TERMS)
+            pad->weights[t] = pad->components[t - BACKGROUND_TERMS + 1].weight / pad->totals[t];
+        else
+            pad->weights[t] = pad->terms[t].kind == TERM_NONE ? 0.0 : mixture.shares[t] / background;
+        pad->weights[t] /= mixture.total_weight;
         if (!isfinite(pad->weights[t]))
             return NAN;
     }

@@ -4,13 +4,15 @@
 #define SEPARATION_FIT_SKETCH_H
 
 #include "common/isa.h"
+#include "common/pulse.h"
 #include "separation/catalogue.h"
 #include "separation/model.h"
 
 typedef struct Sketch Sketch;
 
 /* Every model has the streams' number and the fixed background of `like`, which must outlive it. NULL on failure. */
-Sketch *sketch_new(const Survey *survey, const Catalogue *stars, const Model *like, Isa isa, Status *status);
+Sketch *sketch_new(const Survey *survey, const Catalogue *stars, const Model *like, Isa isa, Pulse pulse,
+                   Status *status);
 void sketch_free(Sketch *sketch);
 
 /* One thread's work space. It keeps the terms of the last model. NULL on failure. */
