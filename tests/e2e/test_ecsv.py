@@ -97,3 +97,15 @@ def test_stars_with_memberships(tmp_path):
     assert len(shares) == 4 and np.allclose(sum(shares), 1)
     again = run(SEPARATION, "-a", model, "-s", "stars.ecsv", "--backend=simd", cwd=tmp_path)
     assert tags(again.stderr) == tags(first.stderr)
+
+
+def test_mock_stars_and_the_log_of_a_scan(tmp_path):
+    model = ["-a", CASES / "separation" / "lua-one-stream" / "model.lua", "--backend=simd", "--nthreads=1"]
+    run(SEPARATION, *model, "-e1", "--mock-stars", "50", "mock.ecsv", cwd=tmp_path)
+    stars = Table.read(tmp_path / "mock.ecsv")
+    assert len(stars) == 50 and stars["b"].unit == units.deg and set(stars["component"]) <= {0, 1}
+
+    done = run(SEPARATION, *model, "-s", "mock.ecsv", "--scan=2=0.5:0.7:3", "--fit-log=log.ecsv", cwd=tmp_path)
+    log = Table.read(tmp_path / "log.ecsv")
+    assert list(log["evaluation"]) == list(range(1, len(log) + 1)) and len(log) >= 3
+    assert max(log["likelihood"]) == pytest.approx(float(tags(done.stderr)["search_likelihood"]), rel=0, abs=1e-15)

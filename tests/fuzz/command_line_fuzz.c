@@ -1,6 +1,7 @@
 /* Both programs' command lines. Each line of the input is one word. */
 #include <string.h>
 
+#include "common/fit/plan.h"
 #include "nbody/run/options.h"
 #include "nbody/run/program.h"
 #include "separation/run/options.h"
@@ -17,6 +18,12 @@ static void parse(const Syntax *syntax, int argc, const char *const *argv, void 
     EXPECT(shared.parameters.count < (size_t)argc);
     for (size_t i = 0; i < shared.parameters.count; i++)
         EXPECT(shared.parameters.items[i] != NULL);
+
+    static const FitParameter parameters[] = {{.name = "mass", .value = 1}, {.name = "angle", .period = 360}};
+    FitPlan plan;
+    if (fuzz_outcome(plan_make(&plan, &shared.fit, parameters, 2, true, &status), &status))
+        for (size_t axis = 0; axis < plan.scan_axes; axis++)
+            EXPECT(plan.scan[axis].parameter < 2 && plan.scan[axis].steps <= plan_scan_size(&plan));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
