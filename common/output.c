@@ -31,7 +31,8 @@ bool output_open(Output *output, const char *path, Status *status)
     }
     if (replace)
         output->file = fopen(output->temporary, "wb");
-    if (!output->file) { /* a file can be writable in a folder that is not */
+    /* A file can be writable in a folder that is not. But on a full disk the old one would be lost for nothing. */
+    if (!output->file && !(replace && errno == ENOSPC)) {
         free(output->temporary);
         output->temporary = NULL;
         output->file = fopen(path, "wb");

@@ -10,8 +10,8 @@ typedef struct {
     void *context;
 } Pulse;
 
-/* Call it at least ten times a second, from the thread that was handed the pulse; it costs about as much as reading
- * the clock. It waits while the task is suspended. When it fails, give up and pass the failure on. */
+/* Call it at least ten times a second; it costs about as much as reading the clock. It waits while the task is
+ * suspended. When it fails, give up and pass the failure on. The driver's may be beaten by several threads at once. */
 static inline bool pulse_beat(Pulse pulse, Status *status)
 {
     return !pulse.beat || pulse.beat(pulse.context, status);

@@ -34,7 +34,10 @@ _Noreturn void system_die_of(int signal_number);
 typedef enum { FILE_MISSING, FILE_REGULAR, FILE_FOLDER, FILE_OTHER /* a pipe or a device */ } FileKind;
 
 FileKind system_file_kind(const char *path); /* it follows links */
+
+/* These two follow links, and take a file that is not there yet for where it would be made. */
 bool system_same_file(const char *a, const char *b);
+bool system_is_within(const char *path, const char *folder);
 
 /* Absolute and without links. NULL if there is no such file. */
 char *system_real_path(const char *path);

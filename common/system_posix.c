@@ -98,7 +98,7 @@ int system_stop_signal(void)
 
 bool system_take_report_signal(void)
 {
-    return atomic_exchange(&report_signal, 0) != 0;
+    return report_signal != 0 && atomic_exchange(&report_signal, 0) != 0; /* threads that only look do not contend */
 }
 
 void system_die_of(int signal_number)
@@ -117,11 +117,48 @@ FileKind system_file_kind(const char *path)
     return S_ISREG(about.st_mode) ? FILE_REGULAR : S_ISDIR(about.st_mode) ? FILE_FOLDER : FILE_OTHER;
 }
 
-bool system_same_file(const char *a, const char *b)
+static const char *last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* To be released with free. */
+static char *folder_of(const char *path)
+{
+    const size_t length = (size_t)(last_part(path) - path);
+    return length > 0 ? strndup(path, length) : strdup(".");
+}
+
+static bool same_node(const char *a, const char *b)
 {
     struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+bool system_same_file(const char *a, const char *b)
+{
+    if (strcmp(last_part(a), last_part(b)) != 0)
+        return same_node(a, b);
+    char *first = folder_of(a), *second = folder_of(b);
+    const bool same = same_node(a, b) || same_node(first, second);
+    free(first);
+    free(second);
+    return same;
+}
+
+bool system_is_within(const char *path, const char *folder)
+{
+    char *above = folder_of(path), *top = realpath(folder, NULL);
+    char *file = realpath(above && system_can_replace(path) ? above : path, NULL);
+    const size_t length = top ? strlen(top) : 0;
+    const bool inside = file && top && strncmp(file, top, length) == 0 &&
+                        (file[length] == '/' || file[length] == '\0' || top[length - 1] == '/');
+    free(above);
+    free(file);
+    free(top);
+    return inside;
 }
 
 char *system_real_path(const char *path)
@@ -177,8 +214,7 @@ bool system_sync_file(FILE *file)
 
 static void sync_folder_of(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    char *name = slash ? strndup(path, (size_t)(slash - path) + 1) : strdup(".");
+    char *name = folder_of(path);
     const int folder = name ? open(name, O_RDONLY) : -1;
     if (folder >= 0) {
         fsync(folder);

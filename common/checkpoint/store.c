@@ -104,17 +104,33 @@ static bool is_ours(const Store *store, const char *path)
     return sound && !why_foreign(store, &label);
 }
 
+static char *aside_name(const char *path, unsigned number, Status *status)
+{
+    char suffix[32];
+    snprintf(suffix, sizeof suffix, ".aside-%u", number);
+    return path_with_suffix(path, suffix, status);
+}
+
+/* The highest number in use, or 0. Files that were taken back leave gaps. */
+static unsigned last_aside(const char *path)
+{
+    enum { WIDEST_GAP = 32 };
+    Status ignored = {0};
+    unsigned last = 0;
+
+    for (unsigned number = 1; number <= last + WIDEST_GAP; number++) {
+        char *aside = aside_name(path, number, &ignored);
+        if (aside && system_file_kind(aside) != FILE_MISSING)
+            last = number;
+        free(aside);
+    }
+    return last;
+}
+
 static void set_aside(const char *path, const char *why)
 {
     Status status = {0};
-    char suffix[32], *aside = NULL;
-    unsigned number = 0;
-
-    do {
-        free(aside);
-        snprintf(suffix, sizeof suffix, ".aside-%u", ++number);
-        aside = path_with_suffix(path, suffix, &status);
-    } while (aside && system_file_kind(aside) != FILE_MISSING);
+    char *aside = aside_name(path, last_aside(path) + 1, &status);
 
     if (aside && system_rename(path, aside, &status))
         log_warning("the checkpoint %s %s; it is set aside as %s", path, why, aside);
@@ -149,32 +165,63 @@ static bool take_if_ours(const Store *store, const char *path, Contents *content
     return false;
 }
 
+/* `*rejection` gets a message if the checkpoint is to blame for a failure. */
+static bool offer(Contents contents, CheckpointUser *restore, void *context, Status *rejection, Status *status)
+{
+    Checkpoint *reader = checkpoint_reader(contents.bytes, contents.size, status);
+    const bool taken = reader && restore(context, reader, status);
+    if (reader && !taken && !checkpoint_ok(reader, rejection))
+        *status = (Status){0};
+    checkpoint_free(reader);
+    free(contents.bytes);
+    return taken;
+}
+
+/* Offers this run's checkpoints that other runs have set aside, the latest first. One that fits gets its name back. */
+static bool take_back(Store *store, unsigned last, CheckpointUser *restore, void *context, const char **restored,
+                      Status *status)
+{
+    const char *latest = store->paths[STORE_LATEST];
+    bool ok = true;
+
+    for (unsigned number = last; number > 0 && ok && !*restored; number--) {
+        char *aside = aside_name(latest, number, status);
+        Status trouble = {0};
+        Contents contents;
+
+        ok = aside != NULL;
+        if (ok && is_ours(store, aside) && take_if_ours(store, aside, &contents)) {
+            *restored = offer(contents, restore, context, &trouble, status) ? latest : NULL;
+            ok = *restored || trouble.message[0];
+        }
+        if (*restored && system_file_kind(latest) == FILE_MISSING && !system_rename(aside, latest, &trouble))
+            log_warning("%s", trouble.message);
+        free(aside);
+    }
+    return ok;
+}
+
 bool store_load(Store *store, CheckpointUser *restore, void *context, const char **restored, Status *status)
 {
+    const unsigned asides = last_aside(store->paths[STORE_LATEST]);
+
     *restored = NULL;
-    for (size_t i = 0; i < STORE_FILES && !*restored; i++) {
+    for (size_t i = 0; i < STORE_FILES; i++) {
         Contents contents;
+        Status rejection = {0};
+
         if (!take_if_ours(store, store->paths[i], &contents))
             continue;
-
-        Status rejection = {0};
-        Checkpoint *reader = checkpoint_reader(contents.bytes, contents.size, status);
-        const bool taken = reader && restore(context, reader, status);
-        const bool rejected = reader && !taken && !checkpoint_ok(reader, &rejection);
-        checkpoint_free(reader);
-        free(contents.bytes);
-
-        if (taken) {
+        if (offer(contents, restore, context, &rejection, status)) {
             *restored = store->paths[i];
-        } else if (rejected) {
-            status_add(&rejection, 0, "does not fit this run");
-            set_aside(store->paths[i], rejection.message);
-            *status = (Status){0};
-        } else {
-            return false;
+            return true;
         }
+        if (!rejection.message[0])
+            return false;
+        status_add(&rejection, 0, "does not fit this run");
+        set_aside(store->paths[i], rejection.message);
     }
-    return true;
+    return take_back(store, asides, restore, context, restored, status);
 }
 
 /* Leaves `path` free, or holding a file of this run. */

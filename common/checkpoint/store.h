@@ -19,8 +19,9 @@ typedef bool CheckpointUser(void *context, Checkpoint *checkpoint, Status *statu
 bool store_open(Store *store, const char *path, const CheckpointLabel *label, Status *status);
 void store_close(Store *store);
 
-/* Offers `restore` the latest sound checkpoint of this run, and if that is rejected, the one before. `*restored` is
- * the name of the one that it took, or NULL. Only a failure of `restore` for some other reason is a failure here. */
+/* Offers `restore` the latest sound checkpoint of this run, and if that is rejected, the one before, and then any that
+ * were set aside. `*restored` is the name of the one that it took, or NULL. Only a failure of `restore` for some other
+ * reason is a failure here. */
 bool store_load(Store *store, CheckpointUser *restore, void *context, const char **restored, Status *status);
 
 /* Only a failure of `save` itself is a failure; `*written` tells whether there is a new checkpoint. */

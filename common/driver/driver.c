@@ -1,4 +1,5 @@
-/* A program from its command line to its exit status. loop.c has the part that runs a job. */
+/* A program from its command line to its exit status. loop.c runs a job, and files.c looks after file names. */
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 #include "common/result/file.h"
 #include "common/system.h"
 
-enum { EXIT_ABORTED_BY_CLIENT = 194, LONGEST_PATH = 4096 };
+enum { EXIT_ABORTED_BY_CLIENT = 194 };
 
 const SharedOptions *driver_options(const Driver *driver)
 {
@@ -64,38 +65,6 @@ Provenance driver_provenance(Driver *driver)
     return (Provenance){driver->provenance, (size_t)(entry - driver->provenance)};
 }
 
-const char *driver_resolve(Driver *driver, const char *name, Status *status)
-{
-    if (!driver->client)
-        return name;
-    char **names =
-        array_grow(driver->names, &driver->name_capacity, driver->name_count + 1, sizeof *names, "file names", status);
-    if (!names)
-        return NULL;
-    driver->names = names;
-
-    char *real = array_new(LONGEST_PATH, 1, "bytes of a file name", status);
-    if (!real)
-        return NULL;
-    driver->client->resolve(name, real, LONGEST_PATH);
-    for (size_t i = 0; i < driver->name_count; i++)
-        if (strcmp(names[i], real) == 0) {
-            free(real);
-            return names[i];
-        }
-    return names[driver->name_count++] = real;
-}
-
-static const char *resolve_flag(void *driver, const char *name, Status *status)
-{
-    return driver_resolve(driver, name, status);
-}
-
-bool driver_check_output(Driver *driver, const char *path, Status *status)
-{
-    return !path || !*path || system_can_write(path, status) || fail_as(status, driver->program->output_exit);
-}
-
 void driver_print_estimate(const Estimate *estimate)
 {
     printf("steps %.0f\noperations %.3g\nmemory_bytes %.0f\ndisk_bytes %.0f\n", estimate->steps, estimate->operations,
@@ -137,8 +106,8 @@ static bool read_reference(Driver *driver, Status *status)
     SharedOptions *options = &driver->options;
     if (!options->validate)
         return true;
-    if (options->result && system_same_file(options->result, options->validate))
-        return fail(status, "--result would overwrite the reference %s", options->validate);
+    if (options->estimate)
+        return fail(status, "--estimate computes no result to validate");
     if (!result_load(&driver->reference, options->validate, status))
         return false;
     if (!options->seed.given && driver->reference.has_seed)
@@ -174,6 +143,8 @@ static bool keep_result(Driver *driver, Status *status)
     result->cpu_seconds = system_cpu_seconds();
 
     const bool computed = result->tag_count > 0 || result->state.value != 0;
+    if (!computed && fflush(stdout) != 0 && errno != EPIPE)
+        return fail_with(status, driver->program->output_exit, "cannot write to stdout: %s", strerror(errno));
     if (!computed && !options->estimate && (options->result || options->validate || options->report))
         return fail(status, "this mode has no result to write, validate or report");
     if (computed && ((options->result && !result_write(result, options->result, status)) ||
@@ -197,9 +168,7 @@ static bool run_program(Driver *driver, void *own, Status *status)
     if (!grid_join(&driver->client, version_line(program).text, options, status))
         return false;
     system_catch_signals(); /* after BOINC's library, which has handlers of its own */
-    if (!flags_change_files(&program->syntax, own, options, resolve_flag, driver, status) ||
-        !read_reference(driver, status) || !driver_check_output(driver, options->result, status) ||
-        !driver_check_output(driver, options->report, status) || !open_backend(driver, status))
+    if (!driver_take_files(driver, own, status) || !read_reference(driver, status) || !open_backend(driver, status))
         return false;
     if (options->report && !(driver->report = report_new(program->syntax.program, status)))
         return false;
@@ -275,9 +244,7 @@ static void release(Driver *driver)
     store_close(&driver->store);
     result_free(&driver->result);
     result_free(&driver->reference);
-    for (size_t i = 0; i < driver->name_count; i++)
-        free(driver->names[i]);
-    free(driver->names);
+    driver_free_files(driver);
     free(driver->command_line);
 }
 

@@ -52,12 +52,16 @@ uint32_t driver_seed(const Driver *driver);
 /* Whether a BOINC client started us. */
 bool driver_on_grid(const Driver *driver);
 
-/* The real name behind a BOINC logical name, or the name itself; it lasts as long as the driver. NULL without memory.
- * FLAG_FILE members, their defaults included, have been through this already. */
+/* The real name behind a BOINC logical name, or the name itself; it lasts as long as the driver. NULL on failure, as
+ * for a link that leads out of the project's folder. FLAG_FILE members, with their defaults, are resolved already. */
 const char *driver_resolve(Driver *driver, const char *name, Status *status);
 
-/* Fails, with the program's status for that, unless the file could be written. NULL and "" pass. */
+/* Fails, with the program's status for that, unless the file could be written and no other flag names it. For a
+ * flag's own file, pass the flag's very pointer. NULL and "" pass. */
 bool driver_check_output(Driver *driver, const char *path, Status *status);
+
+/* For an input that no flag names: fails if a flag's output that has been checked would overwrite it. */
+bool driver_check_input(const Driver *driver, const char *path, Status *status);
 
 /* Starts the job, from a checkpoint if one fits, and takes it to its end. A request to stop is a failure like any
  * other: pass it up. The checkpoint goes once the whole program has succeeded, unless it is to be kept.

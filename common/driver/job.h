@@ -33,8 +33,8 @@ typedef struct {
     /* Fills in the result and writes the output files. Tags that it has added are printed even if it then fails. */
     bool (*finish)(void *self, Result *result, Status *status);
 
-    /* Whether `save` still works after a failed pulse cut a piece short. If not, the pulse lets a piece go on for
-     * half a second after a request to stop, and the work since the last checkpoint is lost if that is not enough. */
+    /* Whether `save` still works after a failed pulse cut a piece short; if not, the work since the last checkpoint
+     * is lost. The pulse lets a piece go on for a moment after a request to stop, so that this is rare. */
     bool saves_within_piece;
 
     /* Optional: a few words for the progress line, such as "step 12 of 7800". */

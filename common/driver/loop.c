@@ -9,13 +9,18 @@
 enum { DEFAULT_CHECKPOINT_SECONDS = 900, SECONDS_AFTER_FAILED_WRITE = 30 };
 
 #define GLANCE_SECONDS 0.05
-#define GRACE_SECONDS 0.5 /* for a piece to end in a state that can be saved, once a stop has been asked for */
+
+/* Once a stop has been asked for, a piece gets a moment to end in a state that can be saved. Outside a client, where
+ * checkpoints are far apart, it gets twice as long as the last piece took, within these bounds. */
+#define LEAST_GRACE_SECONDS 0.7
+#define MOST_GRACE_SECONDS 10.0
 
 typedef struct {
     Driver *driver;
     const Job *job;
     Progress progress;
     uint64_t pieces;
+    double piece_seconds;   /* that the last one took */
     bool unsaved;           /* there is work that no checkpoint holds */
     double last_checkpoint; /* the time of the last attempt */
     bool last_failed, may_resume;
@@ -55,7 +60,7 @@ static bool beat(void *context, Status *status)
         return true;
     if (driver->stop_time == 0)
         driver->stop_time = system_seconds();
-    return (driver->should_finish_piece && system_seconds() - driver->stop_time < GRACE_SECONDS) ||
+    return (driver->stop != STOP_ABORT && system_seconds() - driver->stop_time < driver->grace_seconds) ||
            fail_as_stopped(status);
 }
 
@@ -146,18 +151,31 @@ static void glance(Loop *loop, double now)
     system_catch_stop_signals();
 }
 
+static double grace_seconds(const Loop *loop)
+{
+    const double most = loop->driver->client ? LEAST_GRACE_SECONDS : MOST_GRACE_SECONDS;
+    return fmin(fmax(2 * loop->piece_seconds, LEAST_GRACE_SECONDS), most);
+}
+
 static bool advance(Loop *loop, Status *status)
 {
     Driver *driver = loop->driver;
     const Job *job = loop->job;
 
-    driver->should_finish_piece = !job->saves_within_piece;
+    const double began = system_seconds();
+    driver->grace_seconds = may_checkpoint(driver) ? grace_seconds(loop) : 0;
     const bool ok = job->advance(job->self, status);
-    driver->should_finish_piece = false;
+    driver->grace_seconds = 0;
+    loop->piece_seconds = system_seconds() - began;
     loop->unsaved = true;
     loop->pieces++;
-    if (ok || !job->saves_within_piece || driver->stop == STOP_NONE)
+    if (ok || status->code != EXIT_STOPPED)
         return ok;
+    if (!job->saves_within_piece) {
+        if (driver->stop != STOP_ABORT && may_checkpoint(driver))
+            log_note("Stopped in the middle of a long step: the work since the last checkpoint will be done again");
+        return false;
+    }
     *status = (Status){0};
     return true;
 }

@@ -234,29 +234,6 @@ static bool finish(void *self, Result *result, Status *status)
            fail_as(status, job->ending->output_exit);
 }
 
-static bool spares(const char *flag, const char *path, const char *const *others, size_t count, Status *status)
-{
-    if (!path || !*path || system_file_kind(path) == FILE_OTHER)
-        return true;
-    for (size_t i = 0; i < count; i++)
-        if (others[i] && (strcmp(path, others[i]) == 0 || system_same_file(path, others[i])))
-            return fail(status, "--%s would overwrite %s, which this run uses for something else", flag, path);
-    return true;
-}
-
-static bool check_outputs(Driver *driver, const FitEnding *ending, Status *status)
-{
-    const SharedOptions *shared = driver_options(driver);
-    const char *log = shared->fit.log, *output = shared->fit.output;
-    const char *const others[] = {shared->result, shared->validate, shared->report, shared->checkpoint, log};
-
-    return driver_check_output(driver, log, status) && driver_check_output(driver, output, status) &&
-           spares("fit-log", log, ending->files, ending->file_count, status) &&
-           spares("fit-log", log, others, COUNT_OF(others) - 1, status) &&
-           spares("fit-output", output, ending->files, ending->file_count, status) &&
-           spares("fit-output", output, others, COUNT_OF(others), status);
-}
-
 bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending, Status *status)
 {
     const Seed seed = driver_options(driver)->seed;
@@ -276,8 +253,10 @@ bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending,
                .describe = describe};
     digest_integer(&job.identity, seed.given && uses_seed(problem) ? seed.value : UINT64_MAX);
 
-    const bool ok = check_outputs(driver, ending, status) ? driver_run(driver, &job, ending->keep_checkpoint, status)
-                                                          : fail_as(status, ending->output_exit);
+    const FitOptions *options = &driver_options(driver)->fit;
+    const bool ok = driver_check_output(driver, options->log, status) &&
+                    driver_check_output(driver, options->output, status) &&
+                    driver_run(driver, &job, ending->keep_checkpoint, status);
     release(&self);
     return ok;
 }

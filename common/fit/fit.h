@@ -15,8 +15,6 @@ typedef struct {
     /* The text of --fit-output. Write errors are left in the stream. */
     void (*write)(void *self, const double *values, FILE *file);
 
-    const char *const *files; /* that the program reads or writes, which the fit's own must spare; any may be NULL */
-    size_t file_count;
     int output_exit;
     bool keep_checkpoint;
 } FitEnding;

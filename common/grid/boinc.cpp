@@ -6,10 +6,10 @@ extern "C" {
 #include "common/grid/client.h"
 }
 
+static APP_INIT_DATA data; // set once, at the start; the task's strings point into it
+
 static bool start(bool diagnostics, ClientTask *task)
 {
-    static APP_INIT_DATA data; // the task's strings point into it
-
     // Left to act by itself, the library stops threads anywhere, and never obeys a quit that comes while suspended.
     BOINC_OPTIONS options;
     boinc_options_defaults(options);
@@ -64,6 +64,11 @@ static void resolve(const char *logical_name, char *real_name, size_t size)
     boinc_resolve_filename(logical_name, real_name, static_cast<int>(size));
 }
 
+static const char *project_folder()
+{
+    return data.project_dir;
+}
+
 static void finish(int exit_status)
 {
     boinc_finish(exit_status);
@@ -74,5 +79,5 @@ static void retry_later(int seconds, const char *reason)
     boinc_temporary_exit(seconds, reason);
 }
 
-const Client boinc_client = {start,           order,   report_progress, wants_checkpoint,
-                             checkpoint_done, resolve, finish,          retry_later};
+const Client boinc_client = {start,   order,          report_progress, wants_checkpoint, checkpoint_done,
+                             resolve, project_folder, finish,          retry_later};

@@ -1,4 +1,5 @@
-/* BOINC's library, in its polling mode. boinc.cpp is the implementation. Only the main thread calls it. */
+/* BOINC's library, in its polling mode. boinc.cpp is the implementation. Only the main thread calls it, but for
+ * `order`. */
 #ifndef COMMON_GRID_CLIENT_H
 #define COMMON_GRID_CLIENT_H
 
@@ -27,6 +28,7 @@ typedef struct {
     void (*checkpoint_done)(bool written);
 
     void (*resolve)(const char *logical_name, char *real_name, size_t size);
+    const char *(*project_folder)(void);
 
     /* These two end the process. */
     void (*finish)(int exit_status);

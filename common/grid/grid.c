@@ -10,6 +10,7 @@
 /* After so many tries at a GPU that is busy or lost, the CPU takes over. */
 enum { MOST_RETRIES = 3, RETRY_SECONDS = 120 };
 
+static const char task_data[] = "init_data.xml";
 static const char retry_note[] = "the GPU cannot be used now";
 
 /* The client keeps stderr across a task's starts, so that file is the record of what has been said already. */
@@ -86,7 +87,7 @@ bool grid_join(const Client **client, const char *version_line, SharedOptions *o
     ClientTask task;
 
     *client = NULL;
-    if (system_file_kind("init_data.xml") == FILE_MISSING)
+    if (system_file_kind(task_data) == FILE_MISSING)
         return true;
     if (!library)
         return fail(status, "init_data.xml shows that this is a BOINC task, but this build has no BOINC support");
@@ -99,6 +100,14 @@ bool grid_join(const Client **client, const char *version_line, SharedOptions *o
     grid_apply_task(&task, options);
     options->backend.may_retry = options->backend.choice.assigned && lines_logged(retry_note) < MOST_RETRIES;
     return true;
+}
+
+bool grid_may_open(const Client *client, const char *name, const char *path, Status *status)
+{
+    const char *project = client->project_folder();
+    const bool strays = strcmp(name, path) != 0 && *project && !system_is_within(path, project);
+    return (!strays && !system_same_file(path, task_data)) ||
+           fail(status, "'%.200s' is not the logical name of one of the task's files", name);
 }
 
 bool grid_has_reported(const Result *result)

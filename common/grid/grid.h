@@ -13,6 +13,10 @@ bool grid_join(const Client **client, const char *version_line, SharedOptions *o
 /* The part of grid_join that follows from the task alone. */
 void grid_apply_task(const ClientTask *task, SharedOptions *options);
 
+/* For a name that a workunit chose, and the path behind it. The task's data holds the volunteer's password, and an
+ * input that was copied into the slot can pose as one of the client's links. */
+bool grid_may_open(const Client *client, const char *name, const char *path, Status *status);
+
 /* Whether an earlier start of this task printed these tags, and died before the client learnt that it had finished. */
 bool grid_has_reported(const Result *result);
 

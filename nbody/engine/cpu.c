@@ -114,31 +114,33 @@ static bool accelerate_run(const CpuMover *cpu, const Outside *outside, size_t f
     return incest;
 }
 
-static void add_host_field(Pass *pass, size_t first, size_t end, unsigned worker)
+static bool add_host_field(const CpuMover *cpu, size_t first, size_t end, unsigned worker, Status *status)
 {
-    const CpuMover *cpu = pass->cpu;
     const HostField field = cpu->setup.host_field;
     Vec3 at[PULL_RUN], added[PULL_RUN];
-    Status status = {0};
     for (size_t i = first; i < end; i++)
         at[i - first] = cpu->tree.points[i].at;
-    if (pass->failed || !field.accelerate(field.context, worker, at, end - first, added, &status)) {
-        if (!atomic_exchange(&pass->failed, true))
-            *pass->status = status;
-        return;
-    }
+    if (!field.accelerate(field.context, worker, at, end - first, added, status))
+        return fail_as(status, NBODY_EXIT_LUA_POTENTIAL);
     for (size_t i = first; i < end; i++)
         cpu->accelerations[i] = vec3_add(cpu->accelerations[i], added[i - first]);
+    return true;
 }
 
 static void accelerate_and_kick(void *context, size_t first, size_t end, unsigned worker)
 {
     Pass *pass = context;
     const CpuMover *cpu = pass->cpu;
+    if (pass->failed)
+        return;
     if (accelerate_run(cpu, &pass->outside, first, end, cpu->accelerations + first))
         pass->incest = true;
-    if (cpu->setup.host_field.accelerate)
-        add_host_field(pass, first, end, worker);
+
+    Status status = {0};
+    const bool ok = pulse_beat(cpu->setup.pulse, &status) &&
+                    (!cpu->setup.host_field.accelerate || add_host_field(cpu, first, end, worker, &status));
+    if (!ok && !atomic_exchange(&pass->failed, true))
+        *pass->status = status;
     for (size_t i = first; i < end; i++)
         cpu->tree.motions[i].velocity = kicked(cpu->tree.motions[i].velocity, cpu->accelerations[i], pass->kick);
 }
@@ -150,9 +152,7 @@ static bool finish_step(CpuMover *cpu, Surroundings now, Kick kick, Status *stat
     pool_for(cpu->on.pool, cpu->setup.count, PULL_RUN, accelerate_and_kick, &pass);
     profile_phase(cpu->on.profile, "forces", mark);
     cpu->incest |= pass.incest;
-    if (pass.incest && !cpu->setup.gravity.allow_incest)
-        return tree_fail_incest(status);
-    return !pass.failed || fail_as(status, NBODY_EXIT_LUA_POTENTIAL);
+    return !pass.failed && (!pass.incest || cpu->setup.gravity.allow_incest || tree_fail_incest(status));
 }
 
 bool cpu_prepare(CpuMover *cpu, const Body *bodies, EngineState state, Status *status)

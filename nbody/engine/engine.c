@@ -151,8 +151,7 @@ static bool replay_journal(Engine *engine, Status *status)
         }
         if (step == journal->step_count)
             return true;
-        if (!pulse_beat(engine->setup.pulse, status) || !hold_requests(engine, step, status) ||
-            !cpu_step(engine->cpu, &journal->steps[step], status))
+        if (!hold_requests(engine, step, status) || !cpu_step(engine->cpu, &journal->steps[step], status))
             return false;
     }
 }

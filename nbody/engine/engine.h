@@ -27,7 +27,7 @@ typedef struct {
     bool has_lmc;
     double lmc_mass, lmc_scale;
     uint64_t expected_steps; /* lets `auto` judge whether a device is worth opening; the last is audited */
-    Pulse pulse; /* beaten while the CPU makes a failed device's steps again; if it fails, the bodies are lost */
+    Pulse pulse;             /* beaten by every thread while the CPU makes a step; if it fails, the bodies are lost */
 } EngineSetup;
 
 /* What accelerations depend on, besides the bodies. */

@@ -164,7 +164,6 @@ static bool identify(Fit *fit, Digest *identity, Status *status)
 bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status *status)
 {
     const NbodyOptions *options = files->options;
-    const char *const spared[] = {options->workunit, options->data, options->bodies_file, options->histogram_file};
     Fit fit = {.driver = driver, .given = inputs, .files = files};
     FitPlan plan;
     FitProblem problem = {
@@ -172,8 +171,6 @@ bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status 
     const FitEnding ending = {.self = &fit,
                               .run = run_best,
                               .write = write_parameters,
-                              .files = spared,
-                              .file_count = COUNT_OF(spared),
                               .output_exit = NBODY_EXIT_OUTPUT,
                               .keep_checkpoint = options->keep_checkpoint};
 

@@ -18,34 +18,14 @@ static bool is_named(const char *path)
     return path && *path;
 }
 
-static bool check_named_outputs(Driver *driver, const NbodyOptions *options, Status *status)
-{
-    const SharedOptions *shared = driver_options(driver);
-    const char *outputs[] = {options->bodies_file, options->histogram_file, shared->result, shared->report};
-    const char *inputs[] = {options->workunit, options->data};
-
-    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        if (!driver_check_output(driver, outputs[i], status))
-            return false;
-        if (!is_named(outputs[i]) || system_file_kind(outputs[i]) == FILE_OTHER)
-            continue;
-        for (size_t k = 0; k < COUNT_OF(inputs); k++)
-            if (inputs[k] && system_same_file(outputs[i], inputs[k]))
-                return fail_with(status, NBODY_EXIT_OUTPUT, "writing %s would overwrite an input", outputs[i]);
-        for (size_t k = 0; k < i; k++)
-            if (outputs[k] && (strcmp(outputs[i], outputs[k]) == 0 || system_same_file(outputs[i], outputs[k])))
-                return fail_with(status, NBODY_EXIT_OUTPUT, "two outputs are both named %s", outputs[i]);
-    }
-    return true;
-}
-
 bool files_prepare(RunFiles *files, Driver *driver, const NbodyOptions *options, Status *status)
 {
     int64_t count = 0;
     if (options->snapshots.first && !flags_integer("snapshots", options->snapshots.first, 1, INT32_MAX, &count, status))
         return false;
     *files = (RunFiles){.driver = driver, .options = options, .snapshot_count = (uint64_t)count};
-    return check_named_outputs(driver, options, status);
+    return driver_check_output(driver, options->bodies_file, status) &&
+           driver_check_output(driver, options->histogram_file, status);
 }
 
 static bool write_bodies(const RunFiles *files, const char *path, const Bodies *bodies, double time, Status *status)
@@ -134,6 +114,26 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
         return true;
     path = driver_resolve(files->driver, "initial.out", status);
     return path && write_bodies(files, path, &setup->workunit.bodies, 0, status);
+}
+
+void files_check_earlier(const RunFiles *files, uint64_t step)
+{
+    char name[LONGEST_PATH];
+    size_t missing = 0;
+
+    for (uint64_t earlier = 0; earlier <= step; earlier++) {
+        Status ignored = {0};
+        const char *path;
+        if (is_snapshot(files, earlier))
+            missing += system_file_kind(snapshot_name(files, earlier, name)) == FILE_MISSING;
+        if (is_periodic_output(&files->setup->workunit.context, earlier) &&
+            (path = periodic_name(files, earlier, name, &ignored)))
+            missing += system_file_kind(path) == FILE_MISSING;
+    }
+    if (missing > 0)
+        log_warning("%zu of the snapshots up to step %" PRIu64 ", where the run resumes, are missing; "
+                    "--ignore-checkpoint makes them all",
+                    missing, step);
 }
 
 static bool wants_state(void *context, uint64_t step)

@@ -20,6 +20,9 @@ bool files_prepare(RunFiles *files, Driver *driver, const NbodyOptions *options,
 /* Checks what the workunit asks for, and writes its initial output unless the run is resumed. */
 bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *status);
 
+/* Warns if a run that resumes its last pass after `step` lacks snapshots that it will not come to again. */
+void files_check_earlier(const RunFiles *files, uint64_t step);
+
 /* Writes the workunit's MultiOutput and the command line's snapshots. */
 Watcher files_watcher(RunFiles *files);
 

@@ -89,6 +89,9 @@ static bool start(void *self, Checkpoint *saved, Status *status)
     if (!set_up(job, &inputs, status) || (saved && !restore(job, saved, status)) ||
         !files_begin(job->files, &job->setup, saved != NULL, status))
         return false;
+    const SimulationProgress at = simulation_progress(job->simulation);
+    if (saved && at.pass + 1 == at.passes)
+        files_check_earlier(job->files, at.step);
     if (inputs.data)
         score_warn_about_data(inputs.data, job->setup.grid.method);
     if (driver_options(job->driver)->verbose)

@@ -129,6 +129,11 @@ static const char *resolve(void *driver, const char *name, Status *status)
     return driver_resolve(driver, name, status);
 }
 
+static bool check_input(void *driver, const char *path, Status *status)
+{
+    return driver_check_input(driver, path, status);
+}
+
 static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Text *script)
 {
     const SharedOptions *shared = driver_options(driver);
@@ -147,6 +152,7 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
                             .pulse = driver_pulse(driver)},
                 .on_grid = on_grid,
                 .resolve = on_grid ? resolve : NULL,
+                .check_input = check_input,
                 .resolve_context = driver},
         .gravity = options->gravity,
         .grid_use = needs_grid       ? GRID_NEEDED

@@ -33,7 +33,6 @@ static void keep_function(lua_State *lua, void *context)
 
     /* From here on it runs on other threads. */
     options->quiet = quiet;
-    options->pulse = (Pulse){0};
     session_of(lua)->input = NULL;
 }
 

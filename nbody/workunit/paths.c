@@ -15,18 +15,6 @@ static bool stays_below(const char *name)
     return name[0] != '/' && name[0] != '\\';
 }
 
-/* Whether the file exists and, all links followed, lies in or below the folder. */
-static bool lies_within(const char *path, const char *folder)
-{
-    char *file = system_real_path(path), *top = folder ? system_real_path(folder) : NULL;
-    const size_t length = top ? strlen(top) : 0;
-    const bool inside =
-        file && top && strncmp(file, top, length) == 0 && (file[length] == '/' || top[length - 1] == '/');
-    free(file);
-    free(top);
-    return inside;
-}
-
 /* The folder that holds the script, with a final slash, to be released with free. NULL if the script is no file. */
 static char *own_folder(const WorkunitInput *input)
 {
@@ -46,7 +34,7 @@ static bool is_allowed(const WorkunitInput *input, const char *path)
         if (strcmp(input->parameters[i], path) == 0)
             return true;
     char *folder = own_folder(input);
-    const bool inside = lies_within(path, ".") || lies_within(path, folder);
+    const bool inside = system_is_within(path, ".") || (folder && system_is_within(path, folder));
     free(folder);
     return inside;
 }
@@ -90,7 +78,7 @@ static const char *beside_script(Session *session, const char *name)
     return session->path && system_file_kind(session->path) != FILE_MISSING ? session->path : NULL;
 }
 
-const char *path_to_read(lua_State *lua, const char *what, const char *name)
+static const char *find_input(lua_State *lua, const char *what, const char *name)
 {
     const WorkunitInput *input = input_of(lua, what);
     if (input->on_grid)
@@ -105,6 +93,16 @@ const char *path_to_read(lua_State *lua, const char *what, const char *name)
     }
     if (!is_allowed(input, path))
         refuse(lua, what, name);
+    return path;
+}
+
+const char *path_to_read(lua_State *lua, const char *what, const char *name)
+{
+    const WorkunitInput *input = input_of(lua, what);
+    const char *path = find_input(lua, what, name);
+    Status status = {0};
+    session_require(lua, !input->check_input || input->check_input(input->resolve_context, path, &status), what,
+                    &status);
     return path;
 }
 

@@ -21,7 +21,10 @@ typedef struct {
 
     /* Optional: the path behind a BOINC logical name, which stays the callee's. NULL on failure. */
     const char *(*resolve)(void *context, const char *name, Status *status);
-    void *resolve_context;
+
+    /* Optional: may refuse a file that is about to be read. */
+    bool (*check_input)(void *context, const char *path, Status *status);
+    void *resolve_context; /* for both */
 } WorkunitInput;
 
 typedef struct {

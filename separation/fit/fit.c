@@ -171,7 +171,6 @@ static bool prepare(Fit *fit, FitProblem *problem, Status *status)
 
 bool separation_fit(Driver *driver, const Options *options, Workunit *workunit, Status *status)
 {
-    const char *const spared[] = {options->parameter_file, options->star_file, options->labels};
     Fit fit = {.driver = driver, .options = options, .workunit = workunit, .model = &workunit->file.model};
 
     /* The score is a mean of common logarithms. */
@@ -179,12 +178,7 @@ bool separation_fit(Driver *driver, const Options *options, Workunit *workunit, 
                           .identity = workunit_digest(workunit),
                           .evaluator = {&fit, begin, is_done, advance, score, progress, save},
                           .nats = (double)workunit->stars.count / LOG10_E};
-    const FitEnding ending = {.self = &fit,
-                              .run = run_best,
-                              .write = write_parameters,
-                              .files = spared,
-                              .file_count = COUNT_OF(spared),
-                              .output_exit = EXIT_FAILED};
+    const FitEnding ending = {.self = &fit, .run = run_best, .write = write_parameters, .output_exit = EXIT_FAILED};
     digest_integer(&problem.identity, options->quadrature);
 
     const bool ok = make_plan(&fit, status) && bundle_check_outputs(driver, options, status) &&

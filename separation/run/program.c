@@ -13,12 +13,6 @@
 
 enum { PHYSICS_REVISION = 1 };
 
-static bool spares_input(const char *output, const char *input, Status *status)
-{
-    return !output || !*output || !system_same_file(output, input) ||
-           fail(status, "the output %s would overwrite an input", output);
-}
-
 static bool draw_stars(Driver *driver, Mock *mock, size_t count, const char *path, FILE *file, Status *status)
 {
     static const EcsvColumn columns[] = {
@@ -62,7 +56,10 @@ static bool write_mock(Driver *driver, const Options *options, Workunit *workuni
 
     const char *path = driver_resolve(driver, options->mock.second, status);
     Output output;
-    if (!path || !spares_input(path, options->parameter_file, status) || !output_open(&output, path, status))
+    /* The star file is not read, and is the usual name to give. */
+    if (path && system_same_file(path, options->parameter_file))
+        return fail(status, "writing %s would overwrite an input", path);
+    if (!path || !output_open(&output, path, status))
         return false;
     Mock *mock = mock_new(&workunit->file.survey, workunit_model(workunit, 0), result->seed, status);
     const bool drawn = mock && draw_stars(driver, mock, (size_t)count, path, output.file, status);
@@ -78,9 +75,7 @@ static bool write_mock(Driver *driver, const Options *options, Workunit *workuni
 static bool score(Driver *driver, const Options *options, Workunit *workunit, Status *status)
 {
     const double mark = system_seconds();
-    if (!spares_input(options->labels, options->parameter_file, status) ||
-        !spares_input(options->labels, options->star_file, status) ||
-        !workunit_read_stars(workunit, options->star_file, driver_pulse(driver), status))
+    if (!workunit_read_stars(workunit, options->star_file, driver_pulse(driver), status))
         return false;
     profile_phase(backend_profile(driver_backend(driver)), "reading stars", mark);
     if (fit_is_wanted(&driver_options(driver)->fit))

@@ -44,6 +44,16 @@ class Task:
         """The same task with another last parameter."""
         return replace(self, parameters=(*self.parameters[:-1], self.parameters[-1] + 1))
 
+    def edited(self, old, new, **files):
+        """The same task with a change to its first file, and any more files."""
+        name, text = next(iter(self.files.items()))
+        assert old in text
+        return replace(self, files={**self.files, name: text.replace(old, new, 1), **files})
+
+    def with_body_file(self, name, contents=None):
+        call = f'predefinedModels.manual_bodies{{ body_file = "{name}" }}'
+        return self.edited("return predefined", f"return {call}, predefined", **({name: contents} if contents else {}))
+
     def fields(self, path):
         """A checkpoint's single values, as {name: number}."""
         listing = run(self.program, "--describe-checkpoint", path, cwd=path.parent).stdout
@@ -62,6 +72,9 @@ def separation_task(sets=4, mu_steps=80, quadrature="direct"):
     files = {"astronomy_parameters.txt": stripe, "stars.txt": (SAMPLES / "separation" / "stars.txt").read_text()}
     parameters = [value for k in range(sets) for value in (0.998, 0.56, -1.4, 205 - k, 38, -1.5, -0.1, 4.5)]
     return Task(SEPARATION, files, ("-f", "--quadrature", quadrature), tuple(parameters))
+
+
+BODY = "1 777 9 9 9 0 0 0 1\n"
 
 
 def tag_lines(text):

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 from programs import NBODY, run, wait_for
-from tasks import ENDLESS, nbody_task, separation_task, tag_lines
+from tasks import BODY, ENDLESS, nbody_task, separation_task, tag_lines
 
 ORDERS, STATUS, MAILBOX_SIZE = 0, 5120, 1024
 
@@ -162,14 +162,29 @@ def test_a_missing_gpu_gets_three_more_tries_and_then_the_cpu_takes_over(tmp_pat
 
 
 def test_a_workunit_reads_logical_names_and_is_never_trusted(tmp_path):
-    task = nbody_task()
-    script = "assert(not io)\n" + task.files["nbody_parameters.lua"].replace(
-        "return predefinedModels", 'return predefinedModels.manual_bodies{ body_file = "extra.txt" }, predefinedModels')
-    task = replace(task, files={**task.files, "nbody_parameters.lua": script, "extra.txt": "1 777 9 9 9 0 0 0 1\n"})
+    task = nbody_task().with_body_file("extra.txt", BODY).edited("local time", "assert(not io) local time")
     with Slot(tmp_path, task).start("-a", "-o", "bodies.out") as slot:
         assert slot.wait() == 0 and "ignored under a BOINC client" in slot.stderr
     lines = (slot.project / "bodies.out").read_text().splitlines()
     assert (lines[0], lines[-2].split()[1], lines[-1]) == ("<bodies>", "777,", "</bodies>")
+
+
+def test_a_workunit_reaches_neither_the_password_nor_past_the_project(tmp_path):
+    """An input that the client copies into the slot may look like one of its links."""
+    def test(name, task):
+        (tmp_path / name).mkdir()
+        private = tmp_path / name / "private.txt"
+        private.write_text(BODY)
+        with Slot(tmp_path / name, task, authenticator="secret") as slot:
+            if name != "init_data.xml":
+                (slot.folder / name).write_text(f"<soft_link>{private}</soft_link>\n")
+            assert slot.start().wait() != 0
+        assert "not the logical name" in slot.stderr and "secret" not in slot.stderr and private.read_text() == BODY
+
+    tasks = {name: nbody_task().with_body_file(name) for name in ("init_data.xml", "link.txt")}
+    tasks["initial.out"] = nbody_task().edited("LMC = true", "InitialOutput = true, LMC = true")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(test, tasks, tasks.values()))
 
 
 def test_a_failure_is_reported_with_its_status(tmp_path):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from programs import BUILD, run
-from tasks import SAMPLES, Task, nbody_task, separation_task, tag_lines
+from tasks import BODY, SAMPLES, Task, nbody_task, separation_task, tag_lines
 
 HEADER_SIZE = 48
 
@@ -115,7 +115,8 @@ def test_other_parameters_leave_it_for_its_own_run(stopped, path, flags):
     fresh = other.run(path.parent)
     path.write_bytes(stopped.latest)
     assert tag_lines(other.run(path.parent, *flags).stderr) == tag_lines(fresh.stderr)
-    assert "Resumed from" in stopped.finish(path.parent, "--checkpoint", f"{path.name}.aside-1").stdout
+    assert "Resumed from" in stopped.finish(path.parent).stdout
+    assert stopped.leftovers(path.parent) == {}
 
 
 def test_an_edited_input_makes_it_foreign(stopped, path):
@@ -182,14 +183,22 @@ def test_a_run_without_a_seed_resumes_with_its_own(tmp_path):
 
 
 def test_a_changed_body_file_or_gravity_makes_it_foreign(tmp_path):
-    task = nbody_task(60, 10)
-    script = task.files["nbody_parameters.lua"].replace(
-        "return predefinedModels", 'return predefinedModels.manual_bodies{ body_file = "extra.txt" }, predefinedModels')
-    task = replace(task, files={**task.files, "nbody_parameters.lua": script, "extra.txt": "1 1 9 9 9 0 0 0 1\n"})
+    task = nbody_task(60, 10).with_body_file("extra.txt", BODY)
     task.run(task.place(tmp_path), "--stop-after", 3, status=21)
     (tmp_path / "extra.txt").write_text("1 1 9 9 8 0 0 0 1\n")
     assert "does not fit" in task.run(tmp_path, "--stop-after", 3, status=21).stderr
     assert "does not fit" in task.run(tmp_path, "--gravity", "fast").stderr
+    (tmp_path / "extra.txt").write_text(BODY)
+    assert "Resumed from" in task.run(tmp_path).stdout
+    assert [path.name for path in tmp_path.glob("*checkpoint*")] == ["nbody_checkpoint.aside-2"]
+
+
+def test_a_resumed_run_says_that_earlier_snapshots_are_missing(tmp_path):
+    task, snapshots = nbody_task(60, 10), ("--snapshots", 6, "frames")
+    task.run(task.place(tmp_path), *snapshots, "--stop-after", 16, status=21)
+    assert "missing" not in task.run(tmp_path, *snapshots, "--stop-after", 1, status=21).stderr
+    (tmp_path / "frames" / "step-02.txt").unlink()
+    assert "1 of the snapshots up to step 6" in task.run(tmp_path, *snapshots).stderr
 
 
 @pytest.mark.parametrize("kind", ["nbody", "separation"])

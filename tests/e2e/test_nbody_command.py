@@ -47,7 +47,7 @@ def header(path):
     ([*SCORED, "-o", "absent/out", *SIZE], 5, "absent/out"),
     ([*SCORED, "-z", ".", *SIZE], 5, "folder"),
     ([*SCORED, "-z", "./data.hist", *SIZE], 5, "overwrite an input"),
-    ([*SCORED, "-z", "out", "-o", "out", *SIZE], 5, "both named"),
+    ([*SCORED, "-z", "out", "-o", "out", *SIZE], 5, "another output"),
     ([*SCORED, "--result", "absent/out", *SIZE], 5, "absent/out"),
     ([*SCORED, "--snapshots", 2, "data.hist/frames", *SIZE], 5, "data.hist/frames"),
     ([*SCORED, "--validate", "absent.json", *SIZE], 1, "absent.json"),

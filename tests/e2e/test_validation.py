@@ -48,7 +48,6 @@ def test_a_mismatch_says_which_values_differ_and_when_the_runs_parted(task, tmp_
     run(NBODY, "--compare", "a.json", "b.json", "--tolerance", 0.4, cwd=tmp_path, status=20)
     run(NBODY, "--compare", "a.json", "b.json", "--tolerance", 0.6, cwd=tmp_path)
     assert "the inputs differ" in task.altered().run(tmp_path, "--validate", "a.json", status=20).stderr
-    assert "overwrite" in task.run(tmp_path, "--validate", "a.json", "--result", "./a.json", status=1).stderr
 
 
 @TASKS
