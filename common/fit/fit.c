@@ -68,7 +68,7 @@ static bool transfer(FitJob *job, Checkpoint *checkpoint, bool *partial, Status 
     if (!search_checkpoint(&job->search, checkpoint, status))
         return false;
     checkpoint_bool(checkpoint, "evaluating", partial);
-    if (*partial && !(job->search.is_asking && job->problem->evaluator.save))
+    if (*partial && !job->search.is_asking)
         checkpoint_reject(checkpoint, "it has an evaluation that nothing asked for");
     return checkpoint_ok(checkpoint, status);
 }
@@ -77,7 +77,7 @@ static bool save(void *self, Checkpoint *checkpoint, Status *status)
 {
     FitJob *job = self;
     const Evaluator *evaluator = &job->problem->evaluator;
-    bool partial = job->evaluating && evaluator->save && !evaluator->is_done(evaluator->self);
+    bool partial = job->evaluating && !evaluator->is_done(evaluator->self);
     return transfer(job, checkpoint, &partial, status) &&
            (!partial || evaluator->save(evaluator->self, checkpoint, status));
 }
@@ -179,7 +179,7 @@ static double progress(const void *self)
     for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
         const double size = stage_size(problem, stage);
         double count = (double)job->counts[stage];
-        if (job->evaluating && evaluator->progress)
+        if (job->evaluating)
             count += evaluator->progress(evaluator->self);
         if (stage == STAGE_SEARCH && !problem->noisy && count > 0)
             count *= size / sqrt(size * size + count * count); /* it slows down, rather than overrun the guess */

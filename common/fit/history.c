@@ -43,7 +43,7 @@ const double *history_best(const History *history, Stage stage, size_t end)
     const double *best = NULL;
     for (size_t i = 0; i < end; i++) {
         const double *row = history_row(history, i);
-        if (row[ROW_STAGE] == stage && score_is_better(row[ROW_SCORE], best ? best[ROW_SCORE] : NAN))
+        if (row[ROW_STAGE] == (double)stage && score_is_better(row[ROW_SCORE], best ? best[ROW_SCORE] : NAN))
             best = row;
     }
     return best;

@@ -16,8 +16,6 @@ typedef struct {
     bool (*is_done)(const void *self);
     bool (*advance)(void *self, Status *status);
     double (*score)(void *self); /* as its tag gives it, or NaN if it is undefined */
-
-    /* Optional, for long evaluations. */
     double (*progress)(const void *self);
     bool (*save)(void *self, Checkpoint *checkpoint, Status *status);
 } Evaluator;

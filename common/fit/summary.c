@@ -37,7 +37,7 @@ static size_t count_rows(const History *history, Stage stage)
 {
     size_t count = 0;
     for (size_t i = 0; i < history->count; i++)
-        count += history_row(history, i)[ROW_STAGE] == stage;
+        count += history_row(history, i)[ROW_STAGE] == (double)stage;
     return count;
 }
 
