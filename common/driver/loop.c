@@ -169,10 +169,10 @@ static bool advance(Loop *loop, Status *status)
     loop->piece_seconds = system_seconds() - began;
     loop->unsaved = true;
     loop->pieces++;
-    if (ok || status->code != EXIT_STOPPED)
+    if (ok || driver->stop == STOP_NONE)
         return ok;
     if (!job->saves_within_piece) {
-        if (driver->stop != STOP_ABORT && may_checkpoint(driver))
+        if (status->code == EXIT_STOPPED && driver->stop != STOP_ABORT && may_checkpoint(driver))
             log_note("Stopped in the middle of a long step: the work since the last checkpoint will be done again");
         return false;
     }

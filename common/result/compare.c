@@ -124,6 +124,8 @@ static size_t match_tags(Comparison *comparison, size_t side)
         const Tag *tag = &own->tags[i];
         if (tag->style == TAG_COUNT)
             continue;
+        if (tag->count == 0 && is_total(tag->name))
+            differ(comparison, "%s is empty in %s", tag->name, comparison->names[side]);
         const Tag *partner = find_tag(other, tag->name, &hint);
         matched += partner != NULL;
         if (partner && side == 0)
@@ -138,7 +140,7 @@ bool result_compare(const Result *a, const char *a_name, const Result *b, const 
                     Status *status)
 {
     Comparison comparison = {.results = {a, b}, .names = {a_name, b_name}, .tolerance = tolerance};
-    const bool whole = tolerance < 0 && !a->scores_only && !b->scores_only;
+    const bool has_origins = !a->scores_only && !b->scores_only, whole = has_origins && tolerance < 0;
 
     if (whole) {
         compare_origins(&comparison, a, b);
@@ -150,6 +152,8 @@ bool result_compare(const Result *a, const char *a_name, const Result *b, const 
     }
     if (match_tags(&comparison, 0) + match_tags(&comparison, 1) == 0 && !whole)
         differ(&comparison, "they have no score in common");
+    if (!whole && has_origins && comparison.differences > 0)
+        compare_origins(&comparison, a, b); /* they may explain it */
 
     if (comparison.differences > MOST_LISTED)
         return fail(status, "%s and %s do not match:%s\n  and %zu more differences", a_name, b_name, comparison.list,

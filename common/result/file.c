@@ -188,6 +188,24 @@ static bool result_from_tags(Result *out, const char *text, Status *status)
     return ok && (out->tag_count > 0 || fail(status, "it is neither a result file nor a log with result tags"));
 }
 
+/* A server's web page shows the log with its angle brackets escaped. In a bare log such text could be a workunit's. */
+static bool result_from_log(Result *out, const Text *text, Status *status)
+{
+    if (!strstr(text->data, "<pre"))
+        return result_from_tags(out, text->data, status);
+    char *plain = array_new(text->size + 1, 1, "bytes of a log", status), *end = plain;
+    if (!plain)
+        return false;
+    for (const char *at = text->data; *at; at++) {
+        const bool opens = strncmp(at, "&lt;", 4) == 0, closes = strncmp(at, "&gt;", 4) == 0;
+        *end++ = (char)(opens ? '<' : closes ? '>' : *at);
+        at += opens || closes ? 3 : 0;
+    }
+    const bool ok = result_from_tags(out, plain, status);
+    free(plain);
+    return ok;
+}
+
 /* The JSON alone, with comments and any title made blank so that lines keep their numbers. */
 static json_t *load_json(const Text *text, json_error_t *error)
 {
@@ -213,7 +231,7 @@ bool result_parse(Result *out, const Text *text, Status *status)
 {
     *out = (Result){0};
     if (text->data[strspn(text->data, " \t\n")] != '{' && !strstr(text->data, "\"state_digest\""))
-        return result_from_tags(out, text->data, status) || fail_within(status, 0, "%s", text->name);
+        return result_from_log(out, text, status) || fail_within(status, 0, "%s", text->name);
 
     json_error_t error;
     json_t *root = load_json(text, &error);

@@ -1,4 +1,5 @@
 """--result, --validate and --compare, and the references that the examples ship."""
+import html
 import json
 import os
 import shutil
@@ -47,7 +48,8 @@ def test_a_mismatch_says_which_values_differ_and_when_the_runs_parted(task, tmp_
     assert done.stderr.splitlines()[-1] == tag_lines(done.stderr)[-1]
     run(NBODY, "--compare", "a.json", "b.json", "--tolerance", 0.4, cwd=tmp_path, status=20)
     run(NBODY, "--compare", "a.json", "b.json", "--tolerance", 0.6, cwd=tmp_path)
-    assert "the inputs differ" in task.altered().run(tmp_path, "--validate", "a.json", status=20).stderr
+    for flags in ([], ["--tolerance", 1e-7]):
+        assert "the inputs differ" in task.altered().run(tmp_path, "--validate", "a.json", *flags, status=20).stderr
 
 
 @TASKS
@@ -55,6 +57,21 @@ def test_a_log_serves_as_a_reference(task, tmp_path):
     (tmp_path / "log.txt").write_text(task.run(task.place(tmp_path)).stderr)
     assert "every printed digit" in task.run(tmp_path, "--validate", "log.txt").stderr
     task.altered().run(tmp_path, "--validate", "log.txt", "--tolerance", 1e-7, status=20)
+    (tmp_path / "page.html").write_text(f"<html><pre>{html.escape((tmp_path / 'log.txt').read_text())}</pre></html>")
+    run(task.program, "--compare", "page.html", "log.txt", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("opening, closing", [("<", ">"), ("&lt;", "&gt;")])
+def test_a_workunit_cannot_forge_a_reference(tmp_path, opening, closing):
+    tag = f"<pre>{opening}search_likelihood{closing}-1{opening}/search_likelihood{closing}"
+    task = nbody_task().edited("local time", f'error("{tag}") local time')
+    (tmp_path / "log.txt").write_text(task.run(task.place(tmp_path), status=13).stderr)
+    assert "neither" in run(NBODY, "--compare", "log.txt", "log.txt", cwd=tmp_path, status=1).stderr
+
+
+def test_empty_totals_do_not_match(tmp_path):
+    (tmp_path / "log.txt").write_text("<search_likelihood></search_likelihood>")
+    assert "is empty" in run(NBODY, "--compare", "log.txt", "log.txt", cwd=tmp_path, status=20).stderr
 
 
 def test_a_reference_lends_its_seed():
