@@ -32,13 +32,15 @@ static bool write_bodies(const RunFiles *files, const char *path, const Bodies *
 {
     const Setup *setup = files->setup;
     const Context *context = &setup->workunit.context;
+    /* Reported times are shares of timeEvolve, which is not how long a run with a fixed number of steps lasts. */
+    const double stretch = context->step_control ? context->steps * context->timestep / context->time_evolve : 1;
     const BodiesOutput format = {.simple = context->simple_output,
                                  .has_milky_way = setup->workunit.field != NULL,
                                  .tagged = driver_on_grid(files->driver),
                                  .ecsv = ecsv_wanted(path),
                                  .sun = context->score.sun,
                                  .params = setup->has_grid ? &setup->grid.params : NULL,
-                                 .time = time,
+                                 .time = stretch * time,
                                  .provenance = driver_provenance(files->driver)};
     Output output;
 
