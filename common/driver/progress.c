@@ -7,6 +7,11 @@
 
 enum { BAR_WIDTH = 24 };
 
+/* A line that wrapped could not be drawn over, so a narrow terminal is made to cut it short. */
+#define WRAP_OFF "\033[?7l"
+#define WRAP_ON "\033[?7h"
+#define CLEAR_REST "\033[K"
+
 Progress progress_start(double fraction, double now)
 {
     return (Progress){system_is_terminal(stdout), now, fraction, now, fraction};
@@ -34,7 +39,7 @@ void progress_show(Progress *progress, double fraction, const char *detail, doub
     const double elapsed = now - progress->start_time, gained = fraction - progress->start_fraction;
 
     if (progress->terminal) {
-        fputs("\r[", stdout);
+        fputs(WRAP_OFF "\r[", stdout);
         for (int i = 0; i < BAR_WIDTH; i++)
             putchar(i + 1 <= fraction * BAR_WIDTH ? '#' : '.');
         fputs("] ", stdout);
@@ -47,7 +52,7 @@ void progress_show(Progress *progress, double fraction, const char *detail, doub
         print_duration(elapsed);
         fputs(" taken", stdout);
     }
-    printf("%s%s%s", *detail ? "  " : "", detail, progress->terminal ? "\033[K" : "\n");
+    printf("%s%s%s", *detail ? "  " : "", detail, progress->terminal ? CLEAR_REST WRAP_ON : "\n");
     fflush(stdout);
     progress->shown_time = now;
     progress->shown_fraction = fraction;
