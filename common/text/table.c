@@ -309,7 +309,10 @@ static bool keeps_decimal_mark(Table *table, Span field)
 static bool read_value(Table *table, size_t column, Span field, double *value, Status *status)
 {
     const char *expected = NULL;
-    if (!number_parse(field, value) || !isfinite(*value))
+    const bool parsed = number_parse(field, value);
+    if (parsed && !isfinite(*value) && table->zero_if_not_finite)
+        *value = 0;
+    if (!parsed || !isfinite(*value))
         expected = "a finite number";
     else if (!keeps_decimal_mark(table, field))
         expected = table->decimal_mark == ',' ? "a decimal comma, as in the numbers before it,"

@@ -41,6 +41,7 @@ typedef struct {
     size_t position[TABLE_MAX_COLUMNS]; /* each column's field, from 0, or TABLE_ABSENT */
     Span name[TABLE_MAX_COLUMNS];       /* what the header calls it; empty without one */
     size_t wanted;                      /* table_values reads this many of the columns: all, unless lowered */
+    bool zero_if_not_finite;            /* if the caller sets it, table_values reads NaN and infinities as 0 */
     size_t width;                       /* the fields of the row that table_values last read */
 
     /* The reader's own. */

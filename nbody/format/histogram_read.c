@@ -186,6 +186,8 @@ static bool read_bins(Reading *reading, Table *table, Status *status)
     histogram->smoothing = reading->whole[SMOOTHING];
 
     table->wanted = histogram_row_length(histogram->columns);
+    /* The stock client divides an empty histogram's counts by its n of 0. */
+    table->zero_if_not_finite = reading->line[TOTAL] && histogram->total == 0;
     for (size_t i = 0; table_next(table); i++) {
         double row[HISTOGRAM_FIELDS] = {[FIELD_USE] = 1};
         if (!table_values(table, row, status))
