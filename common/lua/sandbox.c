@@ -47,6 +47,8 @@ static void explain_failure(const Sandbox *sandbox, Status *status)
         const char *meant = spelling_of_missing_function(lua, status->message);
         if (meant)
             status_set(status, 0, "%s; did you mean '%.60s'?", status->message, meant);
+        else if (strstr(status->message, "global 'math' (a nil value)"))
+            status_set(status, 0, "%s; its functions are globals here, as in sqrt(2)", status->message);
     }
 }
 

@@ -77,14 +77,6 @@ bool potential_check(Potential *potential, Status *status)
     return true;
 }
 
-bool component_equal(const Component *a, const Component *b)
-{
-    for (int i = 0; i < PARAMETER_COUNT; i++)
-        if (a->value[i] != b->value[i])
-            return false;
-    return a->kind == b->kind;
-}
-
 void component_describe(const Component *component, char *text, size_t size)
 {
     const ComponentKind *kind = component->kind;

@@ -85,8 +85,6 @@ const ComponentKind *component_kind_find(Family family, const char *constructor)
 bool component_check(Component *component, Status *status);
 bool potential_check(Potential *potential, Status *status);
 
-bool component_equal(const Component *a, const Component *b);
-
 /* Writes it as a workunit would, `Disk.freeman{ mass = 1, scaleLength = 2 }`, cut short to fit. */
 void component_describe(const Component *component, char *text, size_t size);
 

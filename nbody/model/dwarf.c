@@ -1,5 +1,6 @@
 #include "nbody/model/dwarf.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "common/array.h"
@@ -25,4 +26,11 @@ const DwarfKind *dwarf_kind_find(const char *name)
         if (strcmp(dwarf_kinds[i].name, name) == 0)
             return &dwarf_kinds[i];
     return NULL;
+}
+
+bool dwarf_number_check(const char *key, double value, Status *status)
+{
+    const bool is_mass = strncmp(key, "mass", strlen("mass")) == 0;
+    return (isfinite(value) && (is_mass ? value >= 0.0 : value > 0.0)) ||
+           fail(status, "%s must be finite and %s", key, is_mass ? "not negative" : "greater than 0");
 }

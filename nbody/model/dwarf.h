@@ -30,4 +30,7 @@ extern const size_t dwarf_kind_count;
 /* NULL if there is none of that name. */
 const DwarfKind *dwarf_kind_find(const char *name);
 
+/* For the numbers of dwarfs and generators: all are finite and positive, but a key that starts with "mass" may be 0. */
+bool dwarf_number_check(const char *key, double value, Status *status);
+
 #endif

@@ -179,13 +179,9 @@ static bool recipe_check(const Generator *generator, const Recipe *recipe, Statu
         return fail(status, "nbody_baryon must be finite");
     if (!phase_is_finite((Phase){recipe->position, recipe->velocity}))
         return fail(status, "position and velocity must be finite");
-    for (size_t i = 0; generator->keys[i]; i++) {
-        const double value = recipe->numbers[i];
-        const bool is_mass = strncmp(generator->keys[i], "mass", strlen("mass")) == 0;
-        if (!isfinite(value) || value < 0.0 || (value == 0.0 && !is_mass))
-            return fail(status, "%s must be finite and %s", generator->keys[i],
-                        is_mass ? "not negative" : "greater than 0");
-    }
+    for (size_t i = 0; generator->keys[i]; i++)
+        if (!dwarf_number_check(generator->keys[i], recipe->numbers[i], status))
+            return false;
     return true;
 }
 

@@ -114,12 +114,9 @@ static bool dwarf_check(const Dwarf *dwarf, Status *status)
 {
     if (!dwarf->kind->profile)
         return fail(status, "bodies cannot be drawn from this profile");
-    for (const DwarfKey *key = dwarf->kind->keys; *key; key++) {
-        const double value = dwarf->value[*key];
-        if (!isfinite(value) || value < 0.0 || (value == 0.0 && *key != DWARF_MASS))
-            return fail(status, "%s must be finite and %s", dwarf_key_names[*key],
-                        *key == DWARF_MASS ? "not negative" : "greater than 0");
-    }
+    for (const DwarfKey *key = dwarf->kind->keys; *key; key++)
+        if (!dwarf_number_check(dwarf_key_names[*key], dwarf->value[*key], status))
+            return false;
     return true;
 }
 

@@ -101,9 +101,13 @@ static int create_potential(lua_State *lua)
 
 static int acceleration(lua_State *lua)
 {
-    const PotentialObject *object = object_check(lua, 1, &session_of(lua)->types.potential);
+    PotentialObject object = *(const PotentialObject *)object_check(lua, 1, &session_of(lua)->types.potential);
     const Vec3 *at = object_check(lua, 2, &vector_type);
-    const Field *field = potential_field(lua, "acceleration", object);
+    /* A run refuses a massless bulge or disk, but a script may well probe a potential's other parts so. */
+    for (int slot = 0; slot < SLOT_COUNT; slot++)
+        if (slot != SLOT_HALO && object.parts[slot].component.value[PARAMETER_MASS] == 0)
+            object.parts[slot].component = potential_empty().parts[slot];
+    const Field *field = potential_field(lua, "acceleration", &object);
     session_pay(lua, field_point_cost(field));
     return vector_push(lua, field_at(field, field_instant(field, 0), *at));
 }

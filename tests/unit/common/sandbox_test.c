@@ -183,6 +183,7 @@ static void errors_say_where_and_what(void)
     fails("\nreturn sqrt(1, 2)", 1, "in:2: sqrt takes one argument");
     fails("return Vector.create():lenght()", 1, "did you mean 'length'?");
     fails("return Vector.craete()", 1, "did you mean 'create'?");
+    fails("return math.sqrt(2)", 1, "as in sqrt(2)");
     fails("return zipwith()", 1, "did you mean 'zipWith'?");
 }
 

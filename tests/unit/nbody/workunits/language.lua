@@ -94,6 +94,9 @@ do -- Potential
    assert(other.disk == disk)
    other.halo = Halo.none{ mass = 1 }
    assert(other:acceleration(x):abs() < Potential.acceleration(potential, x):abs())
+   local weightless = Potential.create(Spherical.none{ mass = 0 }, Disk.freeman{ mass = 0, scaleLength = 1 }, none, halo)
+   assert(potential:acceleration(x):dist(other:acceleration(x) + weightless:acceleration(x)) < 1e-9)
+   refuses("mass", reverseOrbit, weightless, x, x, 1, 0.1)
    refuses("'disk' must be a Disk, not Halo", function() other.disk = halo end)
    refuses("'halo', is missing", Potential.create, bulge, disk, none)
    context():addPotential(potential)
