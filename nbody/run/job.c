@@ -75,6 +75,20 @@ static bool restore(SimulationJob *job, Checkpoint *saved, Status *status)
     return checkpoint_ok(saved, status) && see_frame(job->film, &moment, status);
 }
 
+static const char *why_hopeless(const Setup *setup)
+{
+    return score_why_hopeless(setup->inputs.data, &setup->grid.params, &setup->workunit.context.score);
+}
+
+/* The stock client reports the worst score for such data, so it is no error. But one should not wait hours to hear. */
+static void warn_about_data(const Setup *setup)
+{
+    score_warn_about_data(setup->inputs.data, setup->grid.method);
+    if (why_hopeless(setup))
+        log_warning("the likelihood will be undefined or infinite, so the worst will be reported: %s",
+                    why_hopeless(setup));
+}
+
 static bool start(void *self, Checkpoint *saved, Status *status)
 {
     SimulationJob *job = self;
@@ -93,7 +107,7 @@ static bool start(void *self, Checkpoint *saved, Status *status)
     if (saved && at.pass + 1 == at.passes)
         files_check_earlier(job->files, at.step);
     if (inputs.data)
-        score_warn_about_data(inputs.data, job->setup.grid.method);
+        warn_about_data(&job->setup);
     if (driver_options(job->driver)->verbose)
         log_note("%zu bodies, %" PRIu32 " steps, seed %" PRIu32, job->setup.workunit.bodies.count,
                  job->setup.workunit.context.steps, inputs.lua.seed);
@@ -148,10 +162,15 @@ static void explain(const Setup *setup, const Outcome *outcome)
 
     if (outcome->incest && !context->quiet_errors)
         log_warning("tree incest: a body accepted a cell that holds it, which allowIncest permits");
-    if (data && isnan(outcome->score.total))
-        log_warning(
-            "the likelihood is undefined, so the worst is reported: %s",
-            score_why_undefined(data, scorer_histogram(outcome->scorer, outcome->final->items), context->score.use));
+    if (!data || outcome->score.total < SCORE_WORST || why_hopeless(setup))
+        return;
+    const Histogram *model = scorer_histogram(outcome->scorer, outcome->final->items);
+    if (isnan(outcome->score.total))
+        log_warning("the likelihood is undefined, so the worst is reported: %s",
+                    score_why_undefined(data, model, context->score.use));
+    else
+        log_warning("the worst likelihood is reported; %" PRIu64 " of the %zu bodies are light and on the grid",
+                    model->total, outcome->final->count);
 }
 
 static void illustrate(Report *report, const Setup *setup, const Film *film, const Outcome *outcome)

@@ -154,22 +154,45 @@ void score_warn_about_data(const Histogram *data, ShapeMethod method)
                     counts, (double)data->total);
 }
 
+static bool lacks_columns(const Histogram *histogram, ScoreSwitches use)
+{
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
+        if (component_in_use(c, use) && score_components[c].column >= histogram->columns)
+            return true;
+    return false;
+}
+
+/* What leaves the score undefined whatever a model on such a grid holds. */
+static const char *data_fault(const Histogram *data, uint32_t lambda_bins, uint32_t beta_bins, ScoreSwitches use)
+{
+    if (data->lambda_bins != lambda_bins || data->beta_bins != beta_bins)
+        return "the data and the model differ in lambdaBins or betaBins";
+    if (lacks_columns(data, use))
+        return "the data lacks the columns of a component that is in use";
+    return data->total > 0 && !(data->body_mass > 0.0) ? "the data's massPerParticle is missing or not positive" : NULL;
+}
+
+const char *score_why_hopeless(const Histogram *data, const HistogramParams *params, const ScoreSettings *settings)
+{
+    const char *fault = data_fault(data, params->lambda_bins, params->beta_bins, settings->use);
+    if (fault)
+        return fault;
+    if (data->total == 0)
+        return "the data's n is missing or 0";
+    return settings->method == SHAPE_EMD ? emd_fault(data, data) : NULL;
+}
+
 const char *score_why_undefined(const Histogram *data, const Histogram *model, ScoreSwitches use)
 {
-    if (!same_grid(data, model))
-        return "the data and the model differ in lambdaBins or betaBins";
-    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
-        if (component_in_use(c, use) && score_components[c].column >= data->columns)
-            return "the data lacks the columns of a component that is in use";
-        if (component_in_use(c, use) && score_components[c].column >= model->columns)
-            return "the model lacks the columns of a component that is in use";
-    }
+    const char *fault = data_fault(data, model->lambda_bins, model->beta_bins, use);
+    if (fault)
+        return fault;
+    if (lacks_columns(model, use))
+        return "the model lacks the columns of a component that is in use";
     if (data->total > 0 && model->total > 0) {
-        if (!(data->body_mass > 0.0))
-            return "the data's massPerParticle is missing or not positive";
         if (!(model->body_mass > 0.0))
             return "the model's massPerParticle is missing or not positive";
-        const char *fault = emd_fault(data, model);
+        fault = emd_fault(data, model);
         if (fault)
             return fault;
         if (isnan(mass_penalty(data, model)))

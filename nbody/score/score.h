@@ -46,6 +46,9 @@ Measure score_model_measure(const Histogram *data, const Histogram *model, Colum
 /* Logs a warning for each thing in the data that makes scores mean less than they seem to. Call it once a run. */
 void score_warn_about_data(const Histogram *data, ShapeMethod method);
 
+/* Why every state of a simulation would get the worst score against this data, as a phrase for a message; or NULL. */
+const char *score_why_hopeless(const Histogram *data, const HistogramParams *params, const ScoreSettings *settings);
+
 /* Why comparing the two gives an undefined total, as a phrase for a message. */
 const char *score_why_undefined(const Histogram *data, const Histogram *model, ScoreSwitches use);
 

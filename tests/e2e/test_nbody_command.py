@@ -48,6 +48,7 @@ def header(path):
     ([*SCORED, "-z", ".", *SIZE], 5, "folder"),
     ([*SCORED, "-z", "./data.hist", *SIZE], 5, "overwrite an input"),
     ([*SCORED, "-z", "out", "-o", "out", *SIZE], 5, "another output"),
+    ([*SCORED, "-z", "out", "-o", "./out", *SIZE], 5, "another output"),
     ([*SCORED, "--result", "absent/out", *SIZE], 5, "absent/out"),
     ([*SCORED, "--snapshots", 2, "data.hist/frames", *SIZE], 5, "data.hist/frames"),
     ([*SCORED, "--validate", "absent.json", *SIZE], 1, "absent.json"),
@@ -95,6 +96,43 @@ def test_a_histogram_is_needed_only_where_one_is_asked_for(folder):
 def test_a_failed_comparison_prints_nan(folder):
     done = run(NBODY, "-h", "data.hist", "-s", "absent.hist", cwd=folder, status=1)
     assert tags(done.stderr) == {"search_likelihood": "nan"}
+
+
+@pytest.mark.parametrize("old, new, words", [
+    ("lambdaBins = 8\nbetaBins = 1", "lambdaBins = 4\nbetaBins = 2", "differ in lambdaBins"),
+    ("!\n", "", "lacks the columns"),
+    ("massPerParticle", "# massPerParticle", "massPerParticle is missing"),
+    ("\nn = ", "\n# n = ", "n is missing"),
+    ("lambdaBins = 8", "EMDRange = {100, 120}\nlambdaBins = 8", "no counts"),
+])
+def test_data_that_nothing_can_match_is_warned_of_before_the_first_step(folder, old, new, words):
+    text = "\n" + (folder / "data.hist").read_text()
+    assert old in text
+    (folder / "data.hist").write_text(text.replace(old, new))
+    errors = run(NBODY, *SCORED, *SIZE, cwd=folder).stderr
+    assert errors.count(words) == 1 and errors.index(words) < errors.index("Back end")
+    assert float(tags(errors)["search_likelihood"]) == -9999999.9
+
+
+def test_a_stream_that_misses_the_grid_is_explained(folder):
+    edit(folder, "lambdaStart = -6, lambdaEnd = 18", "lambdaStart = 150, lambdaEnd = 174")
+    errors = run(NBODY, *SCORED, *SIZE, cwd=folder).stderr
+    assert "0 of the 60 bodies" in errors and float(tags(errors)["search_likelihood_EMD"]) == -9999999.9
+
+
+def test_the_stock_clients_empty_histogram_scores_as_infinite(folder):
+    keys = "massPerParticle = 0.2\ntotalSimulated = 60\nlambdaBins = 8\nbetaBins = 1\n"
+    rows = "".join(f"1 {3 * i - 4.5} 0 -nan inf 0 0 0 0\n" for i in range(8))
+    (folder / "empty.hist").write_text("n = 0\n" + keys + rows)
+    assert tags(run(NBODY, "-h", "data.hist", "-s", "empty.hist", cwd=folder).stderr) == {"search_likelihood": "-inf"}
+    (folder / "empty.hist").write_text("n = 1\n" + keys + rows)
+    assert "finite number" in run(NBODY, "-h", "data.hist", "-s", "empty.hist", cwd=folder, status=1).stderr
+
+
+def test_a_fixed_step_count_ends_at_its_own_time(folder):
+    edit(folder, "useBestLike = true,", "Nstep_control = true, Ntsteps = 5,")
+    run(NBODY, *WORKUNIT, "-o", "bodies.ecsv", *SIZE, cwd=folder)
+    assert float(re.search(r"time_gyr: ([^}]*)", (folder / "bodies.ecsv").read_text())[1]) == pytest.approx(0.01)
 
 
 def test_an_output_that_fails_late_loses_nothing(folder):
@@ -160,7 +198,8 @@ def test_a_calibration_pass_moves_the_bar_to_the_best_time(folder):
 def test_progress_is_a_bar_on_a_terminal(folder):
     ours, theirs = pty.openpty()
     subprocess.run([NBODY, *map(str, [*SCORED, "-P", *SIZE])], cwd=folder, stdout=theirs, check=True)
-    assert re.search(rb"\r\[#{24}\] 100.0% .*step 20 of 20, pass 2 of 2", os.read(ours, 65536))
+    assert re.search(rb"\x1b\[\?7l\r\[#{24}\] 100.0% .*step 20 of 20, pass 2 of 2\x1b\[K\x1b\[\?7h",
+                     os.read(ours, 65536)), "it is drawn with wrapping off, for narrow terminals"
     os.close(ours)
     os.close(theirs)
 
