@@ -23,7 +23,7 @@ def session(tmp_path_factory):
 
 
 def first_table(text):
-    rows = re.search(r"parameter +value.*\n((?: +\d.*\n)+)", text)[1].splitlines()
+    rows = re.search(r"parameter +value.*\n((?: +\d+ .*\n)+)", text)[1].splitlines()
     return [(float(row.split()[2]), float(row.split()[3])) for row in rows]
 
 
