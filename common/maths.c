@@ -1,5 +1,6 @@
 #include "common/maths.h"
 
+#include <fenv.h>
 #include <sleef.h>
 
 #include "common/array.h"
@@ -107,8 +108,14 @@ static uint64_t fingerprint(double (*function)(double), double limit)
     return folded;
 }
 
+void maths_restore_arithmetic(void)
+{
+    fesetenv(FE_DFL_ENV);
+}
+
 bool maths_check(Status *status)
 {
+    maths_restore_arithmetic();
     static const struct {
         const char *name;
         double (*function)(double);

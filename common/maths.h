@@ -34,7 +34,11 @@ double maths_hypot(double x, double y);
 /* The Gauss-Legendre rule of that order on [-1, 1], nodes ascending. */
 void maths_gauss_legendre(size_t order, double *nodes, double *weights);
 
-/* Fails if this build's functions do not give their known answers. Programs call it once, at start-up. */
+/* A library built with -ffast-math, as Debian's BOINC is, flushes subnormal numbers to zero in whichever thread loads
+ * it. This undoes that, for the calling thread and those that it starts afterwards. */
+void maths_restore_arithmetic(void);
+
+/* Does that, and fails if this build's functions do not give their known answers. Programs call it at start-up. */
 bool maths_check(Status *status);
 
 static inline double maths_radians(double degrees)

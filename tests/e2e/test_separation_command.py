@@ -55,6 +55,10 @@ def test_no_intrinsics_beats_a_named_instruction_set(score):
     assert "scalar" in score("--force-avx", "--force-no-intrinsics").stderr
 
 
+def test_no_library_leaves_subnormal_numbers_switched_off(score):
+    assert score("--backend", "simd", change="print(1e-300 / tonumber('1e10') > 0)").stdout == "true\n"
+
+
 def test_auto_leaves_a_device_closed_for_a_small_job(score):
     assert "open the device" not in score("--profile").stderr
 

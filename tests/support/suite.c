@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/maths.h"
+
 static bool is_wanted(const char *name, int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
@@ -16,6 +18,7 @@ static bool is_wanted(const char *name, int argc, char **argv)
 
 int suite_run(const char *name, const Test *tests, size_t count, int argc, char **argv)
 {
+    maths_restore_arithmetic();
     if (CU_initialize_registry() != CUE_SUCCESS)
         return EXIT_FAILURE;
     CU_pSuite suite = CU_add_suite(name, NULL, NULL);
