@@ -50,6 +50,18 @@ static bool write_bodies(const RunFiles *files, const char *path, const Bodies *
     return output_close(&output, status) || fail_as(status, NBODY_EXIT_OUTPUT);
 }
 
+/* For a file that the workunit asks for. A link that came with it must not lead the writing elsewhere. */
+static const char *workunit_output(const RunFiles *files, const char *name, Status *status)
+{
+    const char *path = driver_resolve(files->driver, name, status);
+    if (path && (driver_on_grid(files->driver) || files->options->trust_lua || system_is_within(path, ".")))
+        return path;
+    if (path)
+        status_set(status, 0, "%s leads out of the working folder; --lua-debug-libraries allows that", name);
+    fail_as(status, NBODY_EXIT_OUTPUT);
+    return NULL;
+}
+
 /* The workunit's MultiOutput */
 
 static uint64_t output_period(const Context *context)
@@ -65,7 +77,7 @@ static bool is_periodic_output(const Context *context, uint64_t step)
 static const char *periodic_name(const RunFiles *files, uint64_t step, char name[LONGEST_PATH], Status *status)
 {
     snprintf(name, LONGEST_PATH, "%" PRIu64, step);
-    return driver_resolve(files->driver, name, status);
+    return workunit_output(files, name, status);
 }
 
 /* --snapshots: the states after floor(k steps / (N - 1)) steps, for k from 0 to N - 1; or the last one alone. */
@@ -114,8 +126,9 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
         return fail_as(status, NBODY_EXIT_OUTPUT);
     if (resumed || !context->initial_output)
         return true;
-    path = driver_resolve(files->driver, "initial.out", status);
-    return path && write_bodies(files, path, &setup->workunit.bodies, 0, status);
+    path = workunit_output(files, "initial.out", status);
+    return path && driver_check_output(files->driver, path, status) &&
+           write_bodies(files, path, &setup->workunit.bodies, 0, status);
 }
 
 void files_check_earlier(const RunFiles *files, uint64_t step)

@@ -36,6 +36,18 @@ def test_a_reference_is_an_input(task, tmp_path):
     assert "no result" in task.run(tmp_path, "--validate", "reference.json", "--estimate", status=1).stderr
 
 
+@pytest.mark.parametrize("name, keys", [("initial.out", "InitialOutput = true"),
+                                        ("3", "MultiOutput = true, OutputFreq = 1")])
+def test_a_link_cannot_lead_a_workunits_output_astray(name, keys, tmp_path):
+    task, private = NBODY.edited("LMC = true", f"{keys}, LMC = true"), tmp_path / "private.txt"
+    private.write_text(BODY)
+    (task.place(tmp_path / "work") / name).symlink_to(private)
+    assert "leads out of the working folder" in task.run(tmp_path / "work", status=5).stderr
+    assert private.read_text() == BODY
+    task.run(tmp_path / "work", "--lua-debug-libraries")
+    assert private.read_text() != BODY
+
+
 def test_an_answer_that_stdout_cannot_take_is_a_failure(tmp_path):
     with open("/dev/full", "w") as full:
         done = subprocess.run([NBODY.program, *NBODY.arguments("--estimate")], cwd=NBODY.place(tmp_path), stdout=full)
