@@ -33,6 +33,13 @@ void catalogue_set(Catalogue *catalogue, size_t index, double l, double b, doubl
         catalogue->data[column * catalogue->stride + index] = values[column];
 }
 
+void catalogue_locate(const Catalogue *catalogue, size_t index, const Survey *survey, const Frame *frame, double *place)
+{
+    place[AXIS_DISTANCE] = sky_magnitude(catalogue_column(catalogue, STAR_R)[index]);
+    sky_to_survey(frame, catalogue_direction(catalogue, index), &place[AXIS_MU], &place[AXIS_NU]);
+    place[AXIS_MU] = area_unwrap(&survey->areas[0], place[AXIS_MU]);
+}
+
 void catalogue_digest(const Catalogue *catalogue, Digest *digest)
 {
     digest_integer(digest, catalogue->count);

@@ -5,6 +5,7 @@
 #include "common/digest.h"
 #include "common/status.h"
 #include "kernels/vec3.h"
+#include "separation/model.h"
 
 enum { MAX_STARS = 100000000 };
 
@@ -34,6 +35,10 @@ static inline Vec3 catalogue_direction(const Catalogue *catalogue, size_t index)
     return vec3(catalogue_column(catalogue, STAR_X)[index], catalogue_column(catalogue, STAR_Y)[index],
                 catalogue_column(catalogue, STAR_Z)[index]);
 }
+
+/* A star's magnitude, mu and nu, by axis. Its mu is on the same turn as the footprint. */
+void catalogue_locate(const Catalogue *catalogue, size_t index, const Survey *survey, const Frame *frame,
+                      double *place);
 
 void catalogue_digest(const Catalogue *catalogue, Digest *digest);
 

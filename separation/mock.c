@@ -252,14 +252,6 @@ static double density_at(const Mock *mock, size_t j, Vec3 direction, double dist
     return density;
 }
 
-static bool is_in_cut(const Survey *survey, double magnitude, double mu, double nu)
-{
-    for (size_t i = 1; i < survey->area_count; i++)
-        if (area_contains(&survey->areas[i], magnitude, mu, nu))
-            return true;
-    return false;
-}
-
 static bool try_star(Mock *mock, size_t j, MockStar *star)
 {
     const Cell *cell = pick_cell(mock, &mock->envelopes[j]);
@@ -276,7 +268,7 @@ static bool try_star(Mock *mock, size_t j, MockStar *star)
     const double seen = selection.scale * falloff(node->spread * (selection.steepness - mock->least_steepness)) *
                         maths_cos(maths_radians(nu));
     if (!(bar < seen * density_at(mock, j, direction, distance, selection.magnitude + node->offset)) ||
-        is_in_cut(mock->survey, selection.magnitude, mu, nu))
+        survey_is_cut(mock->survey, selection.magnitude, mu, nu))
         return false;
     *star = (MockStar){.r = r, .component = j};
     sky_to_galactic(direction, &star->l, &star->b);

@@ -47,17 +47,24 @@ bool area_set_range(Area *area, int axis, double min, double max, double steps, 
 
 double area_unwrap(const Area *area, double mu)
 {
-    const Range range = area->ranges[AXIS_MU];
-    return mu + 360.0 * round((0.5 * (range.min + range.max) - mu) / 360.0);
+    return mu + 360.0 * round((range_middle(area->ranges[AXIS_MU]) - mu) / 360.0);
 }
 
-bool area_contains(const Area *area, double magnitude, double mu, double nu)
+static bool area_contains(const Area *area, double magnitude, double mu, double nu)
 {
     const double values[AXES] = {magnitude, area_unwrap(area, mu), nu};
     for (int axis = 0; axis < AXES; axis++)
         if (!((values[axis] - area->ranges[axis].min) * (values[axis] - area->ranges[axis].max) <= 0.0))
             return false;
     return true;
+}
+
+bool survey_is_cut(const Survey *survey, double magnitude, double mu, double nu)
+{
+    for (size_t i = 1; i < survey->area_count; i++)
+        if (area_contains(&survey->areas[i], magnitude, mu, nu))
+            return true;
+    return false;
 }
 
 double area_samples(const Survey *survey, const Area *area)

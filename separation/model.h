@@ -14,6 +14,11 @@ typedef struct {
     uint32_t steps;
 } Range;
 
+static inline double range_middle(Range range)
+{
+    return 0.5 * (range.min + range.max);
+}
+
 /* Magnitudes, then mu and nu in degrees. */
 typedef struct {
     Range ranges[AXES];
@@ -51,7 +56,9 @@ bool area_set_range(Area *area, int axis, double min, double max, double steps, 
 
 /* mu give or take whole turns, as near to the area's middle as can be. */
 double area_unwrap(const Area *area, double mu);
-bool area_contains(const Area *area, double magnitude, double mu, double nu);
+
+/* Whether the place lies in one of the cuts. */
+bool survey_is_cut(const Survey *survey, double magnitude, double mu, double nu);
 
 /* The density samples that define one term's integral over the area. */
 double area_samples(const Survey *survey, const Area *area);

@@ -39,22 +39,14 @@ static double coordinate(const Survey *survey, int axis, double place)
     return real_min(range.min, range.max) + fabs(range.max - range.min) * place / (double)cells_along[axis];
 }
 
-static bool is_cut(const Survey *survey, double magnitude, double mu, double nu)
-{
-    for (size_t i = 1; i < survey->area_count; i++)
-        if (area_contains(&survey->areas[i], magnitude, mu, nu))
-            return true;
-    return false;
-}
-
 static double exposure_of(const Survey *survey, size_t bin, size_t mu, size_t nu)
 {
     int seen = 0;
     for (int i = 0; i < EXPOSURE_SAMPLES; i++)
         for (int k = 0; k < EXPOSURE_SAMPLES; k++)
-            seen += !is_cut(survey, coordinate(survey, AXIS_DISTANCE, (double)bin + 0.5),
-                            coordinate(survey, AXIS_MU, (double)mu + (i + 0.5) / EXPOSURE_SAMPLES),
-                            coordinate(survey, AXIS_NU, (double)nu + (k + 0.5) / EXPOSURE_SAMPLES));
+            seen += !survey_is_cut(survey, coordinate(survey, AXIS_DISTANCE, (double)bin + 0.5),
+                                   coordinate(survey, AXIS_MU, (double)mu + (i + 0.5) / EXPOSURE_SAMPLES),
+                                   coordinate(survey, AXIS_NU, (double)nu + (k + 0.5) / EXPOSURE_SAMPLES));
     const double width = maths_cos(maths_radians(coordinate(survey, AXIS_NU, (double)nu + 0.5)));
     return width * seen / (EXPOSURE_SAMPLES * EXPOSURE_SAMPLES);
 }
@@ -122,11 +114,10 @@ static void fill_transfer(Sketch *sketch, const Survey *survey, const Axis *axis
 /* Stars outside the footprint are left out, since no cell could account for them. */
 static void count_star(Sketch *sketch, const Survey *survey, const Catalogue *stars, size_t star)
 {
-    double place[AXES] = {sky_magnitude(catalogue_column(stars, STAR_R)[star])};
+    double place[AXES];
     size_t cell[AXES];
 
-    sky_to_survey(&sketch->frame, catalogue_direction(stars, star), &place[AXIS_MU], &place[AXIS_NU]);
-    place[AXIS_MU] = area_unwrap(&survey->areas[0], place[AXIS_MU]);
+    catalogue_locate(stars, star, survey, &sketch->frame, place);
     for (int axis = 0; axis < AXES; axis++) {
         const double low = coordinate(survey, axis, 0.0),
                      at = (place[axis] - low) / (coordinate(survey, axis, 1.0) - low);

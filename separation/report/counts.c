@@ -49,7 +49,7 @@ static double shared_volume(const Survey *survey, const Area *box, const Area *a
     double low[AXES], high[AXES];
     for (size_t axis = 0; axis < AXES; axis++) {
         const Range a = box->ranges[axis], b = area->ranges[axis];
-        const double turns = axis == AXIS_MU ? stripe_unwrap(survey, range_middle(b)) - range_middle(b) : 0.0;
+        const double turns = axis == AXIS_MU ? area_unwrap(&survey->areas[0], range_middle(b)) - range_middle(b) : 0.0;
         low[axis] = fmax(fmin(a.min, a.max), fmin(b.min, b.max) + turns);
         high[axis] = fmin(fmax(a.min, a.max), fmax(b.min, b.max) + turns);
         if (!(low[axis] < high[axis]))
@@ -112,7 +112,7 @@ static void count_data(const ScoredStripe *stripe, Counts *counts)
     const Range *ranges = stripe->survey->areas[0].ranges;
     for (size_t star = 0; star < stripe->stars->count; star++) {
         double place[AXES];
-        stripe_locate(stripe, &frame, star, place);
+        catalogue_locate(stripe->stars, star, stripe->survey, &frame, place);
         bool inside = true;
         for (size_t axis = 0; axis < AXES; axis++) {
             place[axis] = (place[axis] - ranges[axis].min) / (ranges[axis].max - ranges[axis].min);

@@ -23,20 +23,6 @@ static inline unsigned stripe_component_colour(size_t component)
 /* As membership_new, but a failure abandons the report. */
 Membership *stripe_membership(Report *report, const ScoredStripe *stripe, const Catalogue *stars);
 
-static inline double range_middle(Range range)
-{
-    return (range.min + range.max) / 2.0;
-}
-
-/* Whichever of the angle's turns is nearest to the middle of the footprint. */
-static inline double stripe_unwrap(const Survey *survey, double mu)
-{
-    return mu + 360.0 * round((range_middle(survey->areas[0].ranges[AXIS_MU]) - mu) / 360.0);
-}
-
-/* A star's magnitude, mu and nu, by axis. */
-void stripe_locate(const ScoredStripe *stripe, const Frame *frame, size_t star, double *place);
-
 void report_wedge(Report *report, const ScoredStripe *stripe);
 void report_counts(Report *report, const ScoredStripe *stripe);
 

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "separation/report/parts.h"
-#include "separation/sky.h"
 
 ComponentName stripe_component_name(size_t component)
 {
@@ -21,16 +20,6 @@ Membership *stripe_membership(Report *report, const ScoredStripe *stripe, const 
     if (!membership)
         report_abandon(report, &status);
     return membership;
-}
-
-void stripe_locate(const ScoredStripe *stripe, const Frame *frame, size_t star, double *place)
-{
-    const Catalogue *stars = stripe->stars;
-    const Vec3 direction = {catalogue_column(stars, STAR_X)[star], catalogue_column(stars, STAR_Y)[star],
-                            catalogue_column(stars, STAR_Z)[star]};
-    sky_to_survey(frame, direction, &place[AXIS_MU], &place[AXIS_NU]);
-    place[AXIS_MU] = stripe_unwrap(stripe->survey, place[AXIS_MU]);
-    place[AXIS_DISTANCE] = sky_magnitude(catalogue_column(stars, STAR_R)[star]);
 }
 
 static void add_background(Report *report, const Background *background, double share)

@@ -45,7 +45,7 @@ static void place_dots(Report *report, const ScoredStripe *stripe, Dot *dots, si
             left -= probabilities[component++];
 
         double place[AXES], x, y;
-        stripe_locate(stripe, &frame, star, place);
+        catalogue_locate(stripe->stars, star, stripe->survey, &frame, place);
         polar(stripe->survey, place[AXIS_MU], catalogue_column(stripe->stars, STAR_R)[star], &x, &y);
         dots[i] = (Dot){(float)x, (float)y, (uint8_t)size_min(component, GROUPS - 1)};
     }

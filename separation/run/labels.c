@@ -87,8 +87,10 @@ static void write_star(const Drawing *drawing, size_t star, size_t label)
     row[COLUMN_L] = catalogue_column(stars, STAR_L)[star];
     row[COLUMN_B] = catalogue_column(stars, STAR_B)[star];
     row[COLUMN_R] = r;
-    sky_to_survey(&drawing->frame, n, &row[COLUMN_MU], &row[COLUMN_NU]);
-    row[COLUMN_MU] = area_unwrap(&drawing->labeller->survey->areas[0], row[COLUMN_MU]);
+    double place[AXES];
+    catalogue_locate(stars, star, drawing->labeller->survey, &drawing->frame, place);
+    row[COLUMN_MU] = place[AXIS_MU];
+    row[COLUMN_NU] = place[AXIS_NU];
     row[COLUMN_G] = magnitude;
     row[COLUMN_LABEL] = (double)label;
     ecsv_write_row(drawing->file, &drawing->table, row);
