@@ -40,12 +40,22 @@ static bool draw_stars(Driver *driver, Mock *mock, size_t count, const char *pat
     return true;
 }
 
+static bool check_mock_flags(const Options *options, const SharedOptions *shared, Status *status)
+{
+    if (fit_is_wanted(&shared->fit))
+        return fail(status, "--mock-stars only draws stars: fit or scan them in a second run");
+    if ((options->labels && *options->labels) || options->likelihood_text || shared->result || shared->validate ||
+        shared->report || shared->estimate)
+        return fail(status, "--mock-stars only draws stars: leave -o, -t, --result, --validate, --report and "
+                            "--estimate to a second run");
+    return *options->mock.second || fail(status, "--mock-stars needs the name of a file, and found an empty one");
+}
+
 static bool write_mock(Driver *driver, const Options *options, Workunit *workunit, Status *status)
 {
     int64_t count = 0;
-    if (fit_is_wanted(&driver_options(driver)->fit))
-        return fail(status, "--mock-stars only draws stars: fit or scan them in a second run");
-    if (!flags_integer("mock-stars", options->mock.first, 1, MAX_STARS, &count, status))
+    if (!check_mock_flags(options, driver_options(driver), status) ||
+        !flags_integer("mock-stars", options->mock.first, 1, MAX_STARS, &count, status))
         return false;
     if (workunit->set_count > 1)
         return fail(status, "--mock-stars draws from one set of parameters, and there are %zu", workunit->set_count);
