@@ -6,7 +6,7 @@
 #define SMOOTH_FALL 2e-3
 #define RIPPLE_FALL 60.0
 
-#define FIRST_STEP 1e-4 /* of the range */
+#define FIRST_STEP 1e-4 /* of a variable's range_scale, like the next */
 #define LONGEST_STEP 0.1
 #define LEAST_PIVOT 1e-5    /* what the differences can tell from 0, on a diagonal of 1 */
 #define MOST_INFLATION 30.0 /* of an error, by letting the other variables go */
@@ -40,10 +40,20 @@ static double fall_along(Hessian *hessian, size_t i, size_t k)
     return hessian->nats * fall;
 }
 
+/* Whether a step along that variable alone changes the score by less than `nats`. */
+static bool is_flat(Hessian *hessian, size_t i, double step, double nats)
+{
+    FitPoint point = hessian->peak->point;
+    double score = NAN;
+    point.at[i] += step;
+    hessian->stopped = hessian->stopped || !objective_at(hessian->objective, hessian->space, &point, &score);
+    return hessian->nats * fabs(hessian->peak->score - score) < nats;
+}
+
 static Verdict choose_step(Hessian *hessian, size_t i)
 {
     const FitRange range = hessian->space->ranges[i];
-    const double at = hessian->peak->point.at[i], width = range_width(range);
+    const double at = hessian->peak->point.at[i], width = range_scale(range, at);
     const double room = range.period > 0 ? width : fmin(at - range.least, range.most - at);
     const double longest = fmin(room, LONGEST_STEP * width);
     const double wanted = range.rippled ? RIPPLE_FALL : SMOOTH_FALL;
@@ -61,7 +71,10 @@ static Verdict choose_step(Hessian *hessian, size_t i)
     }
     if (*fall > 1e-2 * wanted)
         return VERDICT_SOUND;
-    return *step == room ? VERDICT_AT_BOUND : VERDICT_DEGENERATE;
+
+    /* A bound that cut the step short may have hidden the fall, which a full step away from it will show. */
+    const double inwards = (at - range.least < range.most - at ? LONGEST_STEP : -LONGEST_STEP) * width;
+    return *step == room && !is_flat(hessian, i, inwards, 1e-2 * wanted) ? VERDICT_AT_BOUND : VERDICT_DEGENERATE;
 }
 
 static void fill_matrix(Hessian *hessian)

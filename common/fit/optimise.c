@@ -4,10 +4,10 @@
 
 #include "common/array.h"
 
-#define CURVATURE_STEP 1e-3 /* of a variable's range */
+#define CURVATURE_STEP 1e-3 /* of a variable's range_scale, like the next two */
 #define RIPPLE_CURVATURE_STEP 0.03
-#define LARGEST_UNIT 0.05 /* of the range */
-#define SMOOTH_STEP 1e-4  /* for a gradient, in standard deviations */
+#define LARGEST_UNIT 0.05
+#define SMOOTH_STEP 1e-4 /* for a gradient, in standard deviations */
 #define RIPPLE_STEP 4.0
 #define STEP_TOLERANCE 1e-2 /* one step's gain, over that of a whole run */
 #define UNDEFINED_LOSS 1e12 /* a line search needs a number to back away from */
@@ -140,8 +140,8 @@ static void measure_units(Run *run)
 
     for (size_t i = 0; i < run->space->count; i++) {
         const FitRange range = run->space->ranges[i];
-        const double at = centre.point.at[i], largest = LARGEST_UNIT * range_width(range);
-        double step = (range.rippled ? RIPPLE_CURVATURE_STEP : CURVATURE_STEP) * range_width(range);
+        const double at = centre.point.at[i], scale = range_scale(range, at), largest = LARGEST_UNIT * scale;
+        double step = (range.rippled ? RIPPLE_CURVATURE_STEP : CURVATURE_STEP) * scale;
         if (!range_allows(range, at + step))
             step = -step;
         const bool centred = range_allows(range, at - step);

@@ -34,6 +34,13 @@ static inline double range_width(FitRange range)
     return range.most - range.least;
 }
 
+/* What a smooth score's differences near `value` are sized by. Bounds such as 0 to 1e9 only say that there are none. */
+static inline double range_scale(FitRange range, double value)
+{
+    const double most_widths = 400; /* a value near 0 may well have a range of 360 degrees */
+    return fmin(range_width(range), most_widths * fmax(1, fabs(value)));
+}
+
 /* The same angle within the bounds, or else the nearest value that is. */
 static inline double range_confine(FitRange range, double value)
 {

@@ -77,6 +77,31 @@ static void degeneracies_leave_the_other_errors_alone(void)
     CU_ASSERT(errors[3].verdict == VERDICT_DEGENERATE);
 }
 
+static void a_flat_variable_near_its_bound_is_degenerate(void)
+{
+    Uncertainty errors[4];
+    const FitSpace space = {{{-5, 5}, {-5, 5}, {-1e-3, 5}, {-5, 1.01}}, 4};
+    climb_and_measure(valley, &space, (FitPoint){{1, 1, 1, 1}}, errors);
+    CU_ASSERT(errors[2].verdict == VERDICT_AT_BOUND && errors[3].verdict == VERDICT_DEGENERATE);
+}
+
+/* A peak at 25 with a deviation of 0.5, and nothing to see far from it. */
+static double bump(const double *x)
+{
+    return 100 * maths_exp(-(x[0] - 25) * (x[0] - 25) / 50);
+}
+
+static void bounds_may_be_as_good_as_none(void)
+{
+    const FitRange ranges[] = {{0, 1e6}, {0, 1e9}, {-1e300, 1e300}};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        Uncertainty error;
+        CHECK_NEAR(climb_and_measure(bump, &(FitSpace){{ranges[i]}, 1}, (FitPoint){{22}}, &error).point.at[0], 25,
+                   1e-2);
+        CHECK_NEAR(error.error, 0.5, 1e-3);
+    }
+}
+
 static double wave(const double *x)
 {
     return 100 * maths_cos(x[0] + 3);
@@ -220,6 +245,7 @@ static void a_search_can_be_dropped_at_any_point(void)
 }
 
 SUITE(TEST(errors_are_a_correlated_gaussians_own), TEST(a_variable_at_its_bound_is_held),
-      TEST(degeneracies_leave_the_other_errors_alone), TEST(an_angle_passes_through_its_bounds),
+      TEST(degeneracies_leave_the_other_errors_alone), TEST(a_flat_variable_near_its_bound_is_degenerate),
+      TEST(bounds_may_be_as_good_as_none), TEST(an_angle_passes_through_its_bounds),
       TEST(a_climb_backs_away_from_undefined_scores), TEST(a_noisy_fit_follows_a_narrow_valley),
       TEST(replay_uses_a_saved_score_only_for_its_own_point), TEST(a_search_can_be_dropped_at_any_point))
