@@ -68,8 +68,9 @@ static void print_fit(const Search *search, FILE *file)
 {
     const FitPlan *plan = search->problem->plan;
 
-    fprintf(file, "\nBest fit, after %zu evaluations:\n%4s  %-12s %15s %10s %10s %10s\n",
-            count_rows(&search->history, STAGE_SEARCH), "I", "parameter", "value", "error", "min", "max");
+    const size_t made = count_rows(&search->history, STAGE_SEARCH);
+    fprintf(file, "\nBest fit, after %zu evaluation%s:\n%4s  %-12s %15s %10s %10s %10s\n", made, made == 1 ? "" : "s",
+            "I", "parameter", "value", "error", "min", "max");
     for (size_t i = 0; i < plan->space.count; i++) {
         const size_t index = plan->varied[i];
         const Uncertainty uncertainty = uncertainty_of(search, i);
@@ -98,6 +99,22 @@ static void print_scan(const Search *search, FILE *file)
     }
 }
 
+/* In the score's own units. It is only for a smooth one. */
+static double fall_at_one_deviation(const Search *search)
+{
+    return 0.5 / search->problem->nats;
+}
+
+/* Whether a scan went clearly higher than the fit that it passes through. */
+static bool scan_beats_fit(const Search *search)
+{
+    const History *history = &search->history;
+    const double *fitted = history_best(history, STAGE_SEARCH, history->count);
+    const double *scanned = history_best(history, STAGE_SCAN, history->count);
+    return fitted && scanned && !search->problem->noisy &&
+           scanned[ROW_SCORE] - fitted[ROW_SCORE] > fall_at_one_deviation(search);
+}
+
 static void warn(const Search *search)
 {
     const FitPlan *plan = search->problem->plan;
@@ -111,6 +128,9 @@ static void warn(const Search *search)
         if (warning)
             log_warning("parameter %zu (%s) %s", plan->varied[i] + 1, plan->parameters[plan->varied[i]].name, warning);
     }
+    if (scan_beats_fit(search))
+        log_warning("the scan found a better point than the fit's, which the results still describe; fit again from "
+                    "there, with the scanned parameters free");
     if (undefined > 0)
         log_warning("the likelihood is undefined for %zu of the %zu seeds, which are left out", undefined,
                     plan->ensemble);
@@ -207,6 +227,9 @@ void summary_report(const Search *search, Report *report)
     }
     if (plan->scan_axes > 0)
         report_scan(report, axes, plan->scan_axes, search->findings.scan_scores);
+    if (plan->scan_axes > 0 && !search->problem->noisy)
+        report_note(report, "One standard deviation from a peak, the likelihood is lower by %.2g.",
+                    fall_at_one_deviation(search));
     if (plan->ensemble > 0) {
         report_section(report, "Ensemble");
         report_fact(report, "seeds", "%zu", spread.count);

@@ -211,11 +211,14 @@ bool bundle_run(Driver *driver, const Options *options, Workunit *workunit, Stat
                .describe = describe};
     digest_integer(&job.identity, options->quadrature);
 
-    /* The seed decides the labels alone. They are drawn at the end, and no score depends on them. */
+    /* The seed decides the labels alone. They are drawn at the end, and no score depends on them. A fit that ends
+     * with this run may have set one already, which after a resume is not the driver's. */
     Result *result = driver_result(driver);
     result->inputs = job.identity;
-    result->has_seed = wants_labels(options);
-    result->seed = result->has_seed ? driver_seed(driver) : 0;
+    if (wants_labels(options) && !result->has_seed) {
+        result->has_seed = true;
+        result->seed = driver_seed(driver);
+    }
 
     bundle.scores = array_new(workunit->set_count, score_size(workunit) * sizeof(double), "scores", status);
     const bool ok =

@@ -1,4 +1,5 @@
 """--fit, --scan and --ensemble in both programs: what they write, how they resume, and what they refuse."""
+import filecmp
 import itertools
 import math
 import os
@@ -113,6 +114,16 @@ def test_a_scan_scores_each_point_as_a_plain_run_does(stripe, tmp_path):
     assert tags(plain.stderr)["search_likelihood"] == f"{rows[-1]['likelihood']:.15f}"
 
 
+@pytest.mark.parametrize("distance", [15, 20])
+def test_a_scan_that_beats_the_fit_gets_a_warning(stripe, tmp_path, distance):
+    start = model(ONE)
+    start[4] = distance
+    done = run(SEPARATION, *stripe, *CPU, "--fit", "local", *vary(ONE, [2]), "--scan", "5=20:25:2", "--report",
+               "scan.html", *given(start), cwd=tmp_path)
+    assert ("the scan found a better point" in done.stderr) == (distance == 15)
+    assert f"is lower by {0.5 / math.log(10) / 3000:.2g}" in (tmp_path / "scan.html").read_text()
+
+
 @pytest.mark.parametrize("method", ["local", "global"])
 def test_an_nbody_fit_finds_the_ball(ball, tmp_path, method):
     done = run(NBODY, *ball, *CPU, "--fit", method, "--fit-output", "best.txt", "-o", "fitted.txt", *BALL_FIT,
@@ -169,6 +180,15 @@ def test_a_fit_without_a_seed_survives_a_signal(ball, tmp_path, ending):
     rows = log_rows(log)
     whole = run(NBODY, "--seed", int(rows[0]["seed"]), *fit, cwd=tmp_path)
     assert "Resumed" in resumed.stdout and tags(resumed.stderr) == tags(whole.stderr) and rows == log_rows(log)
+
+
+def test_a_resumed_fit_labels_the_stars_with_the_seed_that_it_reports(stripe, tmp_path):
+    fit = [SEPARATION, *stripe, *CPU, "--fit", "global", *vary(ONE, [3])]
+    run(*fit, "-o", "resumed.txt", "--stop-after", 5, cwd=tmp_path, status=21)
+    time.sleep(1)  # the default seed is the clock's second
+    assert "Resumed" in run(*fit, "-o", "resumed.txt", cwd=tmp_path).stdout
+    run(*fit, "-o", "whole.txt", "--seed", int(log_rows(tmp_path / "fit-log.ecsv")[0]["seed"]), cwd=tmp_path)
+    assert filecmp.cmp(tmp_path / "resumed.txt", tmp_path / "whole.txt", shallow=False)
 
 
 def test_another_fit_does_not_resume_this_one(stripe, tmp_path):
