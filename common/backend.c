@@ -76,6 +76,8 @@ static bool check_options(const BackendOptions *options, Status *status)
         return fail(status, "--backend scalar contradicts the choice of %s", isa_name(options->isa));
     if (device->group_limit != 0 && device->group_limit < 32)
         return fail(status, "--cl-group-limit must be at least 32");
+    if (device->capture_pattern && !device->capture_folder)
+        return fail(status, "--cl-capture-launches needs --cl-capture DIR");
     if (!capture_pattern_check(device->capture_pattern, status))
         return fail_within(status, 0, "--cl-capture-launches");
     if (device->capture_folder && !system_make_folders(device->capture_folder, status))
@@ -164,7 +166,8 @@ static double seconds_on_device(const Backend *backend, const BackendJob *job)
 
 static bool device_is_demanded(const Backend *backend)
 {
-    return backend->options.kind == BACKEND_OPENCL || choice_is_made(&backend->options.choice);
+    const BackendOptions *options = &backend->options;
+    return options->kind == BACKEND_OPENCL || choice_is_made(&options->choice) || options->device.capture_folder;
 }
 
 /* The many small jobs of a fit add up until they repay the opening of a device. */
@@ -176,17 +179,31 @@ static bool device_may_pay(Backend *backend, const BackendJob *job)
     return gain > 0 && backend->seconds_at_stake > opening_seconds;
 }
 
+/* Most machines have no GPU that suits us. Where none was asked for, that is nothing to warn of. */
+static void do_without_device(Backend *backend, const Survey *survey, const SurveyDevice *which, Status *status)
+{
+    if (survey && (which || survey->device_count == 0 || !survey->devices[0].info.is_gpu))
+        status_set(status, 0, "OpenCL offers no usable one");
+    const int length = (int)strcspn(status->message, survey ? "" : ":"); /* without the system's own words */
+    log_note("No GPU is used: %.*s (see --list-devices)", length, status->message);
+    backend->device_is_out = true;
+    *status = (Status){0};
+}
+
+/* It may succeed and leave no device, if none was asked for. */
 static bool open_device(Backend *backend, const BackendJob *job, Status *status)
 {
     const double start = system_seconds();
     Survey *survey = survey_take(status);
     const SurveyDevice *which = survey ? survey_choose(survey, &backend->options.choice, status) : NULL;
-    if (which && !which->info.is_gpu && !device_is_demanded(backend))
-        status_set(status, 0, "there is no usable GPU (see --list-devices)");
+    if (!(which && which->info.is_gpu) && !device_is_demanded(backend))
+        do_without_device(backend, survey, which, status);
     else if (which && device_has_room(&which->info, job->memory, job->largest_buffer, status))
         backend->device = device_open(survey, which, &backend->options.device, backend->profile, status);
     free(survey);
     profile_phase(backend->profile, "open the device", start);
+    if (backend->device_is_out)
+        return true;
     return backend->device && device_check_arithmetic(backend->device, false, status) &&
            (device_is_demanded(backend) || device_measure_speed(backend->device, &backend->device_speed, status));
 }
@@ -204,6 +221,8 @@ bool backend_choose(Backend *backend, const BackendJob *job, Device **device, St
     if (!(backend->device ? device_has_room(device_info(backend->device), job->memory, job->largest_buffer, status)
                           : open_device(backend, job, status)))
         return backend_fall_back(backend, status);
+    if (!backend->device)
+        return true;
 
     if (demanded || seconds_on_device(backend, job) < seconds_on_cpu(backend, job))
         *device = backend->device;
@@ -246,6 +265,8 @@ void backend_announce(Backend *backend, const Device *device)
         return;
     backend->announced = true;
     log_note("Back end: %s", backend->description);
+    if (!device && backend->options.device.capture_folder)
+        log_warning("--cl-capture records nothing on the CPU");
     if (!device && !isa_has_fma())
         log_warning("this processor has no fused multiply-add: results are the same, but come many times slower");
 }

@@ -3,6 +3,7 @@
 
 #include "common/array.h"
 #include "common/cl/internal.h"
+#include "common/log.h"
 
 static Politeness with_defaults(Politeness given)
 {
@@ -60,6 +61,9 @@ void device_close(Device *device)
 {
     if (!device)
         return;
+    if (device->options.capture_pattern && device->programs && device->captures == 0)
+        log_warning("no launch of '%s' was captured: --profile lists the kernels and counts their launches",
+                    device->options.capture_pattern);
     buffers_free_all(device);
     if (device->queue)
         device->cl.Finish(device->queue);

@@ -55,10 +55,25 @@ def test_a_small_job_never_opens_opencl(tmp_path, example):
     assert back_end(done).startswith("simd") and not complaints(done)
 
 
-def test_a_large_job_looks_for_a_gpu_and_passes_over_other_devices(tmp_path):
-    env = {**os.environ, "OCL_ICD_VENDORS": "libpocl.so.2"}
+@pytest.mark.parametrize("env, reason", [
+    ({**os.environ, "LD_LIBRARY_PATH": "no-loader"}, "no OpenCL loader"),
+    ({**os.environ, "OCL_ICD_VENDORS": "/nonexistent"}, "no OpenCL platform is installed"),
+    ({**os.environ, "OCL_ICD_VENDORS": "libpocl.so.2"}, "OpenCL offers no usable one"),
+    (mock(devices=";"), "OpenCL offers no usable one"),
+    (mock(devices="!AMD"), "Mock GPU 0.0 is not usable: it has no double precision"),
+])
+def test_a_large_job_looks_for_a_gpu_and_only_notes_that_there_is_none(tmp_path, env, reason):
+    (tmp_path / "no-loader").mkdir()
+    (tmp_path / "no-loader/libOpenCL.so.1").write_text("not a library")
     done = run(NBODY, "--stop-after", 1, *SHOWCASE, cwd=tmp_path, env=env, status=21)
-    assert complaints(done) == ["there is no usable GPU (see --list-devices); the CPU carries on"]
+    assert done.stderr.startswith(f"No GPU is used: {reason} (see --list-devices)\nBack end: simd")
+    assert not complaints(done)
+
+
+def test_a_gpu_that_fails_is_warned_of_though_nobody_asked_for_it(tmp_path):
+    done = run(NBODY, "--stop-after", 1, *SHOWCASE, cwd=tmp_path, env=mock("context"), status=21)
+    [line] = complaints(done)
+    assert "clCreateContext" in line and back_end(done).startswith("simd")
 
 
 def test_a_large_job_weighs_a_gpu_against_the_cpu(tmp_path):
@@ -259,6 +274,15 @@ def test_every_captured_launch_replays(tmp_path, example):
     assert files.keys() == profile_section(done.stderr, "Kernel").keys()
     for path in files.values():
         assert "Every buffer is the same" in run(NBODY, "--cl-replay", path, "--cl-cache", "", cwd=tmp_path).stdout
+
+
+def test_a_capture_takes_a_device_and_never_comes_to_nothing_in_silence(tmp_path):
+    capture = ("--cl-capture", tmp_path / "captures")
+    done = STRIPE.validate(tmp_path, *capture, "--cl-capture-launches", "misspelt", env=mock())
+    assert back_end(done).startswith("opencl") and "no launch of 'misspelt' was captured" in done.stderr
+    assert "records nothing on the CPU" in STRIPE.validate(tmp_path, *capture, "--backend", "simd").stderr
+    refused = STRIPE.validate(tmp_path, "--cl-capture-launches", "*", status=None)
+    assert refused.returncode != 0 and "needs --cl-capture DIR" in refused.stderr
 
 
 def test_a_replay_names_the_element_that_a_device_got_wrong(tmp_path):
