@@ -3,7 +3,6 @@ project(halostream VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Reproducible N-body and separation workers for MilkyWay@home workunits")
 
 option(HALOSTREAM_WERROR "Treat warnings as errors" OFF)
-option(HALOSTREAM_TESTS "Build the tests" ON)
 set(HALOSTREAM_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -42,6 +41,16 @@ add_executable(bench_reading EXCLUDE_FROM_ALL bench/reading.c)
 target_link_libraries(bench_reading PRIVATE halostream_nbody halostream_separation halostream_warnings)
 
 include(Packaging)
+
+# Someone who only wants the programs need not install what the tests use.
+pkg_check_modules(CUNIT QUIET cunit)
+find_program(HALOSTREAM_PYTHON python3 HINTS /usr/bin) # the system's first: it sees what scripts/setup installs
+if(CUNIT_FOUND AND HALOSTREAM_PYTHON)
+    set(tests_can_be_built ON)
+else()
+    set(tests_can_be_built OFF)
+endif()
+option(HALOSTREAM_TESTS "Build the tests" ${tests_can_be_built})
 
 if(HALOSTREAM_TESTS)
     enable_testing()

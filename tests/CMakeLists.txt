@@ -3,8 +3,9 @@
 # NAME/CMakeLists.txt       anything that needs rules of its own
 
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
-# The system's interpreter comes first, since it is the one that sees the packages that scripts/setup installs.
-find_program(HALOSTREAM_PYTHON python3 HINTS /usr/bin REQUIRED)
+if(NOT HALOSTREAM_PYTHON)
+    message(FATAL_ERROR "The tests need Python 3")
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(halostream_test_support STATIC ${support})

@@ -6,19 +6,25 @@ import select
 import shutil
 import subprocess
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+# A snap has a /tmp of its own, and cannot see the tests' files.
+CHROMIUM = next((path for path in map(shutil.which, ("chromium", "google-chrome"))
+                 if path and os.path.basename(os.path.realpath(path)) != "snap"), None)
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
            "--disable-extensions", "--disable-breakpad", "--no-first-run", "--no-pings", "--no-proxy-server",
            "--host-resolver-rules=MAP * ~NOTFOUND"]
 NO_DESKTOP = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "DBUS_SYSTEM_BUS_ADDRESS": "disabled:"}
 
 
+def can_sandbox():
+    """Chromium's sandbox needs a user namespace and a user other than root. Containers often allow neither."""
+    return os.geteuid() != 0 and subprocess.run(["unshare", "--user", "true"], capture_output=True).returncode == 0
+
+
 class Browser:
     def __init__(self, profile):
-        # Chromium's sandbox cannot run as root, which is how containers usually run tests.
         flags = ["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--hide-scrollbars",
                  "--remote-debugging-pipe", f"--user-data-dir={profile}", *OFFLINE,
-                 *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+                 *([] if can_sandbox() else ["--no-sandbox"])]
         # It takes commands on descriptor 3 and answers on 4.
         self.process = subprocess.Popen(["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh", CHROMIUM, *flags],
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,

@@ -38,6 +38,6 @@ static inline Field *field_of(const PartRecipe *parts, size_t count)
 
 /* Relative to the length of what is wanted. */
 #define CHECK_VECTOR(got, want, tolerance)                                                                             \
-    CHECK_NEAR(vec3_length(vec3_sub(got, want)), 0.0, (tolerance)*vec3_length(want))
+    CHECK_NEAR(vec3_length(vec3_sub(got, want)), 0.0, vec3_length(want) * (tolerance))
 
 #endif
