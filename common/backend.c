@@ -166,8 +166,7 @@ static double seconds_on_device(const Backend *backend, const BackendJob *job)
 
 static bool device_is_demanded(const Backend *backend)
 {
-    const BackendOptions *options = &backend->options;
-    return options->kind == BACKEND_OPENCL || choice_is_made(&options->choice) || options->device.capture_folder;
+    return backend->options.kind == BACKEND_OPENCL || choice_is_made(&backend->options.choice);
 }
 
 /* The many small jobs of a fit add up until they repay the opening of a device. */
@@ -266,7 +265,7 @@ void backend_announce(Backend *backend, const Device *device)
     backend->announced = true;
     log_note("Back end: %s", backend->description);
     if (!device && backend->options.device.capture_folder)
-        log_warning("--cl-capture records nothing on the CPU");
+        log_warning("--cl-capture records no work on the CPU: --backend opencl takes a device");
     if (!device && !isa_has_fma())
         log_warning("this processor has no fused multiply-add: results are the same, but come many times slower");
 }

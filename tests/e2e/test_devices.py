@@ -276,11 +276,11 @@ def test_every_captured_launch_replays(tmp_path, example):
         assert "Every buffer is the same" in run(NBODY, "--cl-replay", path, "--cl-cache", "", cwd=tmp_path).stdout
 
 
-def test_a_capture_takes_a_device_and_never_comes_to_nothing_in_silence(tmp_path):
+def test_a_capture_never_comes_to_nothing_in_silence(tmp_path):
     capture = ("--cl-capture", tmp_path / "captures")
-    done = STRIPE.validate(tmp_path, *capture, "--cl-capture-launches", "misspelt", env=mock())
-    assert back_end(done).startswith("opencl") and "no launch of 'misspelt' was captured" in done.stderr
-    assert "records nothing on the CPU" in STRIPE.validate(tmp_path, *capture, "--backend", "simd").stderr
+    done = STRIPE.validate(tmp_path, *capture, "--cl-capture-launches", "misspelt", "--device", 0, env=mock())
+    assert "no launch of 'misspelt' was captured" in done.stderr
+    assert "records no work on the CPU" in STRIPE.validate(tmp_path, *capture).stderr
     refused = STRIPE.validate(tmp_path, "--cl-capture-launches", "*", status=None)
     assert refused.returncode != 0 and "needs --cl-capture DIR" in refused.stderr
 
