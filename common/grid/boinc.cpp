@@ -15,7 +15,7 @@ static bool start(bool diagnostics, ClientTask *task)
     boinc_options_defaults(options);
     options.direct_process_action = 0;
 
-    if (diagnostics)
+    if (diagnostics) // NOLINTNEXTLINE(misc-redundant-expression): the defaults may hold a flag already
         boinc_init_diagnostics(BOINC_DIAG_DEFAULTS | BOINC_DIAG_HEAPCHECKENABLED | BOINC_DIAG_REDIRECTSTDOUT);
     if (boinc_init_options(&options) != 0 || boinc_get_init_data(data) != 0)
         return false;
