@@ -3,6 +3,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -254,14 +255,17 @@ def test_sigusr1_prints_the_profile_during_a_run(tmp_path):
     stripe = WORKUNITS / "stripe"
     command = [SEPARATION, "--backend", "opencl", "--cl-cache", "", "--quadrature", "direct", "-f",
                "-a", stripe / "astronomy_parameters.txt", "-s", stripe / "stars.txt"]
-    with subprocess.Popen(command, cwd=tmp_path, env=env, text=True, stderr=subprocess.PIPE) as process:
-        text = ""
-        for line in process.stderr:
-            text += line
-            if line.startswith("Back end"):
+    log = tmp_path / "log"
+    with log.open("w") as file, subprocess.Popen(command, cwd=tmp_path, env=env, stderr=file) as process:
+        for _ in range(3000):  # a signal is lost if it comes before the program has taken its handlers back
+            text = log.read_text()
+            if "all buffers" in text or process.poll() is not None:
+                break
+            if "Back end" in text:
                 process.send_signal(signal.SIGUSR1)
-            if "all buffers" in line:
-                process.terminate()
+            time.sleep(0.1)
+        process.terminate()
+    text = log.read_text()
     assert profile_section(text, "Buffer")["stars"][1] > 0 and "probabilities" in profile_section(text, "Kernel")
     assert process.returncode == -signal.SIGTERM
 
