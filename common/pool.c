@@ -114,7 +114,7 @@ void pool_free(Pool *pool)
         return;
     pool->closing = true;
     wake(pool);
-    for (unsigned i = 1; i < pool->threads; i++)
+    for (unsigned i = 1; pool->workers && i < pool->threads; i++)
         thread_join(pool->workers[i].thread);
     monitor_free(pool->monitor);
     free(pool->workers);

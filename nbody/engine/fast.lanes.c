@@ -107,7 +107,7 @@ INLINE void file_round(Team *team, const Round *round, uint32_t size)
 {
     const Brood *broods = team->tree->broods;
     uint32_t monopoles = team->monopole_count, quadrupoles = team->quadrupole_count, stacked = team->stacked;
-    uint32_t opened[TEAM], quads[TEAM], open_count = 0, quad_count = 0;
+    uint32_t opened[TEAM] = {0}, quads[TEAM] = {0}, open_count = 0, quad_count = 0;
 
     /* Each node is written to every list, and counted in one: a branch here could not be predicted. */
     for (uint32_t i = 0; i < size; i++) {
