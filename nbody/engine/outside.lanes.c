@@ -6,11 +6,13 @@
 static void add_to_bodies(const Outside *outside, const Field *field, const Point *points, uint32_t count,
                           Vec3 *accelerations)
 {
+    Outside here = *outside;
+    here.has_field = field != NULL;
     for (uint32_t first = 0; first < count; first += LANES) {
         Real3 sum = real3_of(accelerations[first]);
         for (uint32_t lane = 1; lane < LANES && first + lane < count; lane++)
             real3_set_lane(&sum, (int)lane, accelerations[first + lane]);
-        sum = add_outside(sum, *outside, field ? &field->model : NULL, field ? field->tables : NULL,
+        sum = add_outside(sum, here, field ? &field->model : NULL, field ? field->tables : NULL,
                           load_positions(points, first, count));
         store_vectors(accelerations, first, count, sum);
     }

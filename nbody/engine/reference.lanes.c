@@ -117,7 +117,7 @@ static Members walk_together(const Tree *tree, Group *group, uint32_t first, Mem
     struct {
         uint32_t until;
         Members walking;
-    } stack[DEEPEST_LEVEL + 2]; /* who walks on where each cell in hand ends */
+    } stack[DEEPEST_LEVEL + 2] = {{0}}; /* who walks on where each cell in hand ends */
     void (*const sum_cells)(const Group *, Notes *, size_t) = tree->rule.quadrupoles ? sum_quadrupoles : sum_monopoles;
     const Node *nodes = tree->nodes;
     const Tensor *tensors = tree->tensors;
