@@ -4,7 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 128 };
+#include "common/system.h"
+
+/* Engines jump about in their large arrays, and lose less to address translation with large pages. */
+enum { ALIGNMENT = 128, LARGE_PAGE = 2 << 20 };
 
 static bool fits(size_t count, size_t item_size)
 {
@@ -13,12 +16,15 @@ static bool fits(size_t count, size_t item_size)
 
 void *array_new(size_t count, size_t item_size, const char *what, Status *status)
 {
-    const size_t size = (count * item_size / ALIGNMENT + 1) * ALIGNMENT;
-    void *items = fits(count, item_size) ? aligned_alloc(ALIGNMENT, size) : NULL;
+    const size_t alignment = count * item_size < LARGE_PAGE / 2 ? ALIGNMENT : LARGE_PAGE;
+    const size_t size = (count * item_size / alignment + 1) * alignment;
+    void *items = fits(count, item_size) ? aligned_alloc(alignment, size) : NULL;
     if (!items) {
         fail(status, "not enough memory for %zu %s", count, what);
         return NULL;
     }
+    if (alignment == LARGE_PAGE)
+        system_prefer_large_pages(items, size);
     return memset(items, 0, size);
 }
 

@@ -84,6 +84,9 @@ uint64_t system_physical_memory(void);
 /* Hands freed memory back to the system, after a phase that needed much of it. */
 void system_return_memory(void);
 
+/* A hint about memory that has not been touched yet. */
+void system_prefer_large_pages(void *start, size_t size);
+
 const char *system_platform(void); /* such as "Linux x86_64" */
 
 #endif

@@ -1,3 +1,4 @@
+#define _DEFAULT_SOURCE
 #define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier) */
 
 #include "common/system.h"
@@ -9,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -324,6 +326,16 @@ void system_return_memory(void)
 {
 #ifdef __GLIBC__
     malloc_trim(0);
+#endif
+}
+
+void system_prefer_large_pages(void *start, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    madvise(start, size, MADV_HUGEPAGE);
+#else
+    (void)start;
+    (void)size;
 #endif
 }
 

@@ -10,16 +10,26 @@ INLINE Real squared_length(Real3 d)
     return real_fma(d.z, d.z, real_fma(d.y, d.y, d.x * d.x));
 }
 
-/* q^(-1/2) for a positive normal q, to about one unit in the last place, for half the cost of a root and a
- * quotient on a GPU. Halving the exponent field gives a y with q y^2 between 3/4 and 27/32; a minimax cubic in that
- * leaves an error of 4e-7, and one third-order step removes it. */
-INLINE Real inverse_root(Real q)
+/* q^(-1/2) within 4e-7, for a positive normal q. Halving the exponent field gives a y with q y^2 between 3/4 and
+ * 27/32, and a minimax cubic in that corrects it. */
+INLINE Real inverse_root_estimate(Real q)
 {
     const Real rough = real_from_bits(0x5fe4000000000000UL - (real_bits(q) >> 1)), t = q * rough * rough;
     const Real cubic = horner(real_of(-0.694117026028947), t, 2.322586559917274);
-    const Real y = rough * horner(horner(cubic, t, -3.0821935360689423), t, 2.452720896526537);
+    return rough * horner(horner(cubic, t, -3.0821935360689423), t, 2.452720896526537);
+}
+
+/* One third-order step takes that to about one unit in the last place. */
+INLINE Real refine_inverse_root(Real q, Real y)
+{
     const Real error = real_fma(-(q * y), y, real_of(1.0));
     return real_fma(y * error, horner(real_of(0.375), error, 0.5), y);
+}
+
+/* On a GPU this costs about half as much as a root and a quotient. */
+INLINE Real inverse_root(Real q)
+{
+    return refine_inverse_root(q, inverse_root_estimate(q));
 }
 
 INLINE Real3 real3_fma(Real k, Real3 v, Real3 sum)

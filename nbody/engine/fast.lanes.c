@@ -20,7 +20,7 @@ typedef struct {
     int32_t pulls[STACK_SIZE + TEAM];
 
     uint32_t monopole_count, quadrupole_count;
-    Monopole monopoles[LIST_SIZE], centres[LIST_SIZE];
+    Monopole monopoles[LIST_SIZE + 1], centres[LIST_SIZE];
     uint32_t cells[LIST_SIZE]; /* the broods of the centres */
 } Team;
 
@@ -65,7 +65,6 @@ INLINE Single nearest_body(const Team *team, Single3 at)
 INLINE void judge_round(const Team *team, Round *round, uint32_t size)
 {
     const Node *nodes = team->tree->nodes;
-    const Brood *broods = team->tree->broods;
     const FastUnits units = team->units;
     const uint32_t vectors = (size + SINGLE_LANES - 1) / SINGLE_LANES;
     RealRow x, y, z, masses;
@@ -76,7 +75,6 @@ INLINE void judge_round(const Team *team, Round *round, uint32_t size)
     memcpy(round->pulls.each, team->pulls + team->stacked, sizeof round->pulls);
     for (uint32_t i = 0; i < vectors * SINGLE_LANES; i++) {
         const Node *node = &nodes[round->nodes[i]];
-        __builtin_prefetch(&broods[round->nodes[i] / 2]);
         x.each[i] = node->at.x;
         y.each[i] = node->at.y;
         z.each[i] = node->at.z;
@@ -141,9 +139,15 @@ INLINE Single3 sum_monopoles(const Team *team, Single3 at)
     const Single eps2 = single_of(team->units.eps2), zero = single_of(0.0F);
     const size_t count = team->monopole_count;
     Single3 sum = single3(zero, zero, zero);
+    Single3 d = offset_to(team->monopoles[0], at);
+    Single q = single3_dot(d, d, eps2);
     for (size_t i = 0; i < count; i++) {
-        const Single3 d = offset_to(team->monopoles[i], at);
-        sum = single3_fma(monopole_strength(single3_dot(d, d, eps2), team->monopoles[i].mass), d, sum);
+        /* Starting the next term first shortens the chain that the processor must see past. */
+        const Single3 next_d = offset_to(team->monopoles[i + 1], at);
+        const Single next_q = single3_dot(next_d, next_d, eps2);
+        sum = single3_fma(monopole_strength(q, team->monopoles[i].mass), d, sum);
+        d = next_d;
+        q = next_q;
     }
     return sum;
 }

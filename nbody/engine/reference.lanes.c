@@ -46,32 +46,35 @@ typedef struct {
     Real q[NOTES], y[NOTES];
 } Terms;
 
-INLINE size_t choose_terms(Terms *terms, const Notes *notes, size_t count, unsigned vector)
+/* Every note is written, and only those that concern the vector are counted: a branch could not be predicted. */
+INLINE size_t choose_terms(Terms *terms, const Group *group, const Notes *notes, size_t count, unsigned vector)
 {
+    const Real3 at = group->at[vector];
+    const Real eps2 = group->eps2;
     size_t kept = 0;
-#pragma GCC unroll 4
+#pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
         const uint32_t lanes = notes->members[i] >> vector * LANES & ((1U << LANES) - 1);
         terms->sources[kept] = &notes->sources[i];
         terms->lanes[kept] = lanes;
+        terms->q[kept] = squared_length(real3_sub(real3_of(notes->sources[i].at), at)) + eps2;
         kept += lanes != 0;
     }
     return kept;
 }
 
 /* A term is one long chain of operations, and a processor cannot look far enough ahead to overlap whole ones.
- * Three short loops keep it busier than one long one. */
+ * Four short loops keep it busier than one long one. */
 INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadrupoles)
 {
-    const Real eps2 = group->eps2;
     for (unsigned v = 0; v < VECTORS; v++) {
         Terms terms;
-        const size_t kept = choose_terms(&terms, notes, count, v);
+        const size_t kept = choose_terms(&terms, group, notes, count, v);
         const Real3 at = group->at[v];
         for (size_t i = 0; i < kept; i++)
-            terms.q[i] = squared_length(real3_sub(real3_of(terms.sources[i]->at), at)) + eps2;
+            terms.y[i] = inverse_root_estimate(terms.q[i]);
         for (size_t i = 0; i < kept; i++)
-            terms.y[i] = real_keep(mask_from_lanes(terms.lanes[i]), inverse_root(terms.q[i]));
+            terms.y[i] = real_keep(mask_from_lanes(terms.lanes[i]), refine_inverse_root(terms.q[i], terms.y[i]));
         Real3 sum = notes->sums[v];
         for (size_t i = 0; i < kept; i++) {
             const Source *source = terms.sources[i];
