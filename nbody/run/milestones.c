@@ -2,15 +2,32 @@
 
 #include <inttypes.h>
 
+#include "common/array.h"
+#include "common/maths.h"
+
 enum { PARTS = 8 };
 
+/* One to one in each argument, so that a change in a single word always shows. */
+static uint64_t fold(uint64_t sum, uint64_t word)
+{
+    sum = (sum ^ word) * 0x9e3779b97f4a7c15;
+    return sum ^ sum >> 32;
+}
+
+/* Each body has a chain of its own, which lets the processor work on several at once. */
 void digest_bodies(Digest *digest, const Bodies *bodies)
 {
-    for (const Body *body = bodies->items; body < bodies->items + bodies->count; body++) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < bodies->count; i++) {
+        const Body *body = &bodies->items[i];
         const Vec3 x = body->position, v = body->velocity;
-        digest_doubles(digest, (const double[]){x.x, x.y, x.z, v.x, v.y, v.z, body->mass}, 7);
-        digest_integer(digest, (uint64_t)(uint32_t)body->id << 1 | body->dark);
+        const double values[] = {x.x, x.y, x.z, v.x, v.y, v.z, body->mass};
+        uint64_t sum = fold(i + 1, (uint64_t)(uint32_t)body->id << 32 | (uint64_t)body->dark << 31);
+        for (size_t k = 0; k < COUNT_OF(values); k++)
+            sum = fold(sum, double_bits(maths_canonical(values[k])));
+        total += sum;
     }
+    digest_integer(digest, total);
 }
 
 bool milestone_is_at(uint64_t pass, uint64_t step, uint64_t steps)
