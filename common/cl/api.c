@@ -1,7 +1,6 @@
 #include "common/cl/api.h"
 
 #include <CL/cl_ext.h>
-#include <fenv.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -30,11 +29,6 @@ bool opencl_load(OpenCl *cl, Status *status)
         memcpy((char *)cl + functions[i].offset, &function, sizeof function);
     }
     return true;
-}
-
-void opencl_restore_arithmetic(void)
-{
-    fesetenv(FE_DFL_ENV);
 }
 
 /* clang-format off */

@@ -26,10 +26,6 @@ typedef struct {
 
 bool opencl_load(OpenCl *cl, Status *status);
 
-/* Call it after anything that may load part of a driver: a library built with -ffast-math turns denormals off in the
- * thread that loads it, which would change the CPU's results. */
-void opencl_restore_arithmetic(void);
-
 /* From now on, Finish and the releases do nothing: on a device that has hung they might never return. */
 void opencl_abandon(OpenCl *cl);
 

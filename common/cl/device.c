@@ -4,6 +4,7 @@
 #include "common/array.h"
 #include "common/cl/internal.h"
 #include "common/log.h"
+#include "common/maths.h"
 
 static Politeness with_defaults(Politeness given)
 {
@@ -49,7 +50,7 @@ Device *device_open(const Survey *survey, const SurveyDevice *which, const Devic
         device->info.group_limit /= 2;
 
     const bool ok = make_queue(device, which->platform_id, status);
-    opencl_restore_arithmetic();
+    maths_restore_arithmetic(); /* that may have loaded part of a driver */
     if (!ok) {
         device_close(device);
         return NULL;

@@ -5,6 +5,7 @@
 #include "common/array.h"
 #include "common/cl/internal.h"
 #include "common/log.h"
+#include "common/maths.h"
 #include "common/system.h"
 
 enum { FLAGS_SIZE = 2048, SMALLEST_GROUP = 32 };
@@ -68,7 +69,7 @@ static bool compile(DeviceProgram *program, const char *flags, Status *status)
     const char *name = program->recipe.name;
     const bool ok =
         OPENCL_CALL(&device->cl, BuildProgram, name, status, program->handle, 1, &device->id, flags, NULL, NULL);
-    opencl_restore_arithmetic();
+    maths_restore_arithmetic(); /* that may have loaded part of a driver */
     char *log = build_log(program);
     if (log && !ok)
         status_set(status, 0, "%s\n%s", status->message, log);

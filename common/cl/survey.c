@@ -1,4 +1,5 @@
 #include "common/cl/survey.h"
+#include "common/maths.h"
 
 #include <CL/cl_ext.h>
 #include <ctype.h>
@@ -203,7 +204,7 @@ Survey *survey_take(Status *status)
 {
     Survey *survey = array_new(1, sizeof *survey, "list of devices", status);
     const bool ok = survey && opencl_load(&survey->cl, status) && add_platforms(survey, status);
-    opencl_restore_arithmetic();
+    maths_restore_arithmetic(); /* that may have loaded part of a driver */
     if (ok)
         return survey;
     free(survey);
