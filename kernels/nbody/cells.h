@@ -14,20 +14,32 @@ typedef struct {
     GLOBAL const Moments *blocks;
     GLOBAL Node *nodes;
     GLOBAL Tensor *tensors;
+#if !defined(__OPENCL_VERSION__)
+    const int16_t *levels; /* every measure_gap */
+#endif
 } Builder;
 
 /* The level that a member shares with the one before it; -1 at either end. */
-INLINE int gap_level(const Builder *builder, uint32_t body)
+INLINE int measure_gap(const Builder *builder, uint32_t body)
 {
     if (body == 0 || body >= builder->rule.members)
         return -1;
     return shared_level(builder->curve, builder->keys[body - 1], builder->keys[body]);
 }
 
+INLINE int gap_level(const Builder *builder, uint32_t body)
+{
+#if defined(__OPENCL_VERSION__)
+    return measure_gap(builder, body);
+#else
+    return builder->levels[body];
+#endif
+}
+
 /* The largest node that starts with this body. */
 INLINE uint32_t node_starting_at(const Builder *builder, uint32_t body, int level_before)
 {
-    return body == builder->rule.members || gap_level(builder, body + 1) > level_before ? 2 * body : node_of_body(body);
+    return 2 * body + ((body < builder->rule.members) & (gap_level(builder, body + 1) <= level_before));
 }
 
 /* How many of the next `limit` bodies in a direction are in this body's cell of that level. */
@@ -92,36 +104,48 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
     cell->extent.opening = opening_of(builder->rule, side, vec3_sub(cell->at, middle));
 }
 
-/* Makes a member's own node, and the cell whose first child ends with it, if there is one. Returns a FAULT_*. */
-INLINE uint32_t make_nodes(const Builder *builder, uint32_t body)
+/* The gap after a member parts two children of a cell. The first of them runs from `first` to that member. */
+typedef struct {
+    uint32_t first, body;
+    int level, level_before; /* of that gap, and of the one before `first` */
+} Gap;
+
+/* Makes the member's own node. Returns whether the gap is its cell's first, and so has the cell to make. */
+INLINE bool make_leaf(const Builder *builder, Gap gap, int level_behind)
 {
-    const int level = gap_level(builder, body + 1), level_behind = gap_level(builder, body);
-    const Point point = builder->points[body];
+    const Point point = builder->points[gap.body];
     /* A body after which the level rises starts a cell. One after which it falls ends a cell, and lends its number
      * only if that is a first child. */
-    const uint32_t first = level_behind <= level ? body : body - cell_extent(builder, body, -1, body, level + 1);
-    const int level_before = first == body ? level_behind : gap_level(builder, first);
-    const bool has_number = level > level_behind || (level < level_behind && level > level_before);
-    const Node leaf = {point.at, {0.0}, has_number, node_starting_at(builder, body + 1, level), point.mass};
-    builder->nodes[node_of_body(body)] = leaf;
-    if (level_before == level)
-        return FAULT_NONE;
-    const uint32_t end = body + 2 + cell_extent(builder, body + 1, 1, builder->rule.members - body - 2, level);
+    const bool has_number = (gap.level != level_behind) & (gap.level > gap.level_before);
+    const Node leaf = {point.at, {0.0}, has_number, node_starting_at(builder, gap.body + 1, gap.level), point.mass};
+    builder->nodes[node_of_body(gap.body)] = leaf;
+    return gap.level_before != gap.level;
+}
+
+/* Where the gap's cell ends. */
+INLINE uint32_t cell_end(const Builder *builder, Gap gap)
+{
+    return gap.body + 2 + cell_extent(builder, gap.body + 1, 1, builder->rule.members - gap.body - 2, gap.level);
+}
+
+/* Returns a FAULT_*. */
+INLINE uint32_t make_cell(const Builder *builder, Gap gap, uint32_t end)
+{
     const int level_after = gap_level(builder, end);
 
     Node cell;
     Tensor tensor;
-    weigh_cell(builder, first, end, level, &cell, &tensor);
-    cell.child = first == body ? node_of_body(body) : 2 * body;
+    weigh_cell(builder, gap.first, end, gap.level, &cell, &tensor);
+    cell.child = 2 * gap.body + (gap.first == gap.body);
     cell.skip = node_starting_at(builder, end, level_after);
 
     /* A first child takes the number of its last body, and any other cell that of its first. */
-    const uint32_t slot = level_after > level_before ? end - 1 : first;
+    const uint32_t slot = level_after > gap.level_before ? end - 1 : gap.first;
     builder->nodes[2 * slot] = cell;
     builder->tensors[slot] = tensor;
     if (builder->rule.opening == OPEN_FAST && builder->curve.side * builder->rule.units.length > WIDEST_FAST_ROOT)
         return FAULT_TOO_WIDE;
-    return builder->curve.side * power_of_two(-level) > 0x1p-52 ? FAULT_NONE : FAULT_COINCIDENT;
+    return builder->curve.side * power_of_two(-gap.level) > 0x1p-52 ? FAULT_NONE : FAULT_COINCIDENT;
 }
 
 #endif

@@ -1,10 +1,35 @@
 /* Fast gravity on the host. Nodes are judged with a node in each lane, and summed with a body in each. */
 #include "kernels/nbody/fast.h"
+#include "nbody/engine/lanes.h"
 #include "nbody/engine/pullers.h"
+#include "nbody/engine/sieve.h"
 
-enum { VECTORS = TEAM / SINGLE_LANES, LIST_SIZE = ROUNDS_PER_SUM * TEAM };
+enum {
+    VECTORS = TEAM / SINGLE_LANES,
+    PARTS = SINGLE_LANES / LANES, /* the Reals that make a Single */
+    LIST_SIZE = ROUNDS_PER_SUM * TEAM,
+    LOOK_AHEAD = 2, /* how far past its end a list is read */
+};
 
-/* A float for each body of a team, or for each node of a round. */
+/* A value for each node that has been judged since the last sum. A round starts a new vector. */
+typedef union {
+    float each[LIST_SIZE];
+    Single vectors[LIST_SIZE / SINGLE_LANES];
+} Column;
+
+/* Places in the columns. */
+typedef struct {
+    uint32_t count, places[LIST_SIZE + SINGLE_LANES + LOOK_AHEAD];
+} List;
+
+typedef struct {
+    Column x, y, z, mass;
+    uint32_t nodes[LIST_SIZE];
+    uint32_t vectors;
+    List monopoles, quadrupoles;
+} Judged;
+
+/* A value for each body of a team, or for each node of a round. */
 typedef union {
     float each[TEAM];
     Single vectors[VECTORS];
@@ -13,207 +38,238 @@ typedef union {
 typedef struct {
     const Tree *tree;
     FastUnits units;
-    Vec3 origin, totals[TEAM];
+    Vec3 origin;
     Row x, y, z;
+    struct {
+        double x[TEAM], y[TEAM], z[TEAM];
+    } totals;
 
     uint32_t stacked, nodes[STACK_SIZE + TEAM];
     int32_t pulls[STACK_SIZE + TEAM];
-
-    uint32_t monopole_count, quadrupole_count;
-    Monopole monopoles[LIST_SIZE + 1], centres[LIST_SIZE];
-    uint32_t cells[LIST_SIZE]; /* the broods of the centres */
+    Judged judged;
 } Team;
 
-/* Likewise. */
-typedef union {
-    int32_t each[TEAM];
-    Ints vectors[VECTORS];
-} IntRow;
-
-typedef union {
-    double each[TEAM];
-    Real vectors[VECTORS][SINGLE_LANES / LANES];
-} RealRow;
-
 typedef struct {
-    uint32_t nodes[TEAM];
-    IntRow pulls, treatments;
-    Row x, y, z, mass;
+    uint32_t size, vectors;
+    Row radii2, sides, q;
+    uint32_t opened_count, opened[TEAM + SINGLE_LANES];
+    int32_t opened_pulls[TEAM + SINGLE_LANES];
 } Round;
 
-INLINE Single offsets_in(const RealRow *row, uint32_t vector, double origin, FastUnits units)
+INLINE Single3 offsets_from_origin(const Team *team, const Real3 at[PARTS])
 {
-    Real lengths[SINGLE_LANES / LANES];
-    for (size_t i = 0; i < SINGLE_LANES / LANES; i++)
-        lengths[i] = fast_length(row->vectors[vector][i] - origin, units);
-    return single_from_reals(lengths);
-}
-
-/* The least softened squared distance from each lane's point to a body of the team. */
-INLINE Single nearest_body(const Team *team, Single3 at)
-{
-    const Single eps2 = single_of(team->units.eps2);
-    Single nearest = single_of(INFINITY);
-#pragma GCC unroll 8
-    for (uint32_t body = 0; body < TEAM; body++) {
-        const Single3 d = single3(at.x - team->x.each[body], at.y - team->y.each[body], at.z - team->z.each[body]);
-        nearest = single_min(nearest, single3_dot(d, d, eps2));
+    Real x[PARTS], y[PARTS], z[PARTS];
+    for (size_t i = 0; i < PARTS; i++) {
+        x[i] = fast_length(at[i].x - team->origin.x, team->units);
+        y[i] = fast_length(at[i].y - team->origin.y, team->units);
+        z[i] = fast_length(at[i].z - team->origin.z, team->units);
     }
-    return nearest;
+    return single3(single_from_reals(x), single_from_reals(y), single_from_reals(z));
 }
 
-INLINE void judge_round(const Team *team, Round *round, uint32_t size)
+/* Lanes past the round's end get whatever nodes were on the stack before. */
+INLINE void fetch_round(Team *team, Round *round)
 {
     const Node *nodes = team->tree->nodes;
-    const FastUnits units = team->units;
-    const uint32_t vectors = (size + SINGLE_LANES - 1) / SINGLE_LANES;
-    RealRow x, y, z, masses;
-    Row radii2, sides;
-
-    /* Lanes past the round's end hold whatever nodes were on the stack before. */
-    memcpy(round->nodes, team->nodes + team->stacked, sizeof round->nodes);
-    memcpy(round->pulls.each, team->pulls + team->stacked, sizeof round->pulls);
-    for (uint32_t i = 0; i < vectors * SINGLE_LANES; i++) {
-        const Node *node = &nodes[round->nodes[i]];
-        x.each[i] = node->at.x;
-        y.each[i] = node->at.y;
-        z.each[i] = node->at.z;
-        radii2.each[i] = node->extent.fast.radius2;
-        sides.each[i] = node->extent.fast.side;
-        masses.each[i] = node->mass * units.mass;
-    }
-    for (uint32_t v = 0; v < vectors; v++) {
-        const Single3 at = single3(offsets_in(&x, v, team->origin.x, units), offsets_in(&y, v, team->origin.y, units),
-                                   offsets_in(&z, v, team->origin.z, units));
-        const Single mass = single_from_reals(masses.vectors[v]), b2 = radii2.vectors[v];
-        const Single q = nearest_body(team, at);
-        round->treatments.vectors[v] = treatment_of(units, mass, b2, sides.vectors[v], q, round->pulls.vectors[v]);
-        round->pulls.vectors[v] = inherited_pull(mass, b2, q, round->pulls.vectors[v]);
-        round->x.vectors[v] = at.x;
-        round->y.vectors[v] = at.y;
-        round->z.vectors[v] = at.z;
-        round->mass.vectors[v] = mass;
+    Judged *judged = &team->judged;
+    const uint32_t *numbers = team->nodes + team->stacked;
+    for (size_t v = 0, to = judged->vectors; v < round->vectors; v++, to++, numbers += SINGLE_LANES) {
+        Real3 centres[PARTS];
+        Real masses[PARTS], links;
+        union {
+            Real parts[PARTS];
+            Extent each[SINGLE_LANES];
+        } extents;
+        for (size_t i = 0; i < PARTS; i++) {
+            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.x), &centres[i].x, &centres[i].y);
+            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.z), &centres[i].z, &extents.parts[i]);
+            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, child), &links, &masses[i]);
+            masses[i] *= team->units.mass;
+        }
+        for (size_t lane = 0; lane < SINGLE_LANES; lane++) {
+            round->radii2.each[v * SINGLE_LANES + lane] = extents.each[lane].fast.radius2;
+            round->sides.each[v * SINGLE_LANES + lane] = extents.each[lane].fast.side;
+        }
+        const Single3 at = offsets_from_origin(team, centres);
+        judged->x.vectors[to] = at.x;
+        judged->y.vectors[to] = at.y;
+        judged->z.vectors[to] = at.z;
+        judged->mass.vectors[to] = single_from_reals(masses);
     }
 }
 
-INLINE Monopole monopole_in(const Round *round, uint32_t i)
+/* The least softened squared distance from each node to a body of the team. */
+INLINE void measure_round(const Team *team, Round *round)
 {
-    return (Monopole){round->x.each[i], round->y.each[i], round->z.each[i], round->mass.each[i]};
+    const Judged *judged = &team->judged;
+    const Single eps2 = single_of(team->units.eps2);
+    for (size_t v = 0, from = judged->vectors; v < round->vectors; v++, from++) {
+        const Single3 at = single3(judged->x.vectors[from], judged->y.vectors[from], judged->z.vectors[from]);
+        Single nearest = single_of(INFINITY);
+#pragma GCC unroll 8
+        for (size_t body = 0; body < TEAM; body++) {
+            const Single3 d = single3(at.x - team->x.each[body], at.y - team->y.each[body], at.z - team->z.each[body]);
+            nearest = single_min(nearest, single3_dot(d, d, eps2));
+        }
+        round->q.vectors[v] = nearest;
+    }
 }
 
-INLINE void file_round(Team *team, const Round *round, uint32_t size)
+INLINE void list_add(List *list, Ints keep, Ints places)
+{
+    const Sieve sieve = sieve_of(keep);
+    const uint32_t count = list->count;
+    sieve_store(list->places + count, sieve, places);
+    list->count = count + sieve.count;
+}
+
+INLINE void judge_round(Team *team, Round *round)
+{
+    const FastUnits units = team->units;
+    Judged *judged = &team->judged;
+    uint32_t opened = 0;
+    for (uint32_t v = 0, from = judged->vectors; v < round->vectors; v++, from++) {
+        const uint32_t first = v * SINGLE_LANES, place = from * SINGLE_LANES;
+        const Ints numbers = ints_load(team->nodes + team->stacked + first);
+        const Ints pulls = ints_load(team->pulls + team->stacked + first);
+        const Single mass = judged->mass.vectors[from], b2 = round->radii2.vectors[v], q = round->q.vectors[v];
+        const Ints treatments = treatment_of(units, mass, b2, round->sides.vectors[v], q, pulls);
+
+        /* What is negative holds. */
+        const Ints in_round = lane_numbers() + (int32_t)first - (int32_t)round->size;
+        const Ints places = lane_numbers() + (int32_t)place;
+        ints_store(judged->nodes + place, numbers);
+        list_add(&judged->monopoles, in_round & (treatments - AS_QUADRUPOLE), places);
+        list_add(&judged->quadrupoles, in_round & -(treatments & AS_QUADRUPOLE), places);
+        const Sieve sieve = sieve_of(in_round & -(treatments & AS_CHILDREN));
+        sieve_store(round->opened + opened, sieve, numbers);
+        sieve_store(round->opened_pulls + opened, sieve, inherited_pull(mass, b2, q, pulls));
+        opened += sieve.count;
+    }
+    judged->vectors += round->vectors;
+    round->opened_count = opened;
+}
+
+INLINE void stack_children(Team *team, const Round *round)
 {
     const Brood *broods = team->tree->broods;
-    uint32_t monopoles = team->monopole_count, quadrupoles = team->quadrupole_count, stacked = team->stacked;
-    uint32_t opened[TEAM] = {0}, quads[TEAM] = {0}, open_count = 0, quad_count = 0;
-
-    /* Each node is written to every list, and counted in one: a branch here could not be predicted. */
-    for (uint32_t i = 0; i < size; i++) {
-        const uint32_t treatment = (uint32_t)round->treatments.each[i];
-        team->monopoles[monopoles] = monopole_in(round, i);
-        quads[quad_count] = opened[open_count] = i;
-        monopoles += treatment == AS_MONOPOLE;
-        quad_count += treatment & AS_QUADRUPOLE;
-        open_count += treatment / AS_CHILDREN;
-    }
-    for (uint32_t k = 0; k < quad_count; k++) {
-        team->centres[quadrupoles] = monopole_in(round, quads[k]);
-        team->cells[quadrupoles++] = round->nodes[quads[k]] / 2;
-    }
-    for (uint32_t k = 0; k < open_count; k++) {
-        const Brood *brood = &broods[round->nodes[opened[k]] / 2];
-        const int32_t pull = round->pulls.each[opened[k]];
+    size_t stacked = team->stacked;
+    for (size_t k = 0; k < round->opened_count; k++) {
+        const Brood *brood = &broods[round->opened[k] / 2];
+        const int32_t pull = round->opened_pulls[k];
         int32_t *pulls = team->pulls + stacked;
         memcpy(team->nodes + stacked, brood->child, sizeof brood->child);
         for (size_t i = 0; i < 8; i++)
             pulls[i] = pull;
         stacked += brood->quadrupole.children;
     }
-    team->monopole_count = monopoles;
-    team->quadrupole_count = quadrupoles;
-    team->stacked = stacked;
+    team->stacked = (uint32_t)stacked;
 }
 
-INLINE Single3 sum_monopoles(const Team *team, Single3 at)
+INLINE Single3 offset_of(const Judged *judged, size_t place, Single3 at)
 {
-    const Single eps2 = single_of(team->units.eps2), zero = single_of(0.0F);
-    const size_t count = team->monopole_count;
-    Single3 sum = single3(zero, zero, zero);
-    Single3 d = offset_to(team->monopoles[0], at);
+    return offset_to((Monopole){judged->x.each[place], judged->y.each[place], judged->z.each[place], 0.0F}, at);
+}
+
+INLINE Single softened_square(const Judged *judged, size_t place, Single3 at, Single eps2)
+{
+    const Single3 d = offset_of(judged, place, at);
+    return single3_dot(d, d, eps2);
+}
+
+/* Here and for quadrupoles, starting the next term early shortens the chain that the processor must see past. */
+INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, Single eps2)
+{
+    const uint32_t *places = judged->monopoles.places;
+    const Single zero = single_of(0.0F);
+    Single3 sum = single3(zero, zero, zero), d = offset_of(judged, places[0], at);
     Single q = single3_dot(d, d, eps2);
-    for (size_t i = 0; i < count; i++) {
-        /* Starting the next term first shortens the chain that the processor must see past. */
-        const Single3 next_d = offset_to(team->monopoles[i + 1], at);
+    for (size_t i = 0; i < judged->monopoles.count; i++) {
+        const Single3 next_d = offset_of(judged, places[i + 1], at);
         const Single next_q = single3_dot(next_d, next_d, eps2);
-        sum = single3_fma(monopole_strength(q, team->monopoles[i].mass), d, sum);
+        sum = single3_fma(monopole_strength(q, judged->mass.each[places[i]]), d, sum);
         d = next_d;
         q = next_q;
     }
     return sum;
 }
 
-INLINE Single3 sum_quadrupoles(const Team *team, Single3 at)
+INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, Single3 at, Single eps2)
 {
-    const Single eps2 = single_of(team->units.eps2), zero = single_of(0.0F);
-    const Brood *broods = team->tree->broods;
-    const size_t count = team->quadrupole_count;
-    Single q[LIST_SIZE], y[LIST_SIZE];
-    for (size_t i = 0; i < count; i++) {
-        const Single3 d = offset_to(team->centres[i], at);
-        q[i] = single3_dot(d, d, eps2);
-        y[i] = single_inverse_root(q[i]);
-    }
+    const uint32_t *places = judged->quadrupoles.places;
+    const Single zero = single_of(0.0F);
     Single3 sum = single3(zero, zero, zero);
-    for (size_t i = 0; i < count; i++)
-        sum = add_single_quadrupole(sum, offset_to(team->centres[i], at), q[i], y[i], team->centres[i].mass,
-                                    broods[team->cells[i]].quadrupole);
+    Single q = softened_square(judged, places[0], at, eps2), y = single_inverse_root(q);
+    Single next_q = softened_square(judged, places[1], at, eps2);
+    for (size_t i = 0; i < judged->quadrupoles.count; i++) {
+        const Single3 d = offset_of(judged, places[i], at);
+        sum = add_single_quadrupole(sum, d, q, y, judged->mass.each[places[i]], tensors[i]);
+        q = next_q;
+        y = single_inverse_root(q);
+        next_q = softened_square(judged, places[i + 2], at, eps2);
+    }
     return sum;
 }
 
 static __attribute__((noinline)) void sum_lists(Team *team)
 {
+    Judged *judged = &team->judged;
+    const Single eps2 = single_of(team->units.eps2);
+    for (size_t i = 0; i < LOOK_AHEAD; i++)
+        judged->monopoles.places[judged->monopoles.count + i] =
+            judged->quadrupoles.places[judged->quadrupoles.count + i] = 0;
+    Quadrupole tensors[LIST_SIZE];
+    for (size_t i = 0; i < judged->quadrupoles.count; i++)
+        tensors[i] = team->tree->broods[judged->nodes[judged->quadrupoles.places[i]] / 2].quadrupole;
+
     Row x, y, z;
     for (uint32_t v = 0; v < VECTORS; v++) {
         const Single3 at = single3(team->x.vectors[v], team->y.vectors[v], team->z.vectors[v]);
-        const Single3 monopoles = sum_monopoles(team, at), quadrupoles = sum_quadrupoles(team, at);
-
+        const Single3 monopoles = sum_monopoles(judged, at, eps2);
+        const Single3 quadrupoles = sum_quadrupoles(judged, tensors, at, eps2);
         x.vectors[v] = monopoles.x + quadrupoles.x;
         y.vectors[v] = monopoles.y + quadrupoles.y;
         z.vectors[v] = monopoles.z + quadrupoles.z;
     }
-    for (uint32_t body = 0; body < TEAM; body++)
-        team->totals[body] = vec3_add(team->totals[body], vec3(x.each[body], y.each[body], z.each[body]));
-    team->monopole_count = team->quadrupole_count = 0;
+    for (uint32_t body = 0; body < TEAM; body++) {
+        team->totals.x[body] += x.each[body];
+        team->totals.y[body] += y.each[body];
+        team->totals.z[body] += z.each[body];
+    }
+    judged->vectors = judged->monopoles.count = judged->quadrupoles.count = 0;
 }
 
-static void walk_as_team(Team *team, uint32_t first)
+static void start_team(Team *team, uint32_t first)
 {
-    const Tree *tree = team->tree;
-    const uint32_t last = tree->rule.count - 1;
-    team->origin = tree->points[first + TEAM / 2 < last ? first + TEAM / 2 : last].at;
-    RealRow x, y, z;
-    for (uint32_t lane = 0; lane < TEAM; lane++) {
-        const Vec3 at = tree->points[first + lane < last ? first + lane : last].at;
-        x.each[lane] = at.x;
-        y.each[lane] = at.y;
-        z.each[lane] = at.z;
-        team->totals[lane] = vec3(0.0, 0.0, 0.0);
-    }
+    const Point *points = team->tree->points;
+    const uint32_t count = team->tree->rule.count;
+    team->origin = points[first + TEAM / 2 < count ? first + TEAM / 2 : count - 1].at;
     for (uint32_t v = 0; v < VECTORS; v++) {
-        team->x.vectors[v] = offsets_in(&x, v, team->origin.x, team->units);
-        team->y.vectors[v] = offsets_in(&y, v, team->origin.y, team->units);
-        team->z.vectors[v] = offsets_in(&z, v, team->origin.z, team->units);
+        Real3 positions[PARTS];
+        for (uint32_t i = 0; i < PARTS; i++)
+            positions[i] = load_positions(points, first + v * SINGLE_LANES + i * LANES, count);
+        const Single3 at = offsets_from_origin(team, positions);
+        team->x.vectors[v] = at.x;
+        team->y.vectors[v] = at.y;
+        team->z.vectors[v] = at.z;
     }
-    team->nodes[0] = tree_root(tree->rule.members);
+    memset(&team->totals, 0, sizeof team->totals);
+    team->nodes[0] = tree_root(team->tree->rule.members);
     team->pulls[0] = NO_PULL;
     team->stacked = 1;
-    for (uint32_t rounds = 1; team->stacked > 0; rounds++) {
-        Round round;
-        const uint32_t size = round_size(team->stacked);
-        team->stacked -= size;
+}
 
-        judge_round(team, &round, size);
-        file_round(team, &round, size);
+static void walk_as_team(Team *team)
+{
+    Round round = {0};
+    for (uint32_t rounds = 1; team->stacked > 0; rounds++) {
+        round.size = round_size(team->stacked);
+        round.vectors = (round.size + SINGLE_LANES - 1) / SINGLE_LANES;
+        team->stacked -= round.size;
+        fetch_round(team, &round);
+        measure_round(team, &round);
+        judge_round(team, &round);
+        stack_children(team, &round);
         if (rounds % ROUNDS_PER_SUM == 0 || team->stacked == 0)
             sum_lists(team);
     }
@@ -223,9 +279,11 @@ static bool pull_fast(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pull
 {
     Team team = {.tree = tree, .units = tree->rule.units};
     for (uint32_t start = first; start < end; start += TEAM) {
-        walk_as_team(&team, start);
-        for (uint32_t body = start; body < end && body < start + TEAM; body++)
-            pulls[body - first] = fast_pull(team.totals[body - start], team.units);
+        start_team(&team, start);
+        walk_as_team(&team);
+        for (uint32_t i = 0; i < TEAM && start + i < end; i++)
+            pulls[start + i - first] =
+                fast_pull(vec3(team.totals.x[i], team.totals.y[i], team.totals.z[i]), team.units);
     }
     return false;
 }

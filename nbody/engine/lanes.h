@@ -1,4 +1,4 @@
-/* Moving consecutive bodies into and out of lanes. For *.lanes.c files. */
+/* Moving bodies and nodes into and out of lanes. For *.lanes.c files. */
 #ifndef NBODY_ENGINE_LANES_H
 #define NBODY_ENGINE_LANES_H
 
@@ -13,6 +13,35 @@ INLINE Real3 load_positions(const Point *points, uint32_t first, uint32_t end)
     for (uint32_t lane = 0; lane < LANES; lane++)
         real3_set_lane(&at, (int)lane, points[first + lane < end ? first + lane : end - 1].at);
     return at;
+}
+
+/* Gives each lane the two words at that offset in the node with its number. */
+INLINE void load_node_pairs(const Node *nodes, const uint32_t *numbers, size_t offset, Real *first, Real *second)
+{
+    const char *base = (const char *)nodes + offset;
+#if LANES == 1
+    memcpy(first, base + numbers[0] * sizeof *nodes, sizeof *first);
+    memcpy(second, base + numbers[0] * sizeof *nodes + sizeof *first, sizeof *second);
+#else
+#define PAIR(lane) ((const double *)(base + numbers[lane] * sizeof *nodes))
+#if defined(LANES_AVX512)
+#define PAIRS(lane) _mm256_loadu2_m128d(PAIR((lane) + 2), PAIR(lane))
+    const Real even = _mm512_insertf64x4(_mm512_castpd256_pd512(PAIRS(0)), PAIRS(4), 1);
+    const Real odd = _mm512_insertf64x4(_mm512_castpd256_pd512(PAIRS(1)), PAIRS(5), 1);
+#undef PAIRS
+    *first = _mm512_unpacklo_pd(even, odd);
+    *second = _mm512_unpackhi_pd(even, odd);
+#elif defined(LANES_AVX2)
+    const Real even = _mm256_loadu2_m128d(PAIR(2), PAIR(0)), odd = _mm256_loadu2_m128d(PAIR(3), PAIR(1));
+    *first = _mm256_unpacklo_pd(even, odd);
+    *second = _mm256_unpackhi_pd(even, odd);
+#else
+    const Real even = real_load(PAIR(0)), odd = real_load(PAIR(1));
+    *first = vzip1q_f64(even, odd);
+    *second = vzip2q_f64(even, odd);
+#endif
+#undef PAIR
+#endif
 }
 
 /* Sets vectors[first ...], stopping at `end`. */

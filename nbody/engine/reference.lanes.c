@@ -3,6 +3,7 @@
 #include "kernels/nbody/walk.h"
 #include "nbody/engine/lanes.h"
 #include "nbody/engine/pullers.h"
+#include "nbody/engine/sieve.h"
 
 #if LANES == 1
 
@@ -29,7 +30,7 @@ typedef struct {
 /* Copies of accepted nodes, few enough to stay in the first-level cache while every vector goes through them. */
 typedef struct {
     Source sources[NOTES];
-    Members members[NOTES];
+    Members members[NOTES + SINGLE_LANES];
     Real3 sums[VECTORS];
 } Notes;
 
@@ -41,43 +42,53 @@ typedef struct {
 
 /* The notes that concern one vector of bodies. */
 typedef struct {
-    const Source *sources[NOTES];
-    uint32_t lanes[NOTES];
+    uint32_t offsets[NOTES + SINGLE_LANES]; /* of their sources, in bytes */
+    uint32_t lanes[NOTES + SINGLE_LANES];
     Real q[NOTES], y[NOTES];
 } Terms;
 
-/* Every note is written, and only those that concern the vector are counted: a branch could not be predicted. */
-INLINE size_t choose_terms(Terms *terms, const Group *group, const Notes *notes, size_t count, unsigned vector)
+INLINE size_t choose_terms(Terms *terms, const Notes *notes, size_t count, unsigned vector)
 {
-    const Real3 at = group->at[vector];
-    const Real eps2 = group->eps2;
     size_t kept = 0;
-#pragma GCC unroll 2
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t lanes = notes->members[i] >> vector * LANES & ((1U << LANES) - 1);
-        terms->sources[kept] = &notes->sources[i];
-        terms->lanes[kept] = lanes;
-        terms->q[kept] = squared_length(real3_sub(real3_of(notes->sources[i].at), at)) + eps2;
-        kept += lanes != 0;
+    Ints offsets = lane_numbers() * (int)sizeof(Source);
+    for (size_t i = 0; i < count; i += SINGLE_LANES) {
+        const Ints lanes = ints_load(notes->members + i) >> vector * LANES & ((1 << LANES) - 1);
+        const Sieve sieve = sieve_of(-lanes);
+        sieve_store(terms->offsets + kept, sieve, offsets);
+        sieve_store(terms->lanes + kept, sieve, lanes);
+        kept += sieve.count;
+        offsets += SINGLE_LANES * (int)sizeof(Source);
     }
     return kept;
+}
+
+INLINE const Source *source_at(const Notes *notes, uint32_t offset)
+{
+    return (const Source *)((const char *)notes->sources + offset);
 }
 
 /* A term is one long chain of operations, and a processor cannot look far enough ahead to overlap whole ones.
  * Four short loops keep it busier than one long one. */
 INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadrupoles)
 {
+    const Real eps2 = group->eps2;
+    ints_store(notes->members + count, (Ints){0});
     for (unsigned v = 0; v < VECTORS; v++) {
         Terms terms;
-        const size_t kept = choose_terms(&terms, group, notes, count, v);
+        const size_t kept = choose_terms(&terms, notes, count, v);
         const Real3 at = group->at[v];
+#pragma GCC unroll 2
+        for (size_t i = 0; i < kept; i++)
+            terms.q[i] = squared_length(real3_sub(real3_of(source_at(notes, terms.offsets[i])->at), at)) + eps2;
+#pragma GCC unroll 2
         for (size_t i = 0; i < kept; i++)
             terms.y[i] = inverse_root_estimate(terms.q[i]);
+#pragma GCC unroll 2
         for (size_t i = 0; i < kept; i++)
             terms.y[i] = real_keep(mask_from_lanes(terms.lanes[i]), refine_inverse_root(terms.q[i], terms.y[i]));
         Real3 sum = notes->sums[v];
         for (size_t i = 0; i < kept; i++) {
-            const Source *source = terms.sources[i];
+            const Source *source = source_at(notes, terms.offsets[i]);
             const Real3 d = real3_sub(real3_of(source->at), at);
             sum = quadrupoles ? add_quadrupole(sum, d, terms.q[i], terms.y[i], source->mass, source->tensor)
                               : add_monopole(sum, d, terms.y[i], source->mass);
@@ -114,58 +125,51 @@ INLINE void note_node(Notes *notes, size_t index, const Node *node, Members memb
     notes->members[index] = members;
 }
 
-/* Returns the bodies that met their own nodes. */
+/* Returns the bodies that met their own nodes. A cell is noted even if nobody accepts it, so that no address waits
+ * for the outcome of a test. */
 static Members walk_together(const Tree *tree, Group *group, uint32_t first, Members everyone)
 {
-    struct {
-        uint32_t until;
-        Members walking;
-    } stack[DEEPEST_LEVEL + 2] = {{0}}; /* who walks on where each cell in hand ends */
+    /* For each opened cell that has children left: where it ends, and who opened it. */
+    uint32_t ends[DEEPEST_LEVEL + 3];
+    Members openers[DEEPEST_LEVEL + 3];
     void (*const sum_cells)(const Group *, Notes *, size_t) = tree->rule.quadrupoles ? sum_quadrupoles : sum_monopoles;
     const Node *nodes = tree->nodes;
     const Tensor *tensors = tree->tensors;
-    const uint32_t end = 2 * tree->rule.members;
+    const uint32_t end = ends[0] = ends[1] = 2 * tree->rule.members;
     size_t depth = 1, cells = 0, bodies = 0;
-    Members walking = stack[0].walking = everyone, met = 0;
-    uint32_t here = tree_root(tree->rule.members), until = stack[0].until = end;
+    Members met = 0;
+    openers[0] = openers[1] = everyone;
 
-    while (here < end) {
+    for (uint32_t here = tree_root(tree->rule.members); here < end;) {
         const Node *node = &nodes[here];
-        Members opening = 0;
-        __builtin_prefetch(&nodes[node->skip]);
-        __builtin_prefetch(&nodes[node->child]);
+        const Members walking = openers[depth];
+        uint32_t next = node->skip;
+        depth -= next == ends[depth];
+        __builtin_prefetch(&nodes[next]);
         if (node_is_body(here)) {
             const uint32_t lane = here / 2 - first;
             met |= lane < GROUP ? walking & 1U << lane : 0;
             note_node(&group->bodies, bodies++, node, walking);
+            if (bodies == NOTES) {
+                sum_monopoles(group, &group->bodies, bodies);
+                bodies = 0;
+            }
         } else {
-            opening = members_that_open(group, node) & walking;
+            __builtin_prefetch(&nodes[node->child]);
             group->cells.sources[cells].tensor = tensors[here / 2];
-            note_node(&group->cells, cells, node, walking & ~opening);
-            cells += opening != walking;
+            const Members opening = members_that_open(group, node) & walking;
+            note_node(&group->cells, cells++, node, walking & ~opening);
+            if (opening) {
+                ends[++depth] = next;
+                openers[depth] = opening;
+                next = node->child;
+            }
+            if (cells == NOTES) {
+                sum_cells(group, &group->cells, cells);
+                cells = 0;
+            }
         }
-        if (opening) {
-            stack[depth].until = until;
-            stack[depth].walking = walking;
-            depth += node->skip != until;
-            until = node->skip;
-            walking = opening;
-            here = node->child;
-        } else {
-            here = node->skip;
-            const uint32_t leaves = here == until, keep = leaves - 1;
-            until = (until & keep) | (stack[depth - 1].until & ~keep);
-            walking = (walking & keep) | (stack[depth - 1].walking & ~keep);
-            depth -= leaves;
-        }
-        if (bodies == NOTES) {
-            sum_monopoles(group, &group->bodies, bodies);
-            bodies = 0;
-        }
-        if (cells == NOTES) {
-            sum_cells(group, &group->cells, cells);
-            cells = 0;
-        }
+        here = next;
     }
     sum_monopoles(group, &group->bodies, bodies);
     sum_cells(group, &group->cells, cells);

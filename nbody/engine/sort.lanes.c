@@ -1,16 +1,16 @@
-/* A parallel sample sort of the bodies along the curve. */
+/* A parallel sample sort of the bodies along the curve, with a radix sort in each bucket. */
 #include "common/array.h"
 #include "nbody/engine/lanes.h"
 #include "nbody/engine/tree.h"
 
-enum { BUCKET_BODIES = 256, CHUNK_BODIES = 1024 };
+enum { BUCKET_BODIES = 256, CHUNK_BODIES = 1024, SEARCHES = 8, FEW_KEYS = 32, MOST_DIGIT_BITS = 11 };
 
 typedef struct {
     Tree *tree;
     Curve curve;
     size_t chunk;
-    uint32_t bucket_count; /* a power of two */
-    Key splitters[MAX_BUCKETS];
+    uint32_t bucket_count;           /* a power of two */
+    uint64_t splitters[MAX_BUCKETS]; /* the least `high` of each bucket */
     uint32_t starts[MAX_BUCKETS + 1];
 } Sort;
 
@@ -46,6 +46,73 @@ static void merge_sort(Curve curve, Key *keys, Key *copy, size_t count)
     merge_halves(curve, copy, keys, count);
 }
 
+static int bit_length(uint64_t value)
+{
+    return 64 - leading_zeros(value | 1);
+}
+
+/* The leading bits of a key, among keys that start at `least`. */
+typedef struct {
+    uint64_t least;
+    int shift;
+} Prefix;
+
+INLINE size_t prefix_of(Prefix prefix, Key key)
+{
+    return (key.high - prefix.least) >> prefix.shift;
+}
+
+/* A radix sort by a prefix of two digits. */
+static __attribute__((noinline)) void sort_by_prefix(Prefix prefix, int digit_bits, Key *keys, Key *spare, size_t count)
+{
+    uint32_t lows[1 << MOST_DIGIT_BITS], highs[1 << MOST_DIGIT_BITS];
+    const size_t digits = (size_t)1 << digit_bits;
+    memset(lows, 0, digits * sizeof *lows);
+    memset(highs, 0, digits * sizeof *highs);
+    for (size_t i = 0; i < count; i++) {
+        const size_t value = prefix_of(prefix, keys[i]);
+        lows[value & (digits - 1)]++;
+        highs[value >> digit_bits]++;
+    }
+    for (uint32_t digit = 0, low_place = 0, high_place = 0; digit < digits; digit++) {
+        const uint32_t low_count = lows[digit], high_count = highs[digit];
+        lows[digit] = low_place;
+        highs[digit] = high_place;
+        low_place += low_count;
+        high_place += high_count;
+    }
+    for (size_t i = 0; i < count; i++)
+        spare[lows[prefix_of(prefix, keys[i]) & (digits - 1)]++] = keys[i];
+    for (size_t i = 0; i < count; i++)
+        keys[highs[prefix_of(prefix, spare[i]) >> digit_bits]++] = spare[i];
+}
+
+/* There are many more prefixes than keys, so few keys tie on theirs. Those that do are sorted again. */
+static void sort_keys(Curve curve, Key *keys, Key *spare, size_t count)
+{
+    uint64_t least = UINT64_MAX, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = keys[i].high < least ? keys[i].high : least;
+        most = keys[i].high > most ? keys[i].high : most;
+    }
+    if (count < FEW_KEYS || least == most) {
+        memcpy(spare, keys, count * sizeof *keys);
+        if (count > 1)
+            merge_sort(curve, keys, spare, count);
+        return;
+    }
+    const int wanted = bit_length(count) - 1, digit_bits = wanted < MOST_DIGIT_BITS ? wanted : MOST_DIGIT_BITS;
+    const int excess = bit_length(most - least) - 2 * digit_bits;
+    const Prefix prefix = {least, excess > 0 ? excess : 0};
+    sort_by_prefix(prefix, digit_bits, keys, spare, count);
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && prefix_of(prefix, keys[end]) == prefix_of(prefix, keys[first]))
+            end++;
+        if (end - first > 1)
+            sort_keys(curve, keys + first, spare + first, end - first);
+    }
+}
+
 /* The bodies are still in the last step's order, so evenly spaced ones are a good sample. */
 static void choose_splitters(Sort *sort)
 {
@@ -55,7 +122,7 @@ static void choose_splitters(Sort *sort)
         samples[i] = copy[i] = curve_key(sort->curve, (uint32_t)(i * sort->tree->rule.count / count));
     merge_sort(sort->curve, samples, copy, count);
     for (size_t i = 0; i < sort->bucket_count; i++)
-        sort->splitters[i] = samples[i * SAMPLES_PER_BUCKET];
+        sort->splitters[i] = samples[i * SAMPLES_PER_BUCKET].high;
 }
 
 static void tally_chunk(void *context, size_t first, size_t end, unsigned worker)
@@ -72,12 +139,21 @@ static void tally_chunk(void *context, size_t first, size_t end, unsigned worker
         for (uint32_t lane = 0; lane < LANES && i + lane < end; lane++)
             keys[i + lane] = key_in_lane(octants, (int)lane, curve.points[i + lane].mass, i + lane);
     }
-    for (size_t i = first; i < end; i++) {
-        uint32_t bucket = 0;
-        for (uint32_t stride = sort->bucket_count / 2; stride > 0; stride /= 2)
-            bucket += stride & -(uint32_t)(sort->splitters[bucket + stride].high <= keys[i].high);
-        buckets[i] = (uint8_t)bucket;
-        tally[bucket]++;
+    /* Binary searches go on side by side, to overlap their loads. */
+    for (size_t i = first; i < end; i += SEARCHES) {
+        const size_t last = size_min(SEARCHES, end - i) - 1;
+        uint64_t highs[SEARCHES];
+        size_t found[SEARCHES] = {0};
+        for (size_t k = 0; k < SEARCHES; k++)
+            highs[k] = keys[i + size_min(k, last)].high;
+        for (size_t stride = sort->bucket_count / 2; stride > 0; stride /= 2)
+#pragma GCC unroll 8
+            for (size_t k = 0; k < SEARCHES; k++)
+                found[k] += stride & -(size_t)(sort->splitters[found[k] + stride] <= highs[k]);
+        for (size_t k = 0; k <= last; k++) {
+            buckets[i + k] = (uint8_t)found[k];
+            tally[found[k]]++;
+        }
     }
 }
 
@@ -113,10 +189,7 @@ static void sort_bucket(void *context, size_t bucket, size_t next, unsigned work
     const Sort *sort = context;
     const Tree tree = *sort->tree;
     const size_t first = sort->starts[bucket], end = sort->starts[next];
-    if (end - first > 1) {
-        memcpy(tree.spare_keys + first, tree.keys + first, (end - first) * sizeof(Key));
-        merge_sort(sort->curve, tree.keys + first, tree.spare_keys + first, end - first);
-    }
+    sort_keys(sort->curve, tree.keys + first, tree.spare_keys + first, end - first);
     for (size_t i = first; i < end; i++) {
         tree.points[i] = tree.unsorted_points[key_index(tree.keys[i])];
         tree.motions[i] = tree.unsorted_motions[key_index(tree.keys[i])];

@@ -22,8 +22,9 @@ bool tree_allocate(Tree *tree, size_t count, const Gravity *gravity, Status *sta
     }
     return ALLOCATE(unsorted_points, count) && ALLOCATE(unsorted_motions, count) && ALLOCATE(keys, count) &&
            ALLOCATE(spare_keys, count) && ALLOCATE(buckets, count) && ALLOCATE(tallies, MAX_CHUNKS) &&
-           ALLOCATE(blocks, block_count((uint32_t)count)) && ALLOCATE(nodes, 2 * count + 1) &&
-           ALLOCATE(tensors, count) && (gravity->method != GRAVITY_FAST || ALLOCATE(broods, count));
+           ALLOCATE(levels, count + 1 + 2 * (size_t)LEVEL_MARGIN) && ALLOCATE(blocks, block_count((uint32_t)count)) &&
+           ALLOCATE(nodes, 2 * count + 1) && ALLOCATE(tensors, count) &&
+           (gravity->method != GRAVITY_FAST || ALLOCATE(broods, count));
 }
 
 void tree_free(Tree *tree)
@@ -38,6 +39,7 @@ void tree_free(Tree *tree)
     free(tree->spare_keys);
     free(tree->buckets);
     free(tree->tallies);
+    free(tree->levels);
     free(tree->blocks);
     free(tree->nodes);
     free(tree->tensors);

@@ -12,6 +12,8 @@
 /* The sort deals keys into buckets, a chunk of bodies at a time, and then sorts each bucket. */
 enum { MAX_BUCKETS = 256, MAX_CHUNKS = 128, SAMPLES_PER_BUCKET = 4 };
 
+enum { LEVEL_MARGIN = 16 };
+
 typedef struct Brood Brood;
 
 typedef struct {
@@ -26,6 +28,7 @@ typedef struct {
     Key *keys, *spare_keys;
     uint8_t *buckets;                 /* of each unsorted body */
     uint32_t (*tallies)[MAX_BUCKETS]; /* for each chunk */
+    int16_t *levels;                  /* of the gap before each sorted body, with LEVEL_MARGIN more at either end */
     Moments *blocks;
     Node *nodes;
     Tensor *tensors;

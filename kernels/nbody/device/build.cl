@@ -41,7 +41,12 @@ __kernel void build_nodes(__global const Key *keys, __global const Point *moved_
         return;
     const Builder builder = {rule,   curve_of(moved_points, moved_motions, progress, rule), keys, points, blocks, nodes,
                              tensors};
-    const uint fault = make_nodes(&builder, body);
+    const int level = gap_level(&builder, body + 1), level_behind = gap_level(&builder, body);
+    const uint first = level_behind <= level ? body : body - cell_extent(&builder, body, -1, body, level + 1);
+    const Gap gap = {first, body, level, first == body ? level_behind : gap_level(&builder, first)};
+    if (!make_leaf(&builder, gap, level_behind))
+        return;
+    const uint fault = make_cell(&builder, gap, cell_end(&builder, gap));
     if (fault != FAULT_NONE)
         atomic_min(&progress->fault, tick + fault);
 }
