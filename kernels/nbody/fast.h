@@ -2,8 +2,10 @@
  *
  * A team of TEAM consecutive bodies shares one walk, in floats that are measured from its middle body. A stack
  * starts with the root. Each round takes round_size nodes off the top, and goes through them from the lowest: an
- * opened cell's children go on the stack in order, and any other node is added to a sum of monopoles or to one of
- * quadrupoles. After every ROUNDS_PER_SUM rounds, and at the end, the two are added to a total in doubles. */
+ * opened cell's children go on the stack in order, and any other node is added to a sum of monopoles, to one of
+ * quadrupoles, or to the tide (tide.h). After every ROUNDS_PER_SUM rounds, and at the end, the two sums are added to
+ * a total in doubles. Each place in a round keeps a tide of its own; at the end they are added up, from the first,
+ * and their pull goes into the total. */
 #ifndef KERNELS_NBODY_FAST_H
 #define KERNELS_NBODY_FAST_H
 
@@ -44,7 +46,7 @@ INLINE uint32_t round_size(uint32_t stacked)
 /* A length in fast units, as a multiple of 2^-44 so that no difference of two is subnormal either. */
 INLINE Real fast_length(Real length, FastUnits units)
 {
-    return length * units.length + 0x1.8p8 - 0x1.8p8;
+    return real_fma(length, real_of(units.length), real_of(0x1.8p8)) - 0x1.8p8;
 }
 
 /* Node 2i must be a cell. */

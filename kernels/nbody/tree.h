@@ -57,7 +57,7 @@ enum { OPEN_TREE_CODE, OPEN_SW93, OPEN_BH86, OPEN_FAST };
 typedef struct {
     double length, mass;
     float eps2;
-    int32_t quadrupole_tolerance, monopole_tolerance, unused;
+    int32_t quadrupole_tolerance, monopole_tolerance, tide_tolerance;
 } FastUnits;
 
 #define WIDEST_FAST_ROOT 0x1p22 /* in those units, where the softening length is about 2^-20 */

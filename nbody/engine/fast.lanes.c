@@ -1,5 +1,5 @@
 /* Fast gravity on the host. Nodes are judged with a node in each lane, and summed with a body in each. */
-#include "kernels/nbody/fast.h"
+#include "kernels/nbody/tide.h"
 #include "nbody/engine/lanes.h"
 #include "nbody/engine/pullers.h"
 #include "nbody/engine/sieve.h"
@@ -40,6 +40,8 @@ typedef struct {
     FastUnits units;
     Vec3 origin;
     Row x, y, z;
+    Hull hull;
+    Tide tides[VECTORS];
     struct {
         double x[TEAM], y[TEAM], z[TEAM];
     } totals;
@@ -52,6 +54,7 @@ typedef struct {
 typedef struct {
     uint32_t size, vectors;
     Row radii2, sides, q;
+    Row middle_q, far_masses; /* 0 for a node that is not for the tide */
     uint32_t opened_count, opened[TEAM + SINGLE_LANES];
     int32_t opened_pulls[TEAM + SINGLE_LANES];
 } Round;
@@ -75,21 +78,14 @@ INLINE void fetch_round(Team *team, Round *round)
     const uint32_t *numbers = team->nodes + team->stacked;
     for (size_t v = 0, to = judged->vectors; v < round->vectors; v++, to++, numbers += SINGLE_LANES) {
         Real3 centres[PARTS];
-        Real masses[PARTS], links;
-        union {
-            Real parts[PARTS];
-            Extent each[SINGLE_LANES];
-        } extents;
+        Real extents[PARTS], masses[PARTS], links;
         for (size_t i = 0; i < PARTS; i++) {
             load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.x), &centres[i].x, &centres[i].y);
-            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.z), &centres[i].z, &extents.parts[i]);
+            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.z), &centres[i].z, &extents[i]);
             load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, child), &links, &masses[i]);
             masses[i] *= team->units.mass;
         }
-        for (size_t lane = 0; lane < SINGLE_LANES; lane++) {
-            round->radii2.each[v * SINGLE_LANES + lane] = extents.each[lane].fast.radius2;
-            round->sides.each[v * SINGLE_LANES + lane] = extents.each[lane].fast.side;
-        }
+        split_pairs(extents, &round->radii2.vectors[v], &round->sides.vectors[v]);
         const Single3 at = offsets_from_origin(team, centres);
         judged->x.vectors[to] = at.x;
         judged->y.vectors[to] = at.y;
@@ -98,13 +94,18 @@ INLINE void fetch_round(Team *team, Round *round)
     }
 }
 
-/* The least softened squared distance from each node to a body of the team. */
+INLINE Single3 positions_in(const Judged *judged, size_t vector)
+{
+    return single3(judged->x.vectors[vector], judged->y.vectors[vector], judged->z.vectors[vector]);
+}
+
+/* The least softened squared distance from each node to a body of the team, and that to its middle. */
 INLINE void measure_round(const Team *team, Round *round)
 {
     const Judged *judged = &team->judged;
     const Single eps2 = single_of(team->units.eps2);
     for (size_t v = 0, from = judged->vectors; v < round->vectors; v++, from++) {
-        const Single3 at = single3(judged->x.vectors[from], judged->y.vectors[from], judged->z.vectors[from]);
+        const Single3 at = positions_in(judged, from);
         Single nearest = single_of(INFINITY);
 #pragma GCC unroll 8
         for (size_t body = 0; body < TEAM; body++) {
@@ -112,6 +113,8 @@ INLINE void measure_round(const Team *team, Round *round)
             nearest = single_min(nearest, single3_dot(d, d, eps2));
         }
         round->q.vectors[v] = nearest;
+        const Single3 d = offset_from_middle(team->hull, at);
+        round->middle_q.vectors[v] = single3_dot(d, d, eps2);
     }
 }
 
@@ -135,19 +138,28 @@ INLINE void judge_round(Team *team, Round *round)
         const Single mass = judged->mass.vectors[from], b2 = round->radii2.vectors[v], q = round->q.vectors[v];
         const Ints treatments = treatment_of(units, mass, b2, round->sides.vectors[v], q, pulls);
 
-        /* What is negative holds. */
-        const Ints in_round = lane_numbers() + (int32_t)first - (int32_t)round->size;
+        const Ints in_round = lane_numbers() + (int32_t)first - (int32_t)round->size; /* holds where negative */
+        const Ints monopoles = (in_round & (treatments - AS_QUADRUPOLE)) >> 31;
+        const Ints far = monopoles & is_far(units, team->hull, mass, q, round->middle_q.vectors[v], pulls);
         const Ints places = lane_numbers() + (int32_t)place;
+        ints_store(&round->far_masses.vectors[v], single_ints(mass) & far);
         ints_store(judged->nodes + place, numbers);
-        list_add(&judged->monopoles, in_round & (treatments - AS_QUADRUPOLE), places);
+        list_add(&judged->monopoles, monopoles & ~far, places);
         list_add(&judged->quadrupoles, in_round & -(treatments & AS_QUADRUPOLE), places);
         const Sieve sieve = sieve_of(in_round & -(treatments & AS_CHILDREN));
         sieve_store(round->opened + opened, sieve, numbers);
         sieve_store(round->opened_pulls + opened, sieve, inherited_pull(mass, b2, q, pulls));
         opened += sieve.count;
     }
-    judged->vectors += round->vectors;
     round->opened_count = opened;
+}
+
+INLINE void add_to_tides(Team *team, const Round *round)
+{
+    for (size_t v = 0; v < round->vectors; v++)
+        add_to_tide(&team->tides[v],
+                    offset_from_middle(team->hull, positions_in(&team->judged, team->judged.vectors + v)),
+                    round->middle_q.vectors[v], round->far_masses.vectors[v]);
 }
 
 INLINE void stack_children(Team *team, const Round *round)
@@ -184,10 +196,12 @@ INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, Single eps2)
     const Single zero = single_of(0.0F);
     Single3 sum = single3(zero, zero, zero), d = offset_of(judged, places[0], at);
     Single q = single3_dot(d, d, eps2);
-    for (size_t i = 0; i < judged->monopoles.count; i++) {
-        const Single3 next_d = offset_of(judged, places[i + 1], at);
+    for (size_t i = 0, place = places[0]; i < judged->monopoles.count; i++) {
+        const size_t next = places[i + 1];
+        const Single3 next_d = offset_of(judged, next, at);
         const Single next_q = single3_dot(next_d, next_d, eps2);
-        sum = single3_fma(monopole_strength(q, judged->mass.each[places[i]]), d, sum);
+        sum = single3_fma(monopole_strength(q, judged->mass.each[place]), d, sum);
+        place = next;
         d = next_d;
         q = next_q;
     }
@@ -211,6 +225,26 @@ INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, 
     return sum;
 }
 
+INLINE Single3 bodies_in(const Team *team, size_t vector)
+{
+    return single3(team->x.vectors[vector], team->y.vectors[vector], team->z.vectors[vector]);
+}
+
+INLINE void add_to_totals(Team *team, const Single3 pulls[VECTORS])
+{
+    Row x, y, z;
+    for (size_t v = 0; v < VECTORS; v++) {
+        x.vectors[v] = pulls[v].x;
+        y.vectors[v] = pulls[v].y;
+        z.vectors[v] = pulls[v].z;
+    }
+    for (size_t body = 0; body < TEAM; body++) {
+        team->totals.x[body] += x.each[body];
+        team->totals.y[body] += y.each[body];
+        team->totals.z[body] += z.each[body];
+    }
+}
+
 static __attribute__((noinline)) void sum_lists(Team *team)
 {
     Judged *judged = &team->judged;
@@ -222,21 +256,29 @@ static __attribute__((noinline)) void sum_lists(Team *team)
     for (size_t i = 0; i < judged->quadrupoles.count; i++)
         tensors[i] = team->tree->broods[judged->nodes[judged->quadrupoles.places[i]] / 2].quadrupole;
 
-    Row x, y, z;
+    Single3 pulls[VECTORS];
     for (uint32_t v = 0; v < VECTORS; v++) {
-        const Single3 at = single3(team->x.vectors[v], team->y.vectors[v], team->z.vectors[v]);
-        const Single3 monopoles = sum_monopoles(judged, at, eps2);
+        const Single3 at = bodies_in(team, v), monopoles = sum_monopoles(judged, at, eps2);
         const Single3 quadrupoles = sum_quadrupoles(judged, tensors, at, eps2);
-        x.vectors[v] = monopoles.x + quadrupoles.x;
-        y.vectors[v] = monopoles.y + quadrupoles.y;
-        z.vectors[v] = monopoles.z + quadrupoles.z;
+        pulls[v] = single3(monopoles.x + quadrupoles.x, monopoles.y + quadrupoles.y, monopoles.z + quadrupoles.z);
     }
-    for (uint32_t body = 0; body < TEAM; body++) {
-        team->totals.x[body] += x.each[body];
-        team->totals.y[body] += y.each[body];
-        team->totals.z[body] += z.each[body];
-    }
+    add_to_totals(team, pulls);
     judged->vectors = judged->monopoles.count = judged->quadrupoles.count = 0;
+}
+
+static void sum_tides(Team *team)
+{
+    float sums[TIDE_TERMS] = {0};
+    for (size_t place = 0; place < TEAM; place++)
+        for (size_t term = 0; term < TIDE_TERMS; term++)
+            sums[term] += LANE(team->tides[place / SINGLE_LANES].terms[term], place % SINGLE_LANES);
+    Tide tide;
+    for (size_t term = 0; term < TIDE_TERMS; term++)
+        tide.terms[term] = single_of(sums[term]);
+    Single3 pulls[VECTORS];
+    for (size_t v = 0; v < VECTORS; v++)
+        pulls[v] = tidal_pull(&tide, offset_from_middle(team->hull, bodies_in(team, v)));
+    add_to_totals(team, pulls);
 }
 
 static void start_team(Team *team, uint32_t first)
@@ -253,6 +295,11 @@ static void start_team(Team *team, uint32_t first)
         team->y.vectors[v] = at.y;
         team->z.vectors[v] = at.z;
     }
+    Box box = {0}; /* the origin is one of the bodies */
+    for (size_t body = 0; body < TEAM; body++)
+        box = box_with(box, team->x.each[body], team->y.each[body], team->z.each[body]);
+    team->hull = hull_of(box);
+    memset(team->tides, 0, sizeof team->tides);
     memset(&team->totals, 0, sizeof team->totals);
     team->nodes[0] = tree_root(team->tree->rule.members);
     team->pulls[0] = NO_PULL;
@@ -269,7 +316,9 @@ static void walk_as_team(Team *team)
         fetch_round(team, &round);
         measure_round(team, &round);
         judge_round(team, &round);
+        add_to_tides(team, &round);
         stack_children(team, &round);
+        team->judged.vectors += round.vectors;
         if (rounds % ROUNDS_PER_SUM == 0 || team->stacked == 0)
             sum_lists(team);
     }
@@ -281,6 +330,7 @@ static bool pull_fast(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pull
     for (uint32_t start = first; start < end; start += TEAM) {
         start_team(&team, start);
         walk_as_team(&team);
+        sum_tides(&team);
         for (uint32_t i = 0; i < TEAM && start + i < end; i++)
             pulls[start + i - first] =
                 fast_pull(vec3(team.totals.x[i], team.totals.y[i], team.totals.z[i]), team.units);

@@ -2,8 +2,8 @@
 #ifndef NBODY_ENGINE_LANES_H
 #define NBODY_ENGINE_LANES_H
 
+#include "kernels/nbody/single.h"
 #include "kernels/nbody/tree.h"
-#include "kernels/real.h"
 
 /* The positions from body `first` on. Lanes past `end` repeat the last body. */
 INLINE Real3 load_positions(const Point *points, uint32_t first, uint32_t end)
@@ -41,6 +41,25 @@ INLINE void load_node_pairs(const Node *nodes, const uint32_t *numbers, size_t o
     *second = vzip2q_f64(even, odd);
 #endif
 #undef PAIR
+#endif
+}
+
+/* Takes each word of SINGLE_LANES as a pair of floats. */
+INLINE void split_pairs(const Real *words, Single *first, Single *second)
+{
+#if defined(LANES_AVX512)
+    const __m512i even = _mm512_set_epi32(30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
+    *first = _mm512_permutex2var_ps((Single)words[0], even, (Single)words[1]);
+    *second = _mm512_permutex2var_ps((Single)words[0], (__m512i)((Ints)even + 1), (Single)words[1]);
+#elif defined(LANES_AVX2)
+    *first = (Single)_mm256_permute4x64_pd((Real)_mm256_shuffle_ps((Single)words[0], (Single)words[1], 0x88), 0xd8);
+    *second = (Single)_mm256_permute4x64_pd((Real)_mm256_shuffle_ps((Single)words[0], (Single)words[1], 0xdd), 0xd8);
+#elif defined(LANES_NEON)
+    *first = vuzp1q_f32((Single)words[0], (Single)words[1]);
+    *second = vuzp2q_f32((Single)words[0], (Single)words[1]);
+#else
+    memcpy(first, words, sizeof *first);
+    memcpy(second, (const char *)words + sizeof *first, sizeof *second);
 #endif
 }
 

@@ -43,8 +43,9 @@ static FastUnits fast_units(const Gravity *gravity, Masses masses)
     return (FastUnits){.length = length,
                        .mass = unit_for(masses.total, 30),
                        .eps2 = (float)(gravity->eps2 * length * length),
-                       .quadrupole_tolerance = rough_log((float)(0.011 * falloff)),
-                       .monopole_tolerance = rough_log((float)(0.0016 * falloff * theta))};
+                       .quadrupole_tolerance = rough_log((float)(0.010 * falloff)),
+                       .monopole_tolerance = rough_log((float)(0.0018 * falloff * theta)),
+                       .tide_tolerance = rough_log((float)(0.0006 * falloff * theta))};
 }
 
 bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,

@@ -1,6 +1,6 @@
 /* Fast gravity. A work-group is a team: each work-item judges one node of a round, then sums for one body. */
-#include "kernels/nbody/fast.h"
 #include "kernels/nbody/progress.h"
+#include "kernels/nbody/tide.h"
 
 __kernel void make_broods(__global const Node *nodes, __global const Tensor *tensors, __global Brood *broods,
                           TreeRule rule)
@@ -32,8 +32,9 @@ INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
     return monopole;
 }
 
+/* A far node goes into `tide` at once, and counts for nothing. */
 INLINE Verdict judge(__local const Team *team, uint place, __global const Node *restrict nodes,
-                     __global const Brood *restrict broods, Vec3 origin, FastUnits units)
+                     __global const Brood *restrict broods, Vec3 origin, FastUnits units, Hull hull, Tide *tide)
 {
     Verdict verdict;
     verdict.node = team->nodes[place];
@@ -52,6 +53,13 @@ INLINE Verdict judge(__local const Team *team, uint place, __global const Node *
     const int treatment = treatment_of(units, mass, b2, node.extent.fast.side, q, team->pulls[place]);
     verdict.pull = inherited_pull(mass, b2, q, team->pulls[place]);
     verdict.count = treatment == AS_MONOPOLE ? 1 : treatment == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
+
+    const Single3 d = offset_to(verdict.monopole, single3(hull.x, hull.y, hull.z));
+    const float middle_q = single3_dot(d, d, units.eps2);
+    if (treatment == AS_MONOPOLE && is_far(units, hull, mass, q, middle_q, team->pulls[place])) {
+        add_to_tide(tide, d, middle_q, mass);
+        verdict.count = 0;
+    }
     return verdict;
 }
 
@@ -96,6 +104,33 @@ INLINE void sum_round(__local const Team *team, uint counts, Single3 at, float e
     }
 }
 
+INLINE Hull hull_of_team(__local const Team *team)
+{
+    Box box = {{0.0F, 0.0F}, {0.0F, 0.0F}, {0.0F, 0.0F}}; /* the origin is one of the bodies */
+    for (uint i = 0; i < TEAM; i++)
+        box = box_with(box, team->bodies[i].x, team->bodies[i].y, team->bodies[i].z);
+    return hull_of(box);
+}
+
+/* Gives every work-item the sum of all their tides. The stack is empty, and lends its room. */
+INLINE void add_up_tides(__local Team *team, uint lane, Tide *tide)
+{
+#pragma unroll
+    for (uint term = 0; term < TIDE_TERMS; term++)
+        team->nodes[lane * TIDE_TERMS + term] = float_bits(tide->terms[term]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane < TIDE_TERMS) {
+        float sum = 0.0F;
+        for (uint place = 0; place < TEAM; place++)
+            sum += float_from_bits(team->nodes[place * TIDE_TERMS + lane]);
+        team->counts[lane] = float_bits(sum);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+    for (uint term = 0; term < TIDE_TERMS; term++)
+        tide->terms[term] = float_from_bits(team->counts[term]);
+}
+
 __kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void
 pull_fast(__global const Point *points, __global const Node *restrict nodes, __global const Brood *restrict broods,
           __global Vec3 *accelerations, __global const Progress *progress, TreeRule rule)
@@ -110,6 +145,8 @@ pull_fast(__global const Point *points, __global const Node *restrict nodes, __g
     team.pulls[lane] = NO_PULL;
     barrier(CLK_LOCAL_MEM_FENCE);
 
+    const Hull hull = hull_of_team(&team);
+    Tide tide = {{0.0F}};
     Vec3 total = vec3(0.0, 0.0, 0.0);
     Single3 monopoles = zero, quadrupoles = zero;
     uint stacked = progress->fault == NEVER;
@@ -118,7 +155,7 @@ pull_fast(__global const Point *points, __global const Node *restrict nodes, __g
         stacked -= size;
         Verdict verdict = {0, 0, 0, {0.0F, 0.0F, 0.0F, 0.0F}};
         if (lane < size)
-            verdict = judge(&team, stacked + lane, nodes, broods, origin, rule.units);
+            verdict = judge(&team, stacked + lane, nodes, broods, origin, rule.units, hull, &tide);
         team.counts[lane] = verdict.count;
         barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -139,6 +176,8 @@ pull_fast(__global const Point *points, __global const Node *restrict nodes, __g
             monopoles = quadrupoles = zero;
         }
     }
+    add_up_tides(&team, lane, &tide);
+    const Single3 far = tidal_pull(&tide, offset_from_middle(hull, at));
     if (body <= last)
-        accelerations[body] = fast_pull(total, rule.units);
+        accelerations[body] = fast_pull(vec3_add(total, vec3(far.x, far.y, far.z)), rule.units);
 }
