@@ -4,10 +4,12 @@
 --   half     every second body is strewn along a tidal stream
 --   stream   all are
 --   far      a tenth of the size, 300 kpc from the origin
+--   pair     half of the bodies make a second dwarf, 300 times as heavy, 20 kpc away
+--   clump    half make a light, dense clump inside a heavy host, where the faces of large cells meet
 local arg = { ... }
 local shape, bodies, steps = arg[1], tonumber(arg[2]), tonumber(arg[3])
 local theta, criterion = tonumber(arg[4] or 1), arg[5] or "TreeCode"
-local stripEvery = assert(({ sphere = 0, half = 2, stream = 1, far = 0 })[shape], "unknown shape")
+local stripEvery = assert(({ sphere = 0, half = 2, stream = 1, far = 0, pair = 0, clump = 0 })[shape], "unknown shape")
 local scale = shape == "far" and 0.1 or 1
 local timestep = 2.0 ^ -11 * scale ^ 1.5
 
@@ -27,7 +29,24 @@ function makeContext()
    }
 end
 
+local function twoSpheres(first, second)
+   local prng = DSFMT.create(argSeed)
+   local function sphere(mass, radius, x)
+      return predefinedModels.plummer{
+         nbody = floor(bodies / 2), mass = mass, scaleRadius = radius,
+         position = Vector.create(x, 3, -7), velocity = Vector.create(0, 0, 0), prng = prng,
+      }
+   end
+   return sphere(unpack(first)), sphere(unpack(second))
+end
+
 function makeBodies(ctx, potential)
+   if shape == "pair" then
+      return twoSpheres({ 3600, 0.2, 10 }, { 12, 0.2, 30 })
+   elseif shape == "clump" then
+      return twoSpheres({ 1000, 1, 10 }, { 0.01, 0.02, 13 })
+   end
+
    local position = lbrToCartesian(ctx, Vector.create(258, 45.8, shape == "far" and 300 or 21.5))
    local velocity = Vector.create(-185.5, 54.7, 147.4)
    local dwarf = predefinedModels.plummer{

@@ -5,6 +5,7 @@
 
 #include "kernels/nbody/curve.h"
 #include "kernels/nbody/moments.h"
+#include "kernels/nbody/treatment.h"
 
 typedef struct {
     TreeRule rule;
@@ -57,6 +58,12 @@ INLINE uint32_t cell_extent(const Builder *builder, uint32_t body, int direction
     return inside;
 }
 
+/* From a point at that offset from a cell's middle. */
+INLINE Vec3 farthest_corner(double side, Vec3 offset)
+{
+    return vec3(fabs(offset.x) + 0.5 * side, fabs(offset.y) + 0.5 * side, fabs(offset.z) + 0.5 * side);
+}
+
 /* The squared opening radius of a cell, whose centre of mass is `offset` from its middle. */
 INLINE double opening_of(TreeRule rule, double side, Vec3 offset)
 {
@@ -64,9 +71,7 @@ INLINE double opening_of(TreeRule rule, double side, Vec3 offset)
         return double_from_bits(0x7ff0000000000000UL);
     double radius = side / rule.theta;
     if (rule.opening == OPEN_SW93) {
-        /* The distance to the farthest corner (Salmon & Warren 1994). */
-        const double reach = 0.5 * side;
-        radius = vec3_length(vec3(fabs(offset.x) + reach, fabs(offset.y) + reach, fabs(offset.z) + reach)) / rule.theta;
+        radius = vec3_length(farthest_corner(side, offset)) / rule.theta; /* Salmon & Warren 1994 */
     } else if (rule.opening != OPEN_BH86) {
         /* side/theta alone misjudges a cell whose mass sits in one corner (Barnes 1994). */
         radius += vec3_length(offset);
@@ -93,15 +98,17 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
     tensor->zz = 3.0 * zz - trace;
 
     const double side = builder->curve.side * power_of_two(-level);
-    if (builder->rule.opening == OPEN_FAST) {
-        const double unit = builder->rule.units.length;
-        cell->extent.fast.radius2 = to_float(fabs(trace) / sum.mass * (unit * unit));
-        cell->extent.fast.side = to_float(side * unit);
-        return;
-    }
     const Vec3 corner = curve_cell(origin, builder->curve.side, level);
     const Vec3 middle = vec3_scale(level > 0 ? side : 0.0, vec3_add(corner, vec3(0.5, 0.5, 0.5)));
-    cell->extent.opening = opening_of(builder->rule, side, vec3_sub(cell->at, middle));
+    const Vec3 offset = vec3_sub(cell->at, middle);
+    if (builder->rule.opening == OPEN_FAST) {
+        const double unit2 = builder->rule.units.length * builder->rule.units.length;
+        const Vec3 reach = farthest_corner(side, offset);
+        cell->extent.fast.radius2 = to_float(fabs(trace) / sum.mass * unit2);
+        cell->extent.fast.bulk = bulk_of(to_float(vec3_dot(reach, reach) * unit2), end - first);
+    } else {
+        cell->extent.opening = opening_of(builder->rule, side, offset);
+    }
 }
 
 /* The gap after a member parts two children of a cell. The first of them runs from `first` to that member. */

@@ -1,4 +1,4 @@
-/* Fast gravity: what it decides about a node, and its terms. docs/gravity.md has the reasoning.
+/* Fast gravity: the order of its walk, and its terms. docs/gravity.md has the reasoning.
  *
  * A team of TEAM consecutive bodies shares one walk, in floats that are measured from its middle body. A stack
  * starts with the root. Each round takes round_size nodes off the top, and goes through them from the lowest: an
@@ -9,12 +9,11 @@
 #ifndef KERNELS_NBODY_FAST_H
 #define KERNELS_NBODY_FAST_H
 
-#include "kernels/nbody/single.h"
-#include "kernels/nbody/tree.h"
+#include "kernels/nbody/treatment.h"
 
 /* A cell far smaller than the softening length is never opened, and the root is at most WIDEST_FAST_ROOT of those.
  * So a walk goes at most 52 levels down, and each adds at most 7 nodes to a stack that is past STACK_EASE. */
-enum { TEAM = 32, ROUNDS_PER_SUM = 8, STACK_EASE = 384, STACK_SIZE = 768 };
+enum { ROUNDS_PER_SUM = 8, STACK_EASE = 384, STACK_SIZE = 768 };
 
 typedef struct RECORD_ALIGNED {
     float x, y, z, mass;
@@ -31,10 +30,6 @@ typedef struct Brood {
     Quadrupole quadrupole;
     uint32_t child[8];
 } Brood;
-
-enum { AS_MONOPOLE, AS_QUADRUPOLE, AS_CHILDREN };
-
-#define NO_PULL (-32000) /* the rough_log of what the root inherits */
 
 INLINE uint32_t round_size(uint32_t stacked)
 {
@@ -70,34 +65,6 @@ INLINE void make_brood(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Ten
                                    to_float(-trace * rule.units.eps2),
                                    count};
     brood->quadrupole = quadrupole;
-}
-
-/* 128 log2 x, roughly, from the pattern. */
-INLINE Ints rough_log(Single x)
-{
-    return (single_ints(x) >> 16) - 127 * 128;
-}
-
-/* One of AS_*, for a node of mass m, mean square radius b2 and that side, whose softened squared distance from the
- * team's nearest body is q. Its monopole errs by about m b2 / q^2, and its quadrupole by m b2 side / q^(5/2) (Salmon
- * & Warren 1994). These are held against `pull`, the strongest pull of any cell above it, so light cells beside heavy
- * ones are spared. */
-INLINE Ints treatment_of(FastUnits units, Single mass, Single b2, Single side, Single q, Ints pull)
-{
-    const Ints log_q = rough_log(q), monopole_error = rough_log(mass) + rough_log(b2) - 2 * log_q;
-    const Ints needs_children =
-        ints_below(single_ints(q), single_ints(2.5F * b2)) |
-        ints_below(2 * (pull + units.quadrupole_tolerance), 2 * (monopole_error + rough_log(side)) - log_q);
-    const Ints needs_quadrupole = ints_below(pull + units.monopole_tolerance, monopole_error);
-    const Ints has_size = ints_below(single_ints(single_of(0.0F)), single_ints(b2));
-    return has_size & ((needs_children & AS_CHILDREN) | (needs_quadrupole & ~needs_children & AS_QUADRUPOLE));
-}
-
-/* What an opened cell's children inherit. */
-INLINE Ints inherited_pull(Single mass, Single b2, Single q, Ints pull)
-{
-    const Ints own = rough_log(mass) - rough_log(q + b2);
-    return pull + ((own - pull) & ints_below(pull, own));
 }
 
 INLINE Single3 offset_to(Monopole source, Single3 at)

@@ -49,39 +49,49 @@ INLINE Single3 offset_from_middle(Hull hull, Single3 at)
     return single3(at.x - hull.x, at.y - hull.y, at.z - hull.z);
 }
 
-/* All ones where a monopole may go into the tide, which errs by about m radius^2 / (q middle_q). These are softened
- * squared distances from the nearest body and from the middle. `pull` is as for treatment_of. */
-INLINE Ints is_far(FastUnits units, Hull hull, Single mass, Single q, Single middle_q, Ints pull)
+/* All ones where a monopole may go into the tide, which errs by about m radius^2 / (q middle_q). The last is the
+ * softened squared distance from the middle. See add_to_tide for the floor on m / middle_q^(3/2). */
+INLINE Ints is_far(FastUnits units, Hull hull, Sighting node, Single middle_q)
 {
-    const Ints error = rough_log(mass) + rough_log(single_of(hull.radius2)) - rough_log(q) - rough_log(middle_q);
+    const Ints log_mass = rough_log(node.mass), log_middle_q = rough_log(middle_q);
+    const Ints error = log_mass + rough_log(single_of(hull.radius2)) - rough_log(node.q) - log_middle_q;
     return ints_below(single_ints(single_of(2.0F * hull.radius2)), single_ints(middle_q)) &
-           ints_below(error, pull + units.tide_tolerance);
+           ints_below(error, node.pull + units.tide_tolerance) &
+           ints_below(3 * log_middle_q, 2 * log_mass + 2 * 55 * 128);
 }
 
-/* Adds k d and k (3 d d / q - 1), where k = m / q^(3/2) and d runs from the middle. A mass of 0 adds nothing. */
+/* d y, which is at most 1, as a multiple of 2^-20. */
+INLINE Single rounded_cosine(Single d, Single y)
+{
+    return single_fma(d, y, single_of(12.0F)) - 12.0F;
+}
+
+/* Adds k d and k (3 n n - 1), where k = m / q^(3/2), d runs from the middle, and n = d / q^(1/2). A mass of 0 adds
+ * nothing. Any other gives a k above 2^-56, so every term is a multiple of 2^-124, and no sum is subnormal. */
 INLINE void add_to_tide(Tide *tide, Single3 d, Single q, Single mass)
 {
-    const Single y = single_inverse_root(q), y2 = y * y, k = (mass * y) * y2, spread = 3.0F * y2;
-    const Single3 pull = single3(k * d.x, k * d.y, k * d.z), g = single3(spread * d.x, spread * d.y, spread * d.z);
+    const Single y = single_inverse_root(q), k = (mass * y) * (y * y), k3 = 3.0F * k;
+    const Single3 n = single3(rounded_cosine(d.x, y), rounded_cosine(d.y, y), rounded_cosine(d.z, y));
+    const Single3 g = single3(k3 * n.x, k3 * n.y, k3 * n.z);
     Single *t = tide->terms;
-    t[TIDE_X] += pull.x;
-    t[TIDE_Y] += pull.y;
-    t[TIDE_Z] += pull.z;
-    t[TIDE_XX] = single_fma(pull.x, g.x, t[TIDE_XX] - k);
-    t[TIDE_XY] = single_fma(pull.x, g.y, t[TIDE_XY]);
-    t[TIDE_XZ] = single_fma(pull.x, g.z, t[TIDE_XZ]);
-    t[TIDE_YY] = single_fma(pull.y, g.y, t[TIDE_YY] - k);
-    t[TIDE_YZ] = single_fma(pull.y, g.z, t[TIDE_YZ]);
-    t[TIDE_ZZ] = single_fma(pull.z, g.z, t[TIDE_ZZ] - k);
+    t[TIDE_X] = single_fma(k, d.x, t[TIDE_X]);
+    t[TIDE_Y] = single_fma(k, d.y, t[TIDE_Y]);
+    t[TIDE_Z] = single_fma(k, d.z, t[TIDE_Z]);
+    t[TIDE_XX] = single_fma(g.x, n.x, t[TIDE_XX] - k);
+    t[TIDE_XY] = single_fma(g.x, n.y, t[TIDE_XY]);
+    t[TIDE_XZ] = single_fma(g.x, n.z, t[TIDE_XZ]);
+    t[TIDE_YY] = single_fma(g.y, n.y, t[TIDE_YY] - k);
+    t[TIDE_YZ] = single_fma(g.y, n.z, t[TIDE_YZ]);
+    t[TIDE_ZZ] = single_fma(g.z, n.z, t[TIDE_ZZ] - k);
 }
 
-/* The pull at that offset from the middle. */
-INLINE Single3 tidal_pull(const Tide *tide, Single3 offset)
+/* The pull of a whole team's tide on its body at (x, y, z). In floats, the products could be subnormal. */
+INLINE Vec3 tidal_pull(const float *t, Hull hull, float x, float y, float z)
 {
-    const Single *t = tide->terms;
-    return single3(single3_dot(single3(t[TIDE_XX], t[TIDE_XY], t[TIDE_XZ]), offset, t[TIDE_X]),
-                   single3_dot(single3(t[TIDE_XY], t[TIDE_YY], t[TIDE_YZ]), offset, t[TIDE_Y]),
-                   single3_dot(single3(t[TIDE_XZ], t[TIDE_YZ], t[TIDE_ZZ]), offset, t[TIDE_Z]));
+    const Vec3 offset = vec3(x - hull.x, y - hull.y, z - hull.z);
+    return vec3(t[TIDE_X] + vec3_dot(vec3(t[TIDE_XX], t[TIDE_XY], t[TIDE_XZ]), offset),
+                t[TIDE_Y] + vec3_dot(vec3(t[TIDE_XY], t[TIDE_YY], t[TIDE_YZ]), offset),
+                t[TIDE_Z] + vec3_dot(vec3(t[TIDE_XZ], t[TIDE_YZ], t[TIDE_ZZ]), offset));
 }
 
 #endif

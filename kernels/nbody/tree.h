@@ -25,7 +25,8 @@ typedef struct RECORD_ALIGNED {
 typedef union {
     double opening; /* the squared distance within which a cell is opened */
     struct {
-        float radius2, side; /* the mean square radius of its mass, and its cube's side, in fast units */
+        float radius2; /* the mean square radius of its mass, in fast units */
+        uint32_t bulk; /* see bulk_of */
     } fast;
 } Extent;
 
@@ -58,6 +59,8 @@ typedef struct {
     double length, mass;
     float eps2;
     int32_t quadrupole_tolerance, monopole_tolerance, tide_tolerance;
+    int32_t clearance; /* 1 / theta^2, likewise */
+    int32_t crowd;     /* a cell with more bodies is crowded */
 } FastUnits;
 
 #define WIDEST_FAST_ROOT 0x1p22 /* in those units, where the softening length is about 2^-20 */

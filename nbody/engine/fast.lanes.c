@@ -38,6 +38,7 @@ typedef union {
 typedef struct {
     const Tree *tree;
     FastUnits units;
+    uint32_t first;
     Vec3 origin;
     Row x, y, z;
     Hull hull;
@@ -53,8 +54,9 @@ typedef struct {
 
 typedef struct {
     uint32_t size, vectors;
-    Row radii2, sides, q;
-    Row middle_q, far_masses; /* 0 for a node that is not for the tide */
+    Row radii2, q;
+    Single bulks[VECTORS], skips[VECTORS]; /* whole numbers' patterns */
+    Row middle_q, far_masses;              /* 0 for a node that is not for the tide */
     uint32_t opened_count, opened[TEAM + SINGLE_LANES];
     int32_t opened_pulls[TEAM + SINGLE_LANES];
 } Round;
@@ -78,14 +80,16 @@ INLINE void fetch_round(Team *team, Round *round)
     const uint32_t *numbers = team->nodes + team->stacked;
     for (size_t v = 0, to = judged->vectors; v < round->vectors; v++, to++, numbers += SINGLE_LANES) {
         Real3 centres[PARTS];
-        Real extents[PARTS], masses[PARTS], links;
+        Real extents[PARTS], links[PARTS], masses[PARTS];
         for (size_t i = 0; i < PARTS; i++) {
             load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.x), &centres[i].x, &centres[i].y);
             load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.z), &centres[i].z, &extents[i]);
-            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, child), &links, &masses[i]);
+            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, child), &links[i], &masses[i]);
             masses[i] *= team->units.mass;
         }
-        split_pairs(extents, &round->radii2.vectors[v], &round->sides.vectors[v]);
+        split_pairs(extents, &round->radii2.vectors[v], &round->bulks[v]);
+        Single children;
+        split_pairs(links, &children, &round->skips[v]);
         const Single3 at = offsets_from_origin(team, centres);
         judged->x.vectors[to] = at.x;
         judged->y.vectors[to] = at.y;
@@ -134,21 +138,25 @@ INLINE void judge_round(Team *team, Round *round)
     for (uint32_t v = 0, from = judged->vectors; v < round->vectors; v++, from++) {
         const uint32_t first = v * SINGLE_LANES, place = from * SINGLE_LANES;
         const Ints numbers = ints_load(team->nodes + team->stacked + first);
-        const Ints pulls = ints_load(team->pulls + team->stacked + first);
-        const Single mass = judged->mass.vectors[from], b2 = round->radii2.vectors[v], q = round->q.vectors[v];
-        const Ints treatments = treatment_of(units, mass, b2, round->sides.vectors[v], q, pulls);
+        const Sighting node = {.mass = judged->mass.vectors[from],
+                               .b2 = round->radii2.vectors[v],
+                               .bulk = single_ints(round->bulks[v]),
+                               .end = (single_ints(round->skips[v]) >> 1) - (int32_t)team->first,
+                               .q = round->q.vectors[v],
+                               .pull = ints_load(team->pulls + team->stacked + first)};
+        const Ints treatments = treatment_of(units, node);
 
         const Ints in_round = lane_numbers() + (int32_t)first - (int32_t)round->size; /* holds where negative */
         const Ints monopoles = (in_round & (treatments - AS_QUADRUPOLE)) >> 31;
-        const Ints far = monopoles & is_far(units, team->hull, mass, q, round->middle_q.vectors[v], pulls);
+        const Ints far = monopoles & is_far(units, team->hull, node, round->middle_q.vectors[v]);
         const Ints places = lane_numbers() + (int32_t)place;
-        ints_store(&round->far_masses.vectors[v], single_ints(mass) & far);
+        ints_store(&round->far_masses.vectors[v], single_ints(node.mass) & far);
         ints_store(judged->nodes + place, numbers);
         list_add(&judged->monopoles, monopoles & ~far, places);
         list_add(&judged->quadrupoles, in_round & -(treatments & AS_QUADRUPOLE), places);
         const Sieve sieve = sieve_of(in_round & -(treatments & AS_CHILDREN));
         sieve_store(round->opened + opened, sieve, numbers);
-        sieve_store(round->opened_pulls + opened, sieve, inherited_pull(mass, b2, q, pulls));
+        sieve_store(round->opened_pulls + opened, sieve, inherited_pull(node));
         opened += sieve.count;
     }
     round->opened_count = opened;
@@ -225,26 +233,6 @@ INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, 
     return sum;
 }
 
-INLINE Single3 bodies_in(const Team *team, size_t vector)
-{
-    return single3(team->x.vectors[vector], team->y.vectors[vector], team->z.vectors[vector]);
-}
-
-INLINE void add_to_totals(Team *team, const Single3 pulls[VECTORS])
-{
-    Row x, y, z;
-    for (size_t v = 0; v < VECTORS; v++) {
-        x.vectors[v] = pulls[v].x;
-        y.vectors[v] = pulls[v].y;
-        z.vectors[v] = pulls[v].z;
-    }
-    for (size_t body = 0; body < TEAM; body++) {
-        team->totals.x[body] += x.each[body];
-        team->totals.y[body] += y.each[body];
-        team->totals.z[body] += z.each[body];
-    }
-}
-
 static __attribute__((noinline)) void sum_lists(Team *team)
 {
     Judged *judged = &team->judged;
@@ -256,13 +244,20 @@ static __attribute__((noinline)) void sum_lists(Team *team)
     for (size_t i = 0; i < judged->quadrupoles.count; i++)
         tensors[i] = team->tree->broods[judged->nodes[judged->quadrupoles.places[i]] / 2].quadrupole;
 
-    Single3 pulls[VECTORS];
+    Row x, y, z;
     for (uint32_t v = 0; v < VECTORS; v++) {
-        const Single3 at = bodies_in(team, v), monopoles = sum_monopoles(judged, at, eps2);
+        const Single3 at = single3(team->x.vectors[v], team->y.vectors[v], team->z.vectors[v]);
+        const Single3 monopoles = sum_monopoles(judged, at, eps2);
         const Single3 quadrupoles = sum_quadrupoles(judged, tensors, at, eps2);
-        pulls[v] = single3(monopoles.x + quadrupoles.x, monopoles.y + quadrupoles.y, monopoles.z + quadrupoles.z);
+        x.vectors[v] = monopoles.x + quadrupoles.x;
+        y.vectors[v] = monopoles.y + quadrupoles.y;
+        z.vectors[v] = monopoles.z + quadrupoles.z;
     }
-    add_to_totals(team, pulls);
+    for (uint32_t body = 0; body < TEAM; body++) {
+        team->totals.x[body] += x.each[body];
+        team->totals.y[body] += y.each[body];
+        team->totals.z[body] += z.each[body];
+    }
     judged->vectors = judged->monopoles.count = judged->quadrupoles.count = 0;
 }
 
@@ -272,19 +267,19 @@ static void sum_tides(Team *team)
     for (size_t place = 0; place < TEAM; place++)
         for (size_t term = 0; term < TIDE_TERMS; term++)
             sums[term] += LANE(team->tides[place / SINGLE_LANES].terms[term], place % SINGLE_LANES);
-    Tide tide;
-    for (size_t term = 0; term < TIDE_TERMS; term++)
-        tide.terms[term] = single_of(sums[term]);
-    Single3 pulls[VECTORS];
-    for (size_t v = 0; v < VECTORS; v++)
-        pulls[v] = tidal_pull(&tide, offset_from_middle(team->hull, bodies_in(team, v)));
-    add_to_totals(team, pulls);
+    for (size_t body = 0; body < TEAM; body++) {
+        const Vec3 pull = tidal_pull(sums, team->hull, team->x.each[body], team->y.each[body], team->z.each[body]);
+        team->totals.x[body] += pull.x;
+        team->totals.y[body] += pull.y;
+        team->totals.z[body] += pull.z;
+    }
 }
 
 static void start_team(Team *team, uint32_t first)
 {
     const Point *points = team->tree->points;
     const uint32_t count = team->tree->rule.count;
+    team->first = first;
     team->origin = points[first + TEAM / 2 < count ? first + TEAM / 2 : count - 1].at;
     for (uint32_t v = 0; v < VECTORS; v++) {
         Real3 positions[PARTS];

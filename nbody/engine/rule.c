@@ -45,7 +45,9 @@ static FastUnits fast_units(const Gravity *gravity, Masses masses)
                        .eps2 = (float)(gravity->eps2 * length * length),
                        .quadrupole_tolerance = rough_log((float)(0.010 * falloff)),
                        .monopole_tolerance = rough_log((float)(0.0018 * falloff * theta)),
-                       .tide_tolerance = rough_log((float)(0.0006 * falloff * theta))};
+                       .tide_tolerance = rough_log((float)(0.0006 * falloff * theta)),
+                       .clearance = rough_log((float)(1.0 / (theta * theta))),
+                       .crowd = (int32_t)(masses.members < 256 * 64 ? masses.members / 64 : 256)};
 }
 
 bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,

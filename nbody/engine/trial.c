@@ -12,7 +12,7 @@
 enum { TRIAL_BODIES = 601, TRIAL_STEPS = 2 };
 
 /* The thorough trial's checksum. It changes with the physics revision, or with the trial. */
-static const uint32_t known_checksum = 0x2f2bc0bd;
+static const uint32_t known_checksum = 0x0163beab;
 
 typedef struct {
     DeviceProgram *program; /* NULL to try `on` */

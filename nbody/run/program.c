@@ -235,7 +235,7 @@ const Program nbody_program = {
                            "    milkyway_nbody --compare here.json there.json\n",
                .topics = nbody_topics,
                .letters = nbody_letters},
-    .physics_revision = 2,
+    .physics_revision = 3,
     .checkpoint = "nbody_checkpoint",
     .output_exit = NBODY_EXIT_OUTPUT,
     .opencl_exit = NBODY_EXIT_OPENCL,

@@ -41,9 +41,15 @@ def force_errors(shape, theta, method, folder):
     return [float(word) for word in re.findall(r"(?:median|percentile) (\S+)", done.stdout)]
 
 
-@pytest.mark.parametrize("shape", ["sphere", "stream", "far"])
+@pytest.mark.parametrize("shape", ["sphere", "stream", "far", "pair"])
 def test_tree_forces_approach_direct_summation(shape, tmp_path):
     for theta, median, tail in (1, 1e-2, 8e-2), (0.5, 1e-3, 8e-3), (0, 1e-14, 1e-13):
         reference, fast = (force_errors(shape, theta, method, tmp_path) for method in ("reference", "fast"))
         assert fast[0] <= reference[0] < median
         assert fast[1] <= reference[1] < tail
+
+
+def test_fast_gravity_sees_a_light_clump_beside_heavy_cells(tmp_path):
+    for theta in 1, 0.5:
+        reference, fast = (force_errors("clump", theta, method, tmp_path) for method in ("reference", "fast"))
+        assert fast[0] <= reference[0] and fast[1] <= reference[1]

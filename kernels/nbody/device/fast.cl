@@ -36,6 +36,7 @@ INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
 INLINE Verdict judge(__local const Team *team, uint place, __global const Node *restrict nodes,
                      __global const Brood *restrict broods, Vec3 origin, FastUnits units, Hull hull, Tide *tide)
 {
+    const uint first = get_global_id(0) - get_local_id(0);
     Verdict verdict;
     verdict.node = team->nodes[place];
     const Node node = nodes[verdict.node];
@@ -49,15 +50,17 @@ INLINE Verdict judge(__local const Team *team, uint place, __global const Node *
         const Single3 d = offset_to(verdict.monopole, single3(body.x, body.y, body.z));
         q = single_min(q, single3_dot(d, d, units.eps2));
     }
-    const float mass = verdict.monopole.mass, b2 = node.extent.fast.radius2;
-    const int treatment = treatment_of(units, mass, b2, node.extent.fast.side, q, team->pulls[place]);
-    verdict.pull = inherited_pull(mass, b2, q, team->pulls[place]);
+    const Sighting sighting = {
+        verdict.monopole.mass, node.extent.fast.radius2, (int)node.extent.fast.bulk, (int)(node.skip / 2 - first), q,
+        team->pulls[place]};
+    const int treatment = treatment_of(units, sighting);
+    verdict.pull = inherited_pull(sighting);
     verdict.count = treatment == AS_MONOPOLE ? 1 : treatment == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
 
-    const Single3 d = offset_to(verdict.monopole, single3(hull.x, hull.y, hull.z));
+    const Single3 d = offset_from_middle(hull, single3(verdict.monopole.x, verdict.monopole.y, verdict.monopole.z));
     const float middle_q = single3_dot(d, d, units.eps2);
-    if (treatment == AS_MONOPOLE && is_far(units, hull, mass, q, middle_q, team->pulls[place])) {
-        add_to_tide(tide, d, middle_q, mass);
+    if (treatment == AS_MONOPOLE && is_far(units, hull, sighting, middle_q)) {
+        add_to_tide(tide, d, middle_q, sighting.mass);
         verdict.count = 0;
     }
     return verdict;
@@ -177,7 +180,7 @@ pull_fast(__global const Point *points, __global const Node *restrict nodes, __g
         }
     }
     add_up_tides(&team, lane, &tide);
-    const Single3 far = tidal_pull(&tide, offset_from_middle(hull, at));
+    total = vec3_add(total, tidal_pull(tide.terms, hull, at.x, at.y, at.z));
     if (body <= last)
-        accelerations[body] = fast_pull(vec3_add(total, vec3(far.x, far.y, far.z)), rule.units);
+        accelerations[body] = fast_pull(total, rule.units);
 }

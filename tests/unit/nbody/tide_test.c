@@ -18,8 +18,8 @@ static double error_at(Vec3 at, float eps2)
         const double q = vec3_dot(d, d) + eps2;
         exact = vec3_add(exact, vec3_scale(source.mass / (q * sqrt(q)), d));
     }
-    const Single3 pull = tidal_pull(&tide, single3((float)at.x, (float)at.y, (float)at.z));
-    return vec3_length(vec3_sub(vec3(pull.x, pull.y, pull.z), exact)) / vec3_length(exact);
+    const Vec3 pull = tidal_pull(tide.terms, (Hull){0}, (float)at.x, (float)at.y, (float)at.z);
+    return vec3_length(vec3_sub(pull, exact)) / vec3_length(exact);
 }
 
 static void the_error_is_of_second_order(void)
@@ -40,9 +40,32 @@ static void a_node_near_the_hull_is_never_far(void)
     CU_ASSERT(hull.x == -1.0F && hull.y == 3.0F && hull.z == 0.0F && hull.radius2 == 25.0F);
     const FastUnits units = {.tide_tolerance = rough_log(1e-3F)};
     const Ints pull = rough_log(1.0F);
-    CU_ASSERT(!is_far(units, hull, 1e-9F, 4.0F, 49.0F, pull));
-    CU_ASSERT(is_far(units, hull, 1e-9F, 9.0F, 64.0F, pull));
-    CU_ASSERT(!is_far(units, hull, 1.0F, 9.0F, 64.0F, pull));
+    CU_ASSERT(!is_far(units, hull, (Sighting){.mass = 1e-9F, .q = 4.0F, .pull = pull}, 49.0F));
+    CU_ASSERT(is_far(units, hull, (Sighting){.mass = 1e-9F, .q = 9.0F, .pull = pull}, 64.0F));
+    CU_ASSERT(!is_far(units, hull, (Sighting){.mass = 1.0F, .q = 9.0F, .pull = pull}, 64.0F));
 }
 
-SUITE(TEST(the_error_is_of_second_order), TEST(a_node_near_the_hull_is_never_far))
+/* A device may flush subnormal floats, and would then differ from the host. */
+static void no_term_is_subnormal(void)
+{
+    const FastUnits units = {.tide_tolerance = rough_log(1e-3F)};
+    size_t far = 0, subnormal = 0;
+    for (int mass = -11; mass <= 30; mass++)
+        for (int x = -19; x <= 23; x++)
+            for (int y = -45; y <= x; y++) {
+                const Single3 d = single3(ldexpf(1.1F, x), ldexpf(1.0F, y), 0x1p-45F);
+                const float q = single3_dot(d, d, 0x1p-40F);
+                const Sighting node = {.mass = ldexpf(1.3F, mass), .q = q};
+                Tide tide = {{0}};
+                if (!is_far(units, (Hull){0}, node, q))
+                    continue;
+                far++;
+                add_to_tide(&tide, d, q, node.mass);
+                for (size_t term = 0; term < TIDE_TERMS; term++)
+                    subnormal += fmod(tide.terms[term], 0x1p-126) != 0.0;
+            }
+    CU_ASSERT(far > 10000);
+    CU_ASSERT_EQUAL(subnormal, 0);
+}
+
+SUITE(TEST(the_error_is_of_second_order), TEST(a_node_near_the_hull_is_never_far), TEST(no_term_is_subnormal))
