@@ -1,4 +1,4 @@
--- Benchmark: the dwarf of dwarf.lua in other conditions.
+-- Benchmark: the dwarf of dwarf.lua in other conditions, and shapes that try the accuracy of gravity.
 -- Arguments: shape, bodies, steps, and optionally theta and the force criterion.
 --   sphere   as dwarf.lua
 --   half     every second body is strewn along a tidal stream
@@ -6,10 +6,13 @@
 --   far      a tenth of the size, 300 kpc from the origin
 --   pair     half of the bodies make a second dwarf, 300 times as heavy, 20 kpc away
 --   clump    half make a light, dense clump inside a heavy host, where the faces of large cells meet
+--   disc     a thin exponential disc
+--   heart    the sphere, around one body of 100 times its mass
 local arg = { ... }
 local shape, bodies, steps = arg[1], tonumber(arg[2]), tonumber(arg[3])
 local theta, criterion = tonumber(arg[4] or 1), arg[5] or "TreeCode"
-local stripEvery = assert(({ sphere = 0, half = 2, stream = 1, far = 0, pair = 0, clump = 0 })[shape], "unknown shape")
+local shapes = { sphere = 0, half = 2, stream = 1, far = 0, pair = 0, clump = 0, disc = 0, heart = 0 }
+local stripEvery = assert(shapes[shape], "unknown shape")
 local scale = shape == "far" and 0.1 or 1
 local timestep = 2.0 ^ -11 * scale ^ 1.5
 
@@ -40,11 +43,23 @@ local function twoSpheres(first, second)
    return sphere(unpack(first)), sphere(unpack(second))
 end
 
+local function thinDisc()
+   local prng, disc = DSFMT.create(argSeed), {}
+   for i = 1, bodies do
+      local radius, angle = -log(prng:random(0, 1) * prng:random(0, 1)), prng:random(0, 2 * pi)
+      local position = Vector.create(radius * cos(angle), radius * sin(angle), prng:random(-0.01, 0.01))
+      disc[i] = Body.create(12 / bodies, position, Vector.create(0, 0, 0))
+   end
+   return disc
+end
+
 function makeBodies(ctx, potential)
    if shape == "pair" then
       return twoSpheres({ 3600, 0.2, 10 }, { 12, 0.2, 30 })
    elseif shape == "clump" then
       return twoSpheres({ 1000, 1, 10 }, { 0.01, 0.02, 13 })
+   elseif shape == "disc" then
+      return thinDisc()
    end
 
    local position = lbrToCartesian(ctx, Vector.create(258, 45.8, shape == "far" and 300 or 21.5))
@@ -53,6 +68,9 @@ function makeBodies(ctx, potential)
       nbody = bodies, mass = 12.0, scaleRadius = 0.2 * scale,
       position = position, velocity = velocity, prng = DSFMT.create(argSeed),
    }
+   if shape == "heart" then
+      dwarf[bodies + 1] = Body.create(1200, position, velocity)
+   end
    if stripEvery == 0 then
       return dwarf
    end
