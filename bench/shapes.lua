@@ -6,12 +6,13 @@
 --   far      a tenth of the size, 300 kpc from the origin
 --   pair     half of the bodies make a second dwarf, 300 times as heavy, 20 kpc away
 --   clump    half make a light, dense clump inside a heavy host, where the faces of large cells meet
+--   knot     likewise, but the clump is a tenth of the size and has a fortieth of the bodies
 --   disc     a thin exponential disc
 --   heart    the sphere, around one body of 100 times its mass
 local arg = { ... }
 local shape, bodies, steps = arg[1], tonumber(arg[2]), tonumber(arg[3])
 local theta, criterion = tonumber(arg[4] or 1), arg[5] or "TreeCode"
-local shapes = { sphere = 0, half = 2, stream = 1, far = 0, pair = 0, clump = 0, disc = 0, heart = 0 }
+local shapes = { sphere = 0, half = 2, stream = 1, far = 0, pair = 0, clump = 0, knot = 0, disc = 0, heart = 0 }
 local stripEvery = assert(shapes[shape], "unknown shape")
 local scale = shape == "far" and 0.1 or 1
 local timestep = 2.0 ^ -11 * scale ^ 1.5
@@ -34,9 +35,9 @@ end
 
 local function twoSpheres(first, second)
    local prng = DSFMT.create(argSeed)
-   local function sphere(mass, radius, x)
+   local function sphere(share, mass, radius, x)
       return predefinedModels.plummer{
-         nbody = floor(bodies / 2), mass = mass, scaleRadius = radius,
+         nbody = floor(share * bodies), mass = mass, scaleRadius = radius,
          position = Vector.create(x, 3, -7), velocity = Vector.create(0, 0, 0), prng = prng,
       }
    end
@@ -55,9 +56,11 @@ end
 
 function makeBodies(ctx, potential)
    if shape == "pair" then
-      return twoSpheres({ 3600, 0.2, 10 }, { 12, 0.2, 30 })
+      return twoSpheres({ 0.5, 3600, 0.2, 10 }, { 0.5, 12, 0.2, 30 })
    elseif shape == "clump" then
-      return twoSpheres({ 1000, 1, 10 }, { 0.01, 0.02, 13 })
+      return twoSpheres({ 0.5, 1000, 1, 10 }, { 0.5, 0.01, 0.02, 13 })
+   elseif shape == "knot" then
+      return twoSpheres({ 0.975, 1000, 1, 10 }, { 0.025, 0.01, 0.002, 13 })
    elseif shape == "disc" then
       return thinDisc()
    end

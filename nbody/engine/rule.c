@@ -34,8 +34,8 @@ static double unit_for(double value, int exponent)
     return ldexp(1.0, exponent - own);
 }
 
-/* The units keep every product within the normal floats. The tolerances were fitted so that errors stay at least
- * a tenth below the reference's: bench/accuracy shows both. */
+/* The units keep every product within the normal floats. The tolerances were fitted so that the errors for a dwarf
+ * or a stream stay at least a tenth below the reference's: bench/accuracy shows both. */
 static FastUnits fast_units(const Gravity *gravity, Masses masses)
 {
     const double theta = gravity->theta, falloff = theta * theta * theta * theta * theta * sqrt(theta);

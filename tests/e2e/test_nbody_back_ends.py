@@ -49,7 +49,7 @@ def test_tree_forces_approach_direct_summation(shape, tmp_path):
         assert fast[1] <= reference[1] < tail
 
 
-def test_fast_gravity_sees_a_light_clump_beside_heavy_cells(tmp_path):
+def test_fast_gravity_sees_a_light_clump_in_crowded_cells(tmp_path):
     for theta in 1, 0.5:
         reference, fast = (force_errors("clump", theta, method, tmp_path) for method in ("reference", "fast"))
         assert fast[0] <= reference[0] and fast[1] <= reference[1]
