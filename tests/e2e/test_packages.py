@@ -23,7 +23,7 @@ def assert_examples_run(programs, workunits, scratch, *flags):
 def assert_installed(prefix, scratch):
     assert_examples_run(prefix / "bin", prefix / "share/halostream/workunits", scratch, "--backend", "opencl",
                         "--cl-cache", "")
-    assert (prefix / "share/doc/halostream/docs/devices.md").exists()
+    assert (prefix / "share/doc/halostream/docs/users/devices.md").exists()
     assert not list(prefix.rglob("*.so*"))
     for name in PROGRAMS:
         assert "PATH" not in run("readelf", "--dynamic", prefix / "bin" / name, cwd=scratch).stdout

@@ -1,4 +1,4 @@
-"""The commands of docs/tutorial.md work, and give what it shows."""
+"""The commands of docs/users/tutorial.md work, and give what it shows."""
 import os
 import re
 import sys
@@ -9,7 +9,7 @@ import pytest
 from browser import CHROMIUM, Browser
 from programs import BUILD, ROOT, run
 
-TUTORIAL = (ROOT / "docs" / "tutorial.md").read_text()
+TUTORIAL = (ROOT / "docs" / "users" / "tutorial.md").read_text()
 TRUTH = [0.997, 0.57, -1, 158, 20, 2.1, 1.4, 1.2]
 
 
