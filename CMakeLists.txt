@@ -13,7 +13,7 @@ include(Library)
 halostream_library(common)
 target_link_libraries(halostream_common PUBLIC halostream_dependencies)
 target_compile_definitions(halostream_common PUBLIC HALOSTREAM_VERSION="${PROJECT_VERSION}")
-target_link_options(halostream_common PUBLIC -Wl,--wrap=fma) # see common/fused.h
+target_link_options(halostream_common PUBLIC -Wl,--wrap=fma) # see common/maths/fused.h
 include(Lua)
 foreach(name page.html page.css plot.js figures.js page.js)
     string(MAKE_C_IDENTIFIER report_${name} symbol)

@@ -1,9 +1,9 @@
 /* Times the reading of star and body files from memory, at three sizes.   usage: bench_reading [MOST_ROWS] */
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/random.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
+#include "common/maths/random.h"
 #include "nbody/format/bodies.h"
 #include "separation/input/stars.h"
 

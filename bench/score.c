@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/log.h"
-#include "common/maths.h"
-#include "common/random.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/system.h"
+#include "common/maths/maths.h"
+#include "common/maths/random.h"
 #include "nbody/score/scorer.h"
 
 enum { BODIES = 40000 };

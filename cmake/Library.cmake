@@ -1,6 +1,6 @@
 # How a top-level folder becomes a static library.
 #   NAME.c            compiled once (main.c is left out)
-#   NAME.lanes.c      compiled once for each instruction set: see common/isa.h
+#   NAME.lanes.c      compiled once for each instruction set: see common/cpu/isa.h
 #   kernels/FOLDER/NAME.cl   embedded, with its includes, as `const char FOLDER_NAME_source[]`
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "separation/sky.h"
 
 enum { WIDEST_VECTOR = 8 };

@@ -2,8 +2,8 @@
 #ifndef SEPARATION_CATALOGUE_H
 #define SEPARATION_CATALOGUE_H
 
-#include "common/digest.h"
-#include "common/status.h"
+#include "common/base/status.h"
+#include "common/maths/digest.h"
 #include "kernels/vec3.h"
 #include "separation/model.h"
 

@@ -2,7 +2,7 @@
 #ifndef SEPARATION_MEMBERSHIP_H
 #define SEPARATION_MEMBERSHIP_H
 
-#include "common/backend.h"
+#include "common/backend/backend.h"
 #include "separation/catalogue.h"
 #include "separation/model.h"
 

@@ -5,9 +5,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
-#include "common/random.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
+#include "common/maths/random.h"
 #include "separation/quadrature/bounds.h"
 #include "separation/sky.h"
 #include "separation/terms.h"

@@ -2,7 +2,7 @@
 #ifndef SEPARATION_MOCK_H
 #define SEPARATION_MOCK_H
 
-#include "common/pulse.h"
+#include "common/base/pulse.h"
 #include "separation/model.h"
 
 typedef struct {

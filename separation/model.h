@@ -2,8 +2,8 @@
 #ifndef SEPARATION_MODEL_H
 #define SEPARATION_MODEL_H
 
-#include "common/digest.h"
-#include "common/status.h"
+#include "common/base/status.h"
+#include "common/maths/digest.h"
 #include "kernels/separation/star.h"
 #include "kernels/separation/tile.h"
 

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
+#include "common/maths/maths.h"
 #include "separation/engine/engine.h"
 #include "separation/terms.h"
 

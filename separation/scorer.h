@@ -4,9 +4,9 @@
 #ifndef SEPARATION_SCORER_H
 #define SEPARATION_SCORER_H
 
-#include "common/backend.h"
+#include "common/backend/backend.h"
+#include "common/base/pulse.h"
 #include "common/checkpoint/checkpoint.h"
-#include "common/pulse.h"
 #include "separation/catalogue.h"
 #include "separation/quadrature/integrator.h"
 

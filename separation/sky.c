@@ -1,6 +1,6 @@
 #include "separation/sky.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 #define CONVOLUTION_HALF_WIDTH 1.8 /* in magnitudes */
 

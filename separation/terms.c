@@ -1,6 +1,6 @@
 #include "separation/terms.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "separation/sky.h"
 
 TermKind halo_kind(const Background *background)

@@ -9,8 +9,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 
 static const char magic[8] = {'H', 'A', 'L', 'O', 'C', 'K', 'P', 'T'};
 

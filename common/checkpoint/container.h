@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "common/checkpoint/checkpoint.h"
-#include "common/digest.h"
+#include "common/maths/digest.h"
 
 enum { CHECKPOINT_VERSION = 1, CHECKPOINT_HEADER_SIZE = 48, CHECKPOINT_PROGRAM_SIZE = 24 };
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/log.h"
-#include "common/output.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/output.h"
+#include "common/base/system.h"
 
 typedef struct {
     unsigned char *bytes;

@@ -4,8 +4,8 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
 
 static const struct {
     const char *name;

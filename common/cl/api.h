@@ -4,7 +4,7 @@
 
 #include <CL/cl.h>
 
-#include "common/status.h"
+#include "common/base/status.h"
 
 /* clang-format off */
 #define OPENCL_FUNCTIONS(X) \

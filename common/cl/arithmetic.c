@@ -4,9 +4,9 @@
 #include <float.h>
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/cl/internal.h"
-#include "common/digest.h"
+#include "common/maths/digest.h"
 
 extern const char common_arithmetic_source[];
 

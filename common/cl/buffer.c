@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/cl/internal.h"
-#include "common/log.h"
 
 struct DeviceTicket {
     DeviceBuffer *staging;

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/log.h"
+#include "common/base/system.h"
+#include "common/cl/archive.h"
 #include "common/cl/internal.h"
-#include "common/cl/record.h"
-#include "common/digest.h"
-#include "common/log.h"
-#include "common/system.h"
+#include "common/maths/digest.h"
 
 static const char kind[] = "Halostream built program 1\n";
 

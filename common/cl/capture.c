@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/cl/record.h"
+#include "common/cl/archive.h"
 
 static const char kind[] = "Halostream captured launch 1\n";
 

@@ -1,10 +1,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/cl/internal.h"
-#include "common/log.h"
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 static Politeness with_defaults(Politeness given)
 {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/cl/capture.h"
 #include "common/cl/internal.h"
 

@@ -2,8 +2,8 @@
 #ifndef COMMON_CL_OPEN_H
 #define COMMON_CL_OPEN_H
 
-#include "common/cl/survey.h"
-#include "common/profile.h"
+#include "common/base/profile.h"
+#include "common/cl/inventory.h"
 
 /* The options' strings and the profile must outlive the device; the survey need not. */
 Device *device_open(const Survey *survey, const SurveyDevice *which, const DeviceOptions *options, Profile *profile,

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
 #include "common/cl/internal.h"
-#include "common/system.h"
 
 enum { MAX_BATCH_COMMANDS = 200 };
 static const double batch_seconds = 0.01, shortest_nap = 50e-6, longest_nap = 0.004, longest_first_sleep = 0.1;

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/system.h"
 #include "common/cl/internal.h"
-#include "common/log.h"
-#include "common/maths.h"
-#include "common/system.h"
+#include "common/maths/maths.h"
 
 enum { FLAGS_SIZE = 2048, SMALLEST_GROUP = 32 };
 

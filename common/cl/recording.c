@@ -3,12 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/output.h"
+#include "common/base/system.h"
 #include "common/cl/capture.h"
 #include "common/cl/internal.h"
-#include "common/log.h"
-#include "common/output.h"
-#include "common/system.h"
 
 struct Recording {
     const DeviceKernel *kernel;

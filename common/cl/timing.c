@@ -1,5 +1,5 @@
 /* How long launches took, by the device's clock: for the profile, to size slices, and to know how long to sleep. */
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/cl/internal.h"
 
 enum { MAX_SLICE_GROWTH = 8 };

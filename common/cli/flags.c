@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/cli/shared.h"
 #include "common/cli/table.h"
-#include "common/log.h"
 #include "common/text/number.h"
 
 /* One flag as it was given. */

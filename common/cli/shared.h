@@ -2,9 +2,9 @@
 #ifndef COMMON_CLI_SHARED_H
 #define COMMON_CLI_SHARED_H
 
-#include "common/backend.h"
+#include "common/backend/backend.h"
+#include "common/cli/fit_options.h"
 #include "common/cli/flags.h"
-#include "common/fit/options.h"
 
 /* A flag that was not given leaves zero or NULL, unless a comment says otherwise. */
 struct SharedOptions {

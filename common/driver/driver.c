@@ -5,17 +5,17 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/array.h"
-#include "common/diagnosis.h"
+#include "common/backend/diagnosis.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/system.h"
 #include "common/driver/state.h"
 #include "common/driver/version.h"
 #include "common/grid/grid.h"
-#include "common/log.h"
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "common/report/sections.h"
 #include "common/result/compare.h"
 #include "common/result/file.h"
-#include "common/system.h"
 
 enum { EXIT_ABORTED_BY_CLIENT = 194 };
 

@@ -3,9 +3,9 @@
 #ifndef COMMON_DRIVER_DRIVER_H
 #define COMMON_DRIVER_DRIVER_H
 
+#include "common/base/pulse.h"
 #include "common/cli/shared.h"
 #include "common/driver/job.h"
-#include "common/pulse.h"
 #include "common/report/report.h"
 #include "common/text/ecsv.h"
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
+#include "common/base/output.h"
+#include "common/base/system.h"
 #include "common/driver/state.h"
 #include "common/grid/grid.h"
-#include "common/output.h"
-#include "common/system.h"
 
 enum { LONGEST_PATH = 4096 };
 

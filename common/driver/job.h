@@ -4,7 +4,7 @@
 #define COMMON_DRIVER_JOB_H
 
 #include "common/checkpoint/checkpoint.h"
-#include "common/digest.h"
+#include "common/maths/digest.h"
 #include "common/result/result.h"
 
 typedef struct {

@@ -1,10 +1,10 @@
 /* The loop round a job: progress, checkpoints, and obeying signals and the BOINC client. */
 #include <math.h>
 
+#include "common/base/log.h"
+#include "common/base/system.h"
 #include "common/driver/progress.h"
 #include "common/driver/state.h"
-#include "common/log.h"
-#include "common/system.h"
 
 enum { DEFAULT_CHECKPOINT_SECONDS = 900, SECONDS_AFTER_FAILED_WRITE = 30 };
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "common/system.h"
+#include "common/base/system.h"
 
 enum { BAR_WIDTH = 24 };
 

@@ -1,6 +1,6 @@
 #include "common/driver/version.h"
 
-#include "common/system.h"
+#include "common/base/system.h"
 
 extern const char halostream_commit[]; /* from cmake/Commit.cmake */
 

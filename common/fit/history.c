@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/fit/options.h"
+#include "common/base/array.h"
+#include "common/cli/fit_options.h"
 #include "common/fit/space.h"
 
 static bool reserve(History *history, size_t count, Status *status)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 /* A row of the history, after its number. */
 static const EcsvColumn leading_columns[1 + ROW_VALUES] = {

@@ -2,7 +2,7 @@
 
 #include <nlopt.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 #define CURVATURE_STEP 1e-3 /* of a variable's range_scale, like the next two */
 #define RIPPLE_CURVATURE_STEP 0.03

@@ -4,7 +4,7 @@
 #define COMMON_FIT_OPTIMISE_H
 
 #include "common/fit/space.h"
-#include "common/random.h"
+#include "common/maths/random.h"
 
 typedef struct {
     FitPoint point;

@@ -1,6 +1,6 @@
 #include "common/fit/plan.h"
 
-#include "common/log.h"
+#include "common/base/log.h"
 #include "common/text/number.h"
 
 enum { SMOOTH_EVALUATIONS = 200000, NOISY_EVALUATIONS_PER_VARIABLE = 50 };

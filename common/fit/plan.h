@@ -2,9 +2,9 @@
 #ifndef COMMON_FIT_PLAN_H
 #define COMMON_FIT_PLAN_H
 
-#include "common/digest.h"
-#include "common/fit/options.h"
+#include "common/cli/fit_options.h"
 #include "common/fit/space.h"
+#include "common/maths/digest.h"
 
 /* One search parameter. */
 typedef struct {

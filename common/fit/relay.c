@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/system.h"
-#include "common/threads.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
+#include "common/cpu/threads.h"
 
 #define TURN_SECONDS 0.1
 

@@ -3,7 +3,7 @@
 #ifndef COMMON_FIT_RELAY_H
 #define COMMON_FIT_RELAY_H
 
-#include "common/status.h"
+#include "common/base/status.h"
 
 typedef struct Relay Relay;
 

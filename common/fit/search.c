@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/log.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/maths/maths.h"
 
 /* In nats, of which a shift by one standard deviation costs a half. */
 #define FINE_TOLERANCE 1e-4

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/log.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/maths/maths.h"
 #include "common/report/sections.h"
 
 #define NEAR_BOUND 1e-3 /* of the range, for a fit that has no errors to judge by */

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/log.h"
-#include "common/system.h"
+#include "common/base/log.h"
+#include "common/base/system.h"
 #include "common/text/number.h"
 
 /* After so many tries at a GPU that is busy or lost, the CPU takes over. */

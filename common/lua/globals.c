@@ -1,9 +1,9 @@
 /* The global functions and constants of mathematics. */
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 #include <limits.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/lua/library.h"
 
 static double sqr(double x)

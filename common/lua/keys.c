@@ -4,7 +4,7 @@
 
 #include "common/lua/object.h"
 #include "common/lua/spelling.h"
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 enum { KEY_WORK = 12 };
 

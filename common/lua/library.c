@@ -3,8 +3,8 @@
 #include <limits.h>
 #include <lualib.h>
 
-#include "common/array.h"
-#include "common/log.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/lua/meter.h"
 
 static void write_bounded(Meter *meter, const char *text, size_t size)

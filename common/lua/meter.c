@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "common/base/system.h"
 #include "common/lua/sandbox.h"
-#include "common/system.h"
 
 /* The defaults leave room for ten million bodies. An endless loop spends the work in seconds. */
 #define WORK_BUDGET 1e9

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "common/pulse.h"
+#include "common/base/pulse.h"
 
 typedef struct {
     bool debug_libraries; /* --lua-debug-libraries: trust the script with files, processes and byte code */

@@ -1,4 +1,4 @@
-#include "common/random.h"
+#include "common/maths/random.h"
 
 #include <limits.h>
 #include <time.h>

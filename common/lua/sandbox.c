@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/lua/library.h"
 #include "common/lua/meter.h"
 #include "common/lua/object.h"
 #include "common/lua/spelling.h"
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 struct Sandbox {
     Meter meter;

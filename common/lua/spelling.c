@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 enum { LONGEST = 40 }; /* what follows is not compared */
 

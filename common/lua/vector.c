@@ -1,5 +1,5 @@
 #include "common/lua/object.h"
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "kernels/vec3.h"
 
 static Vec3 operand(lua_State *lua, int index)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "common/lua/meter.h"
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 /* Lua 5.1's internals. Its last release was in 2012, so they will not change. */
 int luaD_precall(lua_State *lua, void *function, int results);

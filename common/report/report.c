@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/output.h"
+#include "common/base/array.h"
+#include "common/base/output.h"
 #include "common/report/document.h"
 
 /* The files in page/. */

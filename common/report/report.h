@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#include "common/status.h"
+#include "common/base/status.h"
 
 typedef struct Report Report;
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 /* A long fit is thinned to about this many points. */
 enum { MOST_EVALUATIONS = 4000 };

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/output.h"
+#include "common/base/array.h"
+#include "common/base/output.h"
 #include "common/text/lines.h"
 #include "common/text/number.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 
 bool result_add_tag(Result *result, const char *name, TagStyle style, const double *values, size_t count,
                     Status *status)

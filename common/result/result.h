@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "common/digest.h"
-#include "common/status.h"
+#include "common/base/status.h"
+#include "common/maths/digest.h"
 
 typedef enum {
     TAG_TIGHT,  /* <name>%.15f</name> */

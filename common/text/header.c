@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/text/ecsv.h"
 #include "common/text/number.h"
 

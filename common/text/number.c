@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 enum {
     EXACT_DIGITS = 19,  /* as many as always fit in 64 bits */

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/log.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/text/ecsv.h"
 #include "common/text/header.h"
 #include "common/text/number.h"

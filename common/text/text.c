@@ -8,8 +8,8 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "common/array.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
 #include "common/text/span.h"
 
 enum {

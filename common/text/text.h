@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/status.h"
+#include "common/base/status.h"
 
 /* The most bytes that a file may unpack to. */
 #define TEXT_LIMIT_TABLE ((uint64_t)4 << 30)   /* stars and bodies */

@@ -1,7 +1,7 @@
 #include "nbody/engine/audit.h"
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "nbody/engine/pullers.h"
 
 enum { SAMPLED_RUNS = 3 };

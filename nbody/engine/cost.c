@@ -1,6 +1,6 @@
 #include "nbody/engine/cost.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 StepCost step_cost(const Gravity *gravity, size_t count)
 {

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
 #include "nbody/engine/outside.h"
 #include "nbody/engine/pullers.h"
 #include "nbody/engine/rule.h"

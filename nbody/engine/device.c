@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "kernels/nbody/fast.h"
 #include "kernels/nbody/moments.h"
 #include "kernels/nbody/progress.h"

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/backend.h"
-#include "common/system.h"
+#include "common/backend/backend.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
 #include "nbody/engine/audit.h"
 #include "nbody/engine/cost.h"
 #include "nbody/engine/journal.h"

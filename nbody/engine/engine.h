@@ -3,8 +3,8 @@
 #ifndef NBODY_ENGINE_ENGINE_H
 #define NBODY_ENGINE_ENGINE_H
 
-#include "common/pool.h"
-#include "common/pulse.h"
+#include "common/base/pulse.h"
+#include "common/cpu/pool.h"
 #include "nbody/body.h"
 #include "nbody/gravity.h"
 

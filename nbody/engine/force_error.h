@@ -2,7 +2,7 @@
 #ifndef NBODY_ENGINE_FORCE_ERROR_H
 #define NBODY_ENGINE_FORCE_ERROR_H
 
-#include "common/backend.h"
+#include "common/backend/backend.h"
 #include "nbody/body.h"
 #include "nbody/gravity.h"
 

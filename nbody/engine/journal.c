@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "kernels/nbody/progress.h"
 
 Journal *journal_new(size_t count, Status *status)

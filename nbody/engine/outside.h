@@ -2,7 +2,7 @@
 #ifndef NBODY_ENGINE_OUTSIDE_H
 #define NBODY_ENGINE_OUTSIDE_H
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 #include "kernels/nbody/leapfrog.h"
 #include "nbody/engine/engine.h"
 

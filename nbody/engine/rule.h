@@ -2,7 +2,7 @@
 #ifndef NBODY_ENGINE_RULE_H
 #define NBODY_ENGINE_RULE_H
 
-#include "common/status.h"
+#include "common/base/status.h"
 #include "kernels/nbody/tree.h"
 #include "nbody/body.h"
 #include "nbody/gravity.h"

@@ -1,5 +1,5 @@
 /* A parallel sample sort of the bodies along the curve, with a radix sort in each bucket. */
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/engine/lanes.h"
 #include "nbody/engine/tree.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "kernels/nbody/fast.h"
 #include "kernels/nbody/moments.h"
 #include "kernels/real.h"

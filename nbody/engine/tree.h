@@ -2,9 +2,9 @@
 #ifndef NBODY_ENGINE_TREE_H
 #define NBODY_ENGINE_TREE_H
 
-#include "common/isa.h"
-#include "common/pool.h"
-#include "common/profile.h"
+#include "common/base/profile.h"
+#include "common/cpu/isa.h"
+#include "common/cpu/pool.h"
 #include "kernels/nbody/curve.h"
 #include "nbody/body.h"
 #include "nbody/gravity.h"

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/backend.h"
-#include "common/random.h"
+#include "common/backend/backend.h"
+#include "common/base/array.h"
+#include "common/maths/random.h"
 #include "nbody/engine/audit.h"
 #include "nbody/engine/journal.h"
 #include "nbody/field/field.h"

@@ -2,7 +2,7 @@
 #ifndef NBODY_FIELD_BATCH_H
 #define NBODY_FIELD_BATCH_H
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 #include "nbody/field/field.h"
 
 /* Whole vectors are read and written, so arrays are padded to a multiple of this with values that are set. */

@@ -1,6 +1,6 @@
 /* The radial functions of the thin exponential disk's multipole series. At u = r/a, the mass outside gives
  * A_l = E_l(u), and the mass inside gives B_l = gamma(l + 2, u)/u^(l + 2). */
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "nbody/field/panels.h"
 #include "nbody/field/tabulator.h"
 

@@ -1,6 +1,6 @@
 /* The table of kinds. A new one takes a row here and, unless it shares a shape, a function in kernels/nbody/. */
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "nbody/field/potential.h"
 #include "nbody/field/tabulator.h"
 

@@ -1,6 +1,6 @@
 #include "nbody/field/panels.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "kernels/nbody/field_tabulated.h"
 
 Panels panels_covering(double first_width, double reach, int terms)

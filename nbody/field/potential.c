@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "kernels/nbody/field_model.h"
 
 const char *const parameter_names[PARAMETER_COUNT] = {

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "common/status.h"
+#include "common/base/status.h"
 
 typedef enum { FAMILY_SPHERICAL, FAMILY_DISK, FAMILY_HALO, FAMILY_COUNT } Family;
 typedef enum { SLOT_SPHERICAL, SLOT_DISK, SLOT_DISK2, SLOT_HALO, SLOT_COUNT } Slot;

@@ -3,7 +3,7 @@
 #ifndef NBODY_FIELD_TABULATOR_H
 #define NBODY_FIELD_TABULATOR_H
 
-#include "common/status.h"
+#include "common/base/status.h"
 #include "kernels/nbody/field_tabulated.h"
 
 typedef struct Tabulator Tabulator;

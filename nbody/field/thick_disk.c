@@ -4,7 +4,7 @@
  * (2/sqrt(pi)) exp(-t^2 r^2) over t, and both of the disk's profiles as mixtures of Gaussians. For each t the
  * convolution is then a function of R times a function of z, each a sum of Gaussians. All three integrands are
  * positive and smooth, so the trapezoidal rule in the logarithm converges geometrically. */
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "nbody/field/batch.h"
 #include "nbody/field/panels.h"
 #include "nbody/field/tabulator.h"

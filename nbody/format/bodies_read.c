@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/log.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/system.h"
 #include "common/text/number.h"
 #include "common/text/table.h"
 

@@ -1,7 +1,7 @@
 #include "nbody/format/bodies.h"
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "nbody/score/observe.h"
 
 typedef enum { IN_ALL, IN_FULL, IN_FULL_WITH_FRAME } Presence;

@@ -1,6 +1,6 @@
 #include "nbody/format/histogram_columns.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 void histogram_fields_name(HistogramFields *names)
 {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/log.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/text/number.h"
 #include "common/text/table.h"
 #include "nbody/format/histogram_columns.h"

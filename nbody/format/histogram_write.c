@@ -4,8 +4,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "nbody/format/histogram_columns.h"
 
 enum { ORIGIN_ENTRIES = 14, GRID_ENTRIES = 12 };

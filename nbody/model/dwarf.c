@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/model/profile.h"
 
 const char *const dwarf_key_names[DWARF_KEY_COUNT] = {

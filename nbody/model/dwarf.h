@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "common/status.h"
+#include "common/base/status.h"
 
 /* Lists of these end with DWARF_END. Only the mass and the scale length are fields in Lua. */
 typedef enum { DWARF_END, DWARF_MASS, DWARF_SCALE_LENGTH, DWARF_R1, DWARF_RC, DWARF_N, DWARF_KEY_COUNT } DwarfKey;

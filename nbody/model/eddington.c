@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 
 enum { CELLS = 3072, NODES = CELLS + 1, FIRST_BAND = 4, MAX_BANDS = 12, MAX_TRIES = 100000 };
 

@@ -2,7 +2,7 @@
 #ifndef NBODY_MODEL_EDDINGTON_H
 #define NBODY_MODEL_EDDINGTON_H
 
-#include "common/random.h"
+#include "common/maths/random.h"
 #include "nbody/model/phase.h"
 #include "nbody/model/profile.h"
 

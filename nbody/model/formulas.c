@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 double formula_timestep(double mass, double radius)
 {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "nbody/model/eddington.h"
 
 /* The order of the draws is the stock client's, which is that of Aarseth, Henon & Wielen (1974). */

@@ -2,7 +2,7 @@
 #ifndef NBODY_MODEL_GENERATOR_H
 #define NBODY_MODEL_GENERATOR_H
 
-#include "common/random.h"
+#include "common/maths/random.h"
 #include "nbody/body.h"
 #include "nbody/model/dwarf.h"
 #include "nbody/model/work.h"

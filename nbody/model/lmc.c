@@ -1,6 +1,6 @@
 #include "nbody/model/lmc.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "kernels/nbody/field.h"
 #include "nbody/field/batch.h"
 

@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "kernels/nbody/field.h"
 
 #define PRINTED_SUN_DISTANCE 8.0 /* whatever the context says */

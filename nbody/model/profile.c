@@ -1,6 +1,6 @@
 #include "nbody/model/profile.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 /* The mass of a sphere of radius 1 at 200 times the critical density. */
 #define VIRIAL_UNIT_MASS 0.5689109045873972

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#include "common/pulse.h"
+#include "common/base/pulse.h"
 
 /* Beyond this a loop would take days, and soon its clock would stop advancing. */
 #define WORK_MAX_STEPS 1e12

@@ -2,7 +2,7 @@
 #ifndef NBODY_REPORT_DEPTH_H
 #define NBODY_REPORT_DEPTH_H
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 #include "nbody/body.h"
 
 /* Adds to each target's depth `sign` times that of the sources' softened wells, leaving out any at its very place. */

@@ -1,6 +1,6 @@
 #include "nbody/report/depth.h"
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "kernels/real.h"
 
 static void run(void *context, size_t first, size_t end, unsigned worker)

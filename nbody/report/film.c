@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 /* Stars are what is observed, so they get the larger share of the sample. */
 enum { DARK_SAMPLE = FILM_SAMPLE / 3 };

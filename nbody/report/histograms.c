@@ -1,8 +1,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "nbody/report/report.h"
 
 /* One number for each bin. A value is not a number where it is missing or the bin is not used. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/report/depth.h"
 
 enum { DEPTH_GRAIN = 64 };

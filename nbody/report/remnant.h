@@ -2,8 +2,8 @@
 #ifndef NBODY_REPORT_REMNANT_H
 #define NBODY_REPORT_REMNANT_H
 
-#include "common/isa.h"
-#include "common/pool.h"
+#include "common/cpu/isa.h"
+#include "common/cpu/pool.h"
 #include "nbody/body.h"
 
 /* Kinetic energy is taken about the centre of mass; potential energy is that of the bodies' pull on one another. */

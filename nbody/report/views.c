@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/report/report.h"
 #include "nbody/score/observe.h"
 

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/log.h"
-#include "common/output.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/output.h"
+#include "common/base/system.h"
 #include "nbody/exit.h"
 #include "nbody/format/bodies.h"
 #include "nbody/format/histogram.h"

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "common/log.h"
-#include "common/system.h"
+#include "common/base/log.h"
+#include "common/base/system.h"
 #include "nbody/report/report.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 
 enum { PARTS = 8 };
 

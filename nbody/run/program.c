@@ -1,7 +1,7 @@
 /* Reads the inputs, and picks the mode. */
 #include "nbody/run/program.h"
 
-#include "common/log.h"
+#include "common/base/log.h"
 #include "nbody/engine/cost.h"
 #include "nbody/engine/force_error.h"
 #include "nbody/engine/trial.h"

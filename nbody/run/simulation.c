@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
 #include "nbody/exit.h"
 #include "nbody/run/milestones.h"
 #include "nbody/run/tags.h"

@@ -3,7 +3,7 @@
 #ifndef NBODY_RUN_SIMULATION_H
 #define NBODY_RUN_SIMULATION_H
 
-#include "common/backend.h"
+#include "common/backend/backend.h"
 #include "common/checkpoint/checkpoint.h"
 #include "common/result/result.h"
 #include "nbody/run/setup.h"

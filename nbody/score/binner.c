@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/score/clip.h"
 #include "nbody/score/survey.h"
 

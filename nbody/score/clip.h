@@ -2,7 +2,7 @@
 #ifndef NBODY_SCORE_CLIP_H
 #define NBODY_SCORE_CLIP_H
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 #include "nbody/score/histogram.h"
 
 /* Fewer values than this have no statistics. */

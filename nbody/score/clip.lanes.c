@@ -1,6 +1,6 @@
 #include "nbody/score/clip.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "kernels/real.h"
 
 /* Value i goes into partial sum i mod STRANDS, whatever the number of lanes. */

@@ -2,7 +2,7 @@
 #ifndef NBODY_SCORE_EMD_H
 #define NBODY_SCORE_EMD_H
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 #include "nbody/score/histogram.h"
 
 typedef struct Emd Emd;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 const ColumnKind column_kinds[HISTOGRAM_COLUMNS] = {
     [COLUMN_FRACTION] = {"fraction", "Share of stars", ""},

@@ -1,6 +1,6 @@
 #include "nbody/score/methods.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 /* What a term may depend on. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "nbody/score/observe.h"
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "nbody/score/sky.h"
 
 /* Turns a frame by `degrees` about the axis that is neither `first` nor `second`. */

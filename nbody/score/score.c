@@ -1,7 +1,7 @@
 #include "nbody/score/score.h"
 
-#include "common/log.h"
-#include "common/maths.h"
+#include "common/base/log.h"
+#include "common/maths/maths.h"
 #include "nbody/score/compare.h"
 #include "nbody/score/methods.h"
 

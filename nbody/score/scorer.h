@@ -3,8 +3,8 @@
 #ifndef NBODY_SCORE_SCORER_H
 #define NBODY_SCORE_SCORER_H
 
-#include "common/isa.h"
-#include "common/pool.h"
+#include "common/cpu/isa.h"
+#include "common/cpu/pool.h"
 #include "nbody/body.h"
 #include "nbody/score/score.h"
 

@@ -2,7 +2,7 @@
 #ifndef NBODY_SCORE_SETTINGS_H
 #define NBODY_SCORE_SETTINGS_H
 
-#include "common/status.h"
+#include "common/base/status.h"
 #include "kernels/vec3.h"
 
 enum { HISTOGRAM_MAX_BINS = 1 << 20 };

@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/score/pricing.h"
 
 enum { NONE = -1, FLOW_BITS = 61 };

@@ -2,7 +2,7 @@
 #ifndef NBODY_SCORE_SURVEY_H
 #define NBODY_SCORE_SURVEY_H
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 #include "nbody/body.h"
 #include "nbody/score/observe.h"
 

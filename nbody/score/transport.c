@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/score/simplex.h"
 
 /* A point where a convex, piecewise linear function's slope rises. */

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-#include "common/isa.h"
-#include "common/status.h"
+#include "common/base/status.h"
+#include "common/cpu/isa.h"
 
 typedef struct {
     double x, y, weight;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/model/generator.h"
 #include "nbody/workunit/language.h"
 

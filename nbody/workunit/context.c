@@ -1,7 +1,7 @@
 /* NBodyCtx. */
 #include <float.h>
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "nbody/workunit/language.h"
 
 #define MOST_STEPS (0x1p32 - 2)

@@ -1,8 +1,8 @@
 /* Units, coordinates, and the formulas for the time step and the softening. */
 #include "nbody/model/formulas.h"
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "nbody/workunit/language.h"
 
 #define SOLAR_MASSES_PER_UNIT 222288.47

@@ -1,8 +1,8 @@
 /* A potential written in Lua. It must be pure, so it does not matter which state serves which body. */
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "nbody/exit.h"
 #include "nbody/workunit/language.h"
 

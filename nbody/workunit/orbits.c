@@ -1,8 +1,8 @@
 /* reverseOrbit and its relatives. */
 #include <stdlib.h>
 
-#include "common/maths.h"
-#include "common/output.h"
+#include "common/base/output.h"
+#include "common/maths/maths.h"
 #include "nbody/model/orbit.h"
 #include "nbody/workunit/language.h"
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/output.h"
-#include "common/system.h"
+#include "common/base/output.h"
+#include "common/base/system.h"
 #include "nbody/workunit/language.h"
 
 /* By its spelling alone: it is relative, and never climbs. */

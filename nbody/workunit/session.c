@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
 #include "common/lua/spelling.h"
-#include "common/system.h"
 #include "nbody/workunit/language.h"
 
 static const char session_key = 0; /* its address is the session's key in the registry */

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/log.h"
-#include "common/maths.h"
-#include "common/system.h"
+#include "common/base/log.h"
+#include "common/base/system.h"
+#include "common/maths/maths.h"
 #include "nbody/exit.h"
 #include "nbody/workunit/language.h"
 

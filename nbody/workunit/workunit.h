@@ -3,8 +3,8 @@
 #ifndef NBODY_WORKUNIT_WORKUNIT_H
 #define NBODY_WORKUNIT_WORKUNIT_H
 
-#include "common/digest.h"
 #include "common/lua/options.h"
+#include "common/maths/digest.h"
 #include "common/text/text.h"
 #include "nbody/context.h"
 #include "nbody/engine/engine.h"

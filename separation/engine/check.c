@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "separation/quadrature/direct.h"
 #include "separation/terms.h"
 

@@ -1,6 +1,6 @@
 #include "separation/engine/cpu.h"
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "separation/engine/routines.h"
 
 enum { STARS_PER_TASK = 128 };

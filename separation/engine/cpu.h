@@ -2,8 +2,8 @@
 #ifndef SEPARATION_ENGINE_CPU_H
 #define SEPARATION_ENGINE_CPU_H
 
-#include "common/isa.h"
-#include "common/pool.h"
+#include "common/cpu/isa.h"
+#include "common/cpu/pool.h"
 #include "separation/engine/work.h"
 #include "separation/quadrature/batch.h"
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/system.h"
 #include "separation/engine/check.h"
 #include "separation/terms.h"
 

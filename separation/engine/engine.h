@@ -3,7 +3,7 @@
 #ifndef SEPARATION_ENGINE_ENGINE_H
 #define SEPARATION_ENGINE_ENGINE_H
 
-#include "common/backend.h"
+#include "common/backend/backend.h"
 #include "separation/engine/work.h"
 #include "separation/quadrature/batch.h"
 #include "separation/sum.h"

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 extern const char separation_engine_source[];
 

@@ -3,7 +3,7 @@
 #ifndef SEPARATION_ENGINE_OPENCL_H
 #define SEPARATION_ENGINE_OPENCL_H
 
-#include "common/backend.h"
+#include "common/backend/backend.h"
 #include "separation/engine/work.h"
 #include "separation/quadrature/batch.h"
 

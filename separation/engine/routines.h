@@ -2,7 +2,7 @@
 #ifndef SEPARATION_ENGINE_ROUTINES_H
 #define SEPARATION_ENGINE_ROUTINES_H
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 #include "separation/engine/work.h"
 
 typedef struct {

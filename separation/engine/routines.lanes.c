@@ -1,7 +1,7 @@
 /* Each lane takes a line of sight or a star of its own, so the number of lanes never shows in a sum. */
 #include "separation/engine/routines.h"
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 static double block_total(const double *values, size_t count)
 {

@@ -2,7 +2,7 @@
 #ifndef SEPARATION_FIT_CELLS_H
 #define SEPARATION_FIT_CELLS_H
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 #include "kernels/separation/density.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 
 /* In nats. A rough climb may stop part of the way along a ridge, so one that ends near the best goes on. */
 #define ROUGH_TOLERANCE 0.5

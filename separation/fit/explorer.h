@@ -3,8 +3,8 @@
 #ifndef SEPARATION_FIT_EXPLORER_H
 #define SEPARATION_FIT_EXPLORER_H
 
+#include "common/cpu/pool.h"
 #include "common/fit/problem.h"
-#include "common/pool.h"
 #include "separation/fit/sketch.h"
 
 typedef struct {

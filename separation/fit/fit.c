@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/fit/fit.h"
-#include "common/log.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/driver/fit_job.h"
 #include "separation/fit/explorer.h"
 #include "separation/run/bundle.h"
 #include "separation/scorer.h"

@@ -3,8 +3,8 @@
 #ifndef SEPARATION_FIT_SKETCH_H
 #define SEPARATION_FIT_SKETCH_H
 
-#include "common/isa.h"
-#include "common/pulse.h"
+#include "common/base/pulse.h"
+#include "common/cpu/isa.h"
 #include "separation/catalogue.h"
 #include "separation/model.h"
 

@@ -1,6 +1,6 @@
 /* The Lua form: a script that leaves the workunit in its globals. */
-#include "common/array.h"
-#include "common/log.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/lua/keys.h"
 #include "common/text/number.h"
 #include "separation/input/forms.h"

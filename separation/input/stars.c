@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "common/array.h"
-#include "common/log.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/text/number.h"
 #include "common/text/table.h"
 

@@ -2,7 +2,7 @@
 #ifndef SEPARATION_INPUT_STARS_H
 #define SEPARATION_INPUT_STARS_H
 
-#include "common/pulse.h"
+#include "common/base/pulse.h"
 #include "common/text/text.h"
 #include "separation/catalogue.h"
 

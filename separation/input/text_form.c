@@ -1,8 +1,8 @@
 /* The text form: one field to a line, in a fixed order. */
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/log.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/text/lines.h"
 #include "common/text/number.h"
 #include "separation/input/forms.h"

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "separation/quadrature/rules.h"
 
 /* With D the distance at a shell's inner edge and D g that at its outer, the sample is at D (1 + g) / 2 and the

@@ -3,8 +3,8 @@
 #ifndef SEPARATION_QUADRATURE_AXIS_H
 #define SEPARATION_QUADRATURE_AXIS_H
 
-#include "common/isa.h"
-#include "common/maths.h"
+#include "common/cpu/isa.h"
+#include "common/maths/maths.h"
 #include "separation/model.h"
 #include "separation/sky.h"
 

@@ -1,7 +1,7 @@
 #include "separation/quadrature/bounds.h"
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 
 /* Relative to the sizes involved, this covers rounding and the frame's departure from a rotation. */
 #define MARGIN 1e-10

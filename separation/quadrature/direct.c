@@ -1,6 +1,6 @@
 #include "separation/quadrature/direct.h"
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "separation/sum.h"
 
 enum { REMEMBERED = 64 }; /* the rules of each axis that a batch's tiles can share */

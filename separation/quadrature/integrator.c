@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "separation/quadrature/direct.h"
 #include "separation/quadrature/reduced.h"
 

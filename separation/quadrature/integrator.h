@@ -9,8 +9,8 @@
 #ifndef SEPARATION_QUADRATURE_INTEGRATOR_H
 #define SEPARATION_QUADRATURE_INTEGRATOR_H
 
-#include "common/isa.h"
-#include "common/pool.h"
+#include "common/cpu/isa.h"
+#include "common/cpu/pool.h"
 #include "separation/model.h"
 #include "separation/quadrature/batch.h"
 #include "separation/sum.h"

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 
 enum { LEAST_LARGE = 4096, MOST_LARGE_PANELS = 512, CHUNK = 512 };
 

@@ -4,7 +4,7 @@
 #ifndef SEPARATION_QUADRATURE_PANEL_H
 #define SEPARATION_QUADRATURE_PANEL_H
 
-#include "common/pool.h"
+#include "common/cpu/pool.h"
 #include "separation/quadrature/axis.h"
 #include "separation/quadrature/batch.h"
 #include "separation/quadrature/bounds.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 
 /* All are logarithms to base 2. */
 #define LOG_BOXES 8.0      /* the number of boxes at the threshold that the tolerance has room for */

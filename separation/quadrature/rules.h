@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "common/isa.h"
+#include "common/cpu/isa.h"
 
 enum { MAX_ORDER = 32, MOMENT_STRANDS = 16 };
 

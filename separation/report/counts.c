@@ -1,8 +1,8 @@
 /* Stars counted in cells of mu and magnitude, against the number that the model expects there. */
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
 #include "separation/report/parts.h"
 #include "separation/sky.h"
 

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
-#include "common/random.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
+#include "common/maths/random.h"
 #include "separation/report/parts.h"
 #include "separation/sky.h"
 

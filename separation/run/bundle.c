@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/output.h"
+#include "common/base/array.h"
+#include "common/base/output.h"
 #include "separation/report/report.h"
 #include "separation/run/labels.h"
 #include "separation/run/tags.h"

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
-#include "common/output.h"
+#include "common/base/array.h"
+#include "common/base/output.h"
+#include "common/maths/maths.h"
 #include "separation/membership.h"
 #include "separation/sky.h"
 #include "separation/sum.h"

@@ -2,9 +2,9 @@
 #ifndef SEPARATION_RUN_LABELS_H
 #define SEPARATION_RUN_LABELS_H
 
-#include "common/backend.h"
-#include "common/pulse.h"
-#include "common/random.h"
+#include "common/backend/backend.h"
+#include "common/base/pulse.h"
+#include "common/maths/random.h"
 #include "common/text/ecsv.h"
 #include "separation/catalogue.h"
 #include "separation/model.h"

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/log.h"
-#include "common/output.h"
-#include "common/system.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/output.h"
+#include "common/base/system.h"
 #include "separation/fit/fit.h"
 #include "separation/mock.h"
 #include "separation/run/bundle.h"

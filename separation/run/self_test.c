@@ -1,6 +1,6 @@
 #include "separation/run/self_test.h"
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "separation/scorer.h"
 #include "separation/sky.h"
 

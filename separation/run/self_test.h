@@ -2,7 +2,7 @@
 #ifndef SEPARATION_RUN_SELF_TEST_H
 #define SEPARATION_RUN_SELF_TEST_H
 
-#include "common/backend.h"
+#include "common/backend/backend.h"
 
 bool separation_self_test(Backend *backend, Status *status);
 

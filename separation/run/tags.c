@@ -1,7 +1,7 @@
 #include "separation/run/tags.h"
 
-#include "common/array.h"
-#include "common/log.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
 #include "separation/terms.h"
 
 bool tags_add_counts(Result *result, size_t sets, size_t parameters, Status *status)

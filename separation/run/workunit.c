@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/log.h"
-#include "common/maths.h"
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/maths/maths.h"
 #include "common/text/number.h"
 #include "separation/input/stars.h"
 #include "separation/sky.h"

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 static bool is_wanted(const char *name, int argc, char **argv)
 {

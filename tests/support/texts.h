@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "common/random.h"
+#include "common/maths/random.h"
 #include "common/text/text.h"
 #include "tests/support/suite.h"
 

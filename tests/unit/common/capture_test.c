@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/cl/archive.h"
 #include "common/cl/capture.h"
-#include "common/cl/record.h"
 #include "tests/support/suite.h"
 
 static const double before[] = {1, 2}, after[] = {3, 4};

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "common/checkpoint/container.h"
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "tests/support/suite.h"
 
 enum { MANY = 3000, FEW = 5 };

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/backend.h"
-#include "common/cl/survey.h"
+#include "common/backend/backend.h"
+#include "common/base/array.h"
+#include "common/cl/inventory.h"
 #include "tests/support/suite.h"
 
 static Survey machine(void)

@@ -1,10 +1,10 @@
 /* The optimisers, the errors and the search, on scores whose answers are known. */
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/digest.h"
+#include "common/base/array.h"
 #include "common/fit/search.h"
-#include "common/maths.h"
+#include "common/maths/digest.h"
+#include "common/maths/maths.h"
 #include "tests/support/suite.h"
 
 typedef struct {

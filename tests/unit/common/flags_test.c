@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/cli/shared.h"
 #include "common/cli/table.h"
 #include "tests/support/suite.h"

@@ -1,9 +1,9 @@
 /* The software fused multiply-add against the C library's, which is the processor's own where it has one. */
 #include <float.h>
 
-#include "common/array.h"
-#include "common/fused.h"
-#include "common/random.h"
+#include "common/base/array.h"
+#include "common/maths/fused.h"
+#include "common/maths/random.h"
 #include "kernels/dialect.h"
 #include "tests/support/suite.h"
 #include "tests/support/texts.h"

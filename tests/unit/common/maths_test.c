@@ -1,4 +1,4 @@
-#include "common/maths.h"
+#include "common/maths/maths.h"
 
 #include <float.h>
 

@@ -1,4 +1,4 @@
-#include "common/pool.h"
+#include "common/cpu/pool.h"
 
 #include "tests/support/suite.h"
 

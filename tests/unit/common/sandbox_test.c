@@ -1,6 +1,6 @@
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/lua/object.h"
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "tests/support/scripts.h"
 
 static void passes(const char *source)

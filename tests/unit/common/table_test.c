@@ -1,6 +1,6 @@
 #include "common/text/table.h"
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "tests/support/texts.h"
 
 static const TableColumn columns[] = {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "common/text/lines.h"
 #include "tests/support/texts.h"
 

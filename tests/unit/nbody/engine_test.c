@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/backend.h"
+#include "common/backend/backend.h"
+#include "common/base/array.h"
 #include "nbody/engine/audit.h"
 #include "nbody/exit.h"
 #include "nbody/model/generator.h"

@@ -1,8 +1,8 @@
 /* Each generator's bodies keep their shape under their own gravity. */
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/backend.h"
+#include "common/backend/backend.h"
+#include "common/base/array.h"
 #include "nbody/engine/engine.h"
 #include "nbody/model/generator.h"
 #include "tests/support/suite.h"

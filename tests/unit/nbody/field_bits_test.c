@@ -1,7 +1,7 @@
 /* Every kind of field gives the scalar code's bits in each instruction set and in OpenCL. */
-#include "common/backend.h"
-#include "common/maths.h"
-#include "common/random.h"
+#include "common/backend/backend.h"
+#include "common/maths/maths.h"
+#include "common/maths/random.h"
 #include "nbody/field/batch.h"
 #include "tests/unit/nbody/field_examples.h"
 

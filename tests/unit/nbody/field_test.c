@@ -2,7 +2,7 @@
 #include <complex.h>
 #include <stdio.h>
 
-#include "common/maths.h"
+#include "common/maths/maths.h"
 #include "kernels/nbody/field_caustic.h"
 #include "tests/unit/nbody/field_examples.h"
 

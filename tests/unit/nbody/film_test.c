@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/random.h"
+#include "common/maths/random.h"
 #include "tests/support/suite.h"
 
 /* A Plummer sphere of unit mass and radius in virial balance, in orbit, with every fourth body dark. After it come

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "tests/support/texts.h"
 
 #define REST " 1 0 0 0 0 0 0 1\n"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "tests/support/texts.h"
 
 #define GRID "lambdaBins = 1\nbetaBins = 1\n"

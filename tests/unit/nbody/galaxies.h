@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_NBODY_GALAXIES_H
 #define TESTS_UNIT_NBODY_GALAXIES_H
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/field/field.h"
 #include "tests/support/suite.h"
 

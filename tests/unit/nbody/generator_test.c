@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/model/eddington.h"
 #include "nbody/model/generator.h"
 #include "tests/support/suite.h"

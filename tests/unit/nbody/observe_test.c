@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "common/random.h"
+#include "common/maths/random.h"
 #include "nbody/score/sky.h"
 #include "tests/support/suite.h"
 

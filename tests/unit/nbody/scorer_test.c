@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/random.h"
+#include "common/base/array.h"
+#include "common/maths/random.h"
 #include "nbody/score/clip.h"
 #include "nbody/score/observe.h"
 #include "tests/support/suite.h"

@@ -1,7 +1,7 @@
 /* The far field of fast gravity, against the pull that it stands for. */
 #include "kernels/nbody/tide.h"
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "tests/support/suite.h"
 
 static const Monopole sources[] = {{3.0F, -4.0F, 1.0F, 2.0F}, {-2.0F, -1.0F, 5.0F, 7.0F}, {0.5F, 6.0F, -3.0F, 1.0F}};

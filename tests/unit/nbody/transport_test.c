@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/maths.h"
-#include "common/random.h"
+#include "common/maths/maths.h"
+#include "common/maths/random.h"
 #include "tests/support/suite.h"
 
 enum { MOST = 16, ROWS = 2 * MOST, UNKNOWNS = MOST * MOST + ROWS };

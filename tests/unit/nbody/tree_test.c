@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/random.h"
+#include "common/base/array.h"
+#include "common/maths/random.h"
 #include "nbody/engine/cpu.h"
 #include "tests/support/suite.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "nbody/exit.h"
 #include "tests/support/scripts.h"
 

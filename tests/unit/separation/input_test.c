@@ -1,7 +1,7 @@
 /* Star files and parameter files, from memory. */
 #include <stdlib.h>
 
-#include "common/array.h"
+#include "common/base/array.h"
 #include "separation/input/parameters.h"
 #include "separation/input/stars.h"
 #include "tests/support/texts.h"

@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "common/maths.h"
-#include "common/random.h"
+#include "common/base/array.h"
+#include "common/maths/maths.h"
+#include "common/maths/random.h"
 #include "separation/engine/cpu.h"
 #include "separation/quadrature/bounds.h"
 #include "separation/quadrature/integrator.h"

@@ -1,0 +1,299 @@
+#include "common/backend/backend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/array.h"
+#include "common/base/log.h"
+#include "common/base/system.h"
+#include "common/cl/capture.h"
+#include "common/cl/open.h"
+
+struct Backend {
+    BackendOptions options;
+    Pool *pool;
+    Isa isa;
+    Profile *profile;
+
+    Device *device;
+    bool device_is_out;      /* it failed, or there is none worth having */
+    double device_speed;     /* operations a second; 0 until measured */
+    double seconds_at_stake; /* on the CPU, for all the jobs so far that a device might have done */
+    bool wants_retry;
+
+    bool announced, on_device;
+    char description[192];
+};
+
+static const char *const kind_names[BACKEND_KINDS] = {"auto", "scalar", "simd", "opencl"};
+
+BackendOptions backend_default_options(void)
+{
+    BackendOptions options = {
+        .isa = ISA_WIDEST,
+        .choice = {.platform = DEVICE_ANY,
+                   .device = DEVICE_ANY,
+                   .assigned_index = DEVICE_ANY,
+                   .assigned_number = DEVICE_ANY},
+        .device.politeness.polling_mode = POLLING_AUTOMATIC,
+    };
+#ifndef NDEBUG
+    options.device.debug_checks = true;
+#endif
+    return options;
+}
+
+bool backend_kind_named(const char *name, BackendKind *kind, Status *status)
+{
+    for (int i = 0; i < BACKEND_KINDS; i++)
+        if (strcmp(name, kind_names[i]) == 0) {
+            *kind = (BackendKind)i;
+            return true;
+        }
+    return fail(status, "there is no back end '%s': choose auto, scalar, simd or opencl", name);
+}
+
+bool backend_isa_named(const char *name, Isa *isa, Status *status)
+{
+    for (int i = 0; i < ISA_COUNT; i++)
+        if (strcmp(name, isa_name((Isa)i)) == 0) {
+            *isa = (Isa)i;
+            return true;
+        }
+    return fail(status, "there is no instruction set '%s': choose scalar, avx2, avx512 or neon", name);
+}
+
+static bool check_options(const BackendOptions *options, Status *status)
+{
+    const DeviceOptions *device = &options->device;
+    if (options->kind == BACKEND_OPENCL && options->cpu_only)
+        return fail(status,
+                    "--backend opencl contradicts an option, or an assignment by BOINC, that allows only the CPU");
+    if (options->isa != ISA_WIDEST && !isa_available(options->isa))
+        return fail(status, "this processor has no %s", isa_name(options->isa));
+    if (options->kind == BACKEND_SCALAR && options->isa != ISA_WIDEST && options->isa != ISA_SCALAR)
+        return fail(status, "--backend scalar contradicts the choice of %s", isa_name(options->isa));
+    if (device->group_limit != 0 && device->group_limit < 32)
+        return fail(status, "--cl-group-limit must be at least 32");
+    if (device->capture_pattern && !device->capture_folder)
+        return fail(status, "--cl-capture-launches needs --cl-capture DIR");
+    if (!capture_pattern_check(device->capture_pattern, status))
+        return fail_within(status, 0, "--cl-capture-launches");
+    if (device->capture_folder && !system_make_folders(device->capture_folder, status))
+        return fail_within(status, 0, "--cl-capture");
+    return true;
+}
+
+static void describe(Backend *backend, const Device *device)
+{
+    const unsigned threads = pool_threads(backend->pool);
+    backend->on_device = device != NULL;
+    if (device)
+        snprintf(backend->description, sizeof backend->description, "opencl (%s)", device_info(device)->name);
+    else if (backend->options.kind == BACKEND_SCALAR)
+        snprintf(backend->description, sizeof backend->description, "scalar");
+    else
+        snprintf(backend->description, sizeof backend->description, "simd (%s, %u thread%s)", isa_name(backend->isa),
+                 threads, threads == 1 ? "" : "s");
+}
+
+Backend *backend_open(const BackendOptions *options, Status *status)
+{
+    Backend *backend = check_options(options, status) ? array_new(1, sizeof *backend, "back end", status) : NULL;
+    if (!backend)
+        return NULL;
+    const bool scalar = options->kind == BACKEND_SCALAR;
+    backend->options = *options;
+    backend->options.device.debug_checks |= options->device.verbose;
+    backend->isa = scalar ? ISA_SCALAR : options->isa == ISA_WIDEST ? isa_widest() : options->isa;
+    backend->device_is_out = scalar || options->kind == BACKEND_SIMD || options->cpu_only;
+    backend->profile = profile_new();
+    backend->pool = pool_new(scalar ? 1 : options->threads, status);
+    if (!backend->pool) {
+        backend_close(backend);
+        return NULL;
+    }
+    describe(backend, NULL);
+    return backend;
+}
+
+void backend_close(Backend *backend)
+{
+    if (!backend)
+        return;
+    device_close(backend->device);
+    pool_free(backend->pool);
+    profile_free(backend->profile);
+    free(backend);
+}
+
+Pool *backend_pool(const Backend *backend)
+{
+    return backend->pool;
+}
+
+Isa backend_isa(const Backend *backend)
+{
+    return backend->isa;
+}
+
+Profile *backend_profile(const Backend *backend)
+{
+    return backend->profile;
+}
+
+/* ---- The choice. The figures are rough, and a poor guess costs time but never changes a result. ---- */
+
+static const double core_speed = 40e9;     /* an AVX2 core's peak, in operations a second */
+static const double device_handicap = 2;   /* kernels get less of a GPU's peak than SIMD code gets of a core's */
+static const double launch_seconds = 8e-6; /* even for a kernel with nothing to do */
+static const double opening_seconds = 3;   /* to load a driver, and to build and check kernels */
+
+static double seconds_on_cpu(const Backend *backend, const BackendJob *job)
+{
+    static const double speeds[ISA_COUNT] = {[ISA_SCALAR] = 0.2, [ISA_AVX2] = 1, [ISA_AVX512] = 1.5, [ISA_NEON] = 0.6};
+    const double software_fma = isa_has_fma() ? 1 : 0.05;
+    const double cores = 1 + 0.7 * (pool_threads(backend->pool) - 1);
+    return job->cpu_seconds / (speeds[backend->isa] * software_fma * cores);
+}
+
+static double seconds_on_device(const Backend *backend, const BackendJob *job)
+{
+    const double share = backend->device_speed > 0 ? device_handicap * core_speed / backend->device_speed : 0;
+    return job->launches * launch_seconds + job->cpu_seconds * share;
+}
+
+static bool device_is_demanded(const Backend *backend)
+{
+    return backend->options.kind == BACKEND_OPENCL || choice_is_made(&backend->options.choice);
+}
+
+/* The many small jobs of a fit add up until they repay the opening of a device. */
+static bool device_may_pay(Backend *backend, const BackendJob *job)
+{
+    const double gain = seconds_on_cpu(backend, job) - seconds_on_device(backend, job);
+    if (gain > 0)
+        backend->seconds_at_stake += gain;
+    return gain > 0 && backend->seconds_at_stake > opening_seconds;
+}
+
+/* Most machines have no GPU that suits us. Where none was asked for, that is nothing to warn of. */
+static void do_without_device(Backend *backend, const Survey *survey, const SurveyDevice *which, Status *status)
+{
+    if (survey && (which || survey->device_count == 0 || !survey->devices[0].info.is_gpu))
+        status_set(status, 0, "OpenCL offers no usable one");
+    const int length = (int)strcspn(status->message, survey ? "" : ":"); /* without the system's own words */
+    log_note("No GPU is used: %.*s (see --list-devices)", length, status->message);
+    backend->device_is_out = true;
+    *status = (Status){0};
+}
+
+/* It may succeed and leave no device, if none was asked for. */
+static bool open_device(Backend *backend, const BackendJob *job, Status *status)
+{
+    const double start = system_seconds();
+    Survey *survey = survey_take(status);
+    const SurveyDevice *which = survey ? survey_choose(survey, &backend->options.choice, status) : NULL;
+    if (!(which && which->info.is_gpu) && !device_is_demanded(backend))
+        do_without_device(backend, survey, which, status);
+    else if (which && device_has_room(&which->info, job->memory, job->largest_buffer, status))
+        backend->device = device_open(survey, which, &backend->options.device, backend->profile, status);
+    free(survey);
+    profile_phase(backend->profile, "open the device", start);
+    if (backend->device_is_out)
+        return true;
+    return backend->device && device_check_arithmetic(backend->device, false, status) &&
+           (device_is_demanded(backend) || device_measure_speed(backend->device, &backend->device_speed, status));
+}
+
+bool backend_choose(Backend *backend, const BackendJob *job, Device **device, Status *status)
+{
+    const bool demanded = device_is_demanded(backend);
+    *device = NULL;
+    if (job->needs_cpu && backend->options.kind == BACKEND_OPENCL)
+        return fail(status, "--backend opencl cannot do this job: %s", job->needs_cpu);
+    if (job->needs_cpu && demanded && !backend->device_is_out && !backend->announced)
+        log_warning("OpenCL: %s; the CPU carries on", job->needs_cpu);
+    if (job->needs_cpu || backend->device_is_out || !(demanded || device_may_pay(backend, job)))
+        return true;
+    if (!(backend->device ? device_has_room(device_info(backend->device), job->memory, job->largest_buffer, status)
+                          : open_device(backend, job, status)))
+        return backend_fall_back(backend, status);
+    if (!backend->device)
+        return true;
+
+    if (demanded || seconds_on_device(backend, job) < seconds_on_cpu(backend, job))
+        *device = backend->device;
+    if (!demanded && backend->options.device.verbose && !backend->announced)
+        log_note("Expecting %.3g s on the CPU and %.3g s on %s, which does %.0f GFLOP/s", seconds_on_cpu(backend, job),
+                 seconds_on_device(backend, job), device_info(backend->device)->name, 1e-9 * backend->device_speed);
+    return true;
+}
+
+bool backend_fall_back(Backend *backend, Status *status)
+{
+    const char *name = backend->device ? device_info(backend->device)->name : NULL;
+    if (name && !strstr(status->message, name))
+        status_add(status, 0, "%s", name);
+    backend->wants_retry = backend->options.may_retry;
+    if (backend->wants_retry || backend->options.kind == BACKEND_OPENCL)
+        return false;
+
+    /* A build log follows the first line. */
+    const int line = (int)strcspn(status->message, "\n");
+    describe(backend, NULL);
+    log_warning("OpenCL: %.*s; the CPU carries on%s%s", line, status->message, backend->announced ? " with " : "",
+                backend->announced ? backend->description : "");
+    if (status->message[line] && backend->options.device.verbose)
+        log_note("%s", status->message + line + 1);
+    backend->device_is_out = true;
+    *status = (Status){0};
+    return true;
+}
+
+bool backend_wants_retry(const Backend *backend)
+{
+    return backend->wants_retry;
+}
+
+void backend_announce(Backend *backend, const Device *device)
+{
+    describe(backend, device);
+    if (backend->announced)
+        return;
+    backend->announced = true;
+    log_note("Back end: %s", backend->description);
+    if (!device && backend->options.device.capture_folder)
+        log_warning("--cl-capture records no work on the CPU: --backend opencl takes a device");
+    if (!device && !isa_has_fma())
+        log_warning("this processor has no fused multiply-add: results are the same, but come many times slower");
+}
+
+const char *backend_name(const Backend *backend)
+{
+    const bool scalar = backend->options.kind == BACKEND_SCALAR;
+    return kind_names[backend->on_device ? BACKEND_OPENCL : scalar ? BACKEND_SCALAR : BACKEND_SIMD];
+}
+
+const char *backend_description(const Backend *backend)
+{
+    return backend->description;
+}
+
+bool backend_on_device(const Backend *backend)
+{
+    return backend->on_device;
+}
+
+void backend_print_profile(Backend *backend)
+{
+    if (backend->device)
+        device_collect_timings(backend->device);
+    profile_print(backend->profile);
+}
+
+void backend_keep_quiet(Backend *backend)
+{
+    backend->announced = true;
+}

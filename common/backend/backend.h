@@ -1,0 +1,89 @@
+/* Where the arithmetic runs. One Backend lasts for the whole process and serves every engine in it: it holds the
+ * threads, the instruction set, the device once one is needed, and the profile. Only the main thread calls it.
+ *
+ * An engine starts like this, and treats a later failure of the device in the same way:
+ *     if (!backend_choose(backend, &job, &device, status))
+ *         return false;
+ *     if (device && !start_on_device(device, status)) {
+ *         if (!backend_fall_back(backend, status))
+ *             return false;
+ *         device = NULL;
+ *     }
+ *     backend_announce(backend, device); */
+#ifndef COMMON_BACKEND_BACKEND_H
+#define COMMON_BACKEND_BACKEND_H
+
+#include "common/base/profile.h"
+#include "common/cl/device.h"
+#include "common/cl/options.h"
+#include "common/cpu/isa.h"
+#include "common/cpu/pool.h"
+
+typedef enum { BACKEND_AUTO, BACKEND_SCALAR, BACKEND_SIMD, BACKEND_OPENCL, BACKEND_KINDS } BackendKind;
+
+#define ISA_WIDEST ISA_COUNT
+
+/* Start from backend_default_options. The strings must outlive the Backend. */
+typedef struct {
+    BackendKind kind; /* --backend */
+    Isa isa;          /* --isa, or ISA_WIDEST; one that the processor lacks is refused */
+    unsigned threads; /* 0 for one for each processor */
+    bool cpu_only;    /* --disable-opencl, --force-no-opencl, or a BOINC task that was assigned no GPU */
+    bool may_retry;   /* a BOINC GPU task that has temporary exits left: see backend_wants_retry */
+    DeviceChoice choice;
+    DeviceOptions device;
+} BackendOptions;
+
+BackendOptions backend_default_options(void);
+
+/* For the command line. A failure lists the names. */
+bool backend_kind_named(const char *name, BackendKind *kind, Status *status);
+bool backend_isa_named(const char *name, Isa *isa, Status *status);
+
+typedef struct Backend Backend;
+
+/* Does not touch OpenCL. NULL on failure, such as options that contradict each other. */
+Backend *backend_open(const BackendOptions *options, Status *status);
+void backend_close(Backend *backend);
+
+/* For host work on any back end. `scalar` has ISA_SCALAR and one thread. */
+Pool *backend_pool(const Backend *backend);
+Isa backend_isa(const Backend *backend);
+Profile *backend_profile(const Backend *backend);
+
+/* Rough figures, from which `auto` judges whether a device would be faster. */
+typedef struct {
+    double cpu_seconds;      /* on one AVX2 core */
+    double launches;         /* of kernels, in all */
+    uint64_t memory;         /* bytes in all buffers together */
+    uint64_t largest_buffer; /* bytes */
+    const char *needs_cpu;   /* why no device can do this job, or NULL */
+} BackendJob;
+
+/* Sets `*device` to one that has passed the arithmetic check and has room for the job, or to NULL for the CPU.
+ * It fails where backend_fall_back would, and if opencl was named outright for a job that needs the CPU. */
+bool backend_choose(Backend *backend, const BackendJob *job, Device **device, Status *status);
+
+/* The device failed, or gave a wrong answer, as `status` says: may the CPU carry on? If so, this has printed one line
+ * and cleared the status, and the device is never chosen again; its buffers and tickets must still be freed. If not,
+ * pass the status up: opencl was named outright, or backend_wants_retry now holds. */
+bool backend_fall_back(Backend *backend, Status *status);
+
+/* Whether the failure that came up is one that BOINC should answer by starting the task again later. */
+bool backend_wants_retry(const Backend *backend);
+
+/* Records what an engine runs on (NULL for the CPU). The first call prints the line that names the back end. */
+void backend_announce(Backend *backend, const Device *device);
+
+/* Keeps that line from being printed. */
+void backend_keep_quiet(Backend *backend);
+
+/* What was last announced, or fallen back on: "opencl", say, and "opencl (NVIDIA H100)" or "simd (avx2, 8 threads)". */
+const char *backend_name(const Backend *backend);
+const char *backend_description(const Backend *backend);
+bool backend_on_device(const Backend *backend);
+
+/* For --profile at the end, and for SIGUSR1. */
+void backend_print_profile(Backend *backend);
+
+#endif

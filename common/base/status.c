@@ -1,0 +1,25 @@
+#include "common/base/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+void status_set(Status *status, int code, const char *format, ...)
+{
+    Status result = {.code = code}; /* apart from `status`, whose message may be among the arguments */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.message, sizeof result.message, format, arguments);
+    va_end(arguments);
+    *status = result;
+}
+
+void status_add(Status *status, int code, const char *format, ...)
+{
+    char context[sizeof status->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context, sizeof context, format, arguments);
+    va_end(arguments);
+    status_set(status, status->code ? status->code : code, "%s: %s", context, status->message);
+}

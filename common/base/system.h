@@ -1,0 +1,92 @@
+/* What ISO C leaves to the operating system, threads aside. system_posix.c is the implementation. */
+#ifndef COMMON_BASE_SYSTEM_H
+#define COMMON_BASE_SYSTEM_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "common/base/status.h"
+
+/* Clocks */
+
+double system_seconds(void);     /* since some fixed moment; it never runs backwards */
+double system_cpu_seconds(void); /* used by all of this process's threads */
+double system_thread_cpu_seconds(void);
+void system_sleep(double seconds);
+
+/* Signals. They only set flags, which the caller polls. */
+
+/* From now on SIGUSR1 asks for a report, and writing to a closed pipe or past a size limit is an ordinary error. */
+void system_catch_signals(void);
+
+/* From now on SIGINT, SIGTERM and SIGHUP ask for a stop. A second SIGINT ends the process. */
+void system_catch_stop_signals(void);
+
+int system_stop_signal(void);         /* the number of the signal that asked for a stop, or 0 */
+bool system_take_report_signal(void); /* true once for each request */
+
+/* Ends the process as that signal would have, so that a shell loop around it stops too. */
+_Noreturn void system_die_of(int signal_number);
+
+/* Files. Paths that are returned are released with free. */
+
+typedef enum { FILE_MISSING, FILE_REGULAR, FILE_FOLDER, FILE_OTHER /* a pipe or a device */ } FileKind;
+
+FileKind system_file_kind(const char *path); /* it follows links */
+
+/* These two follow links, and take a file that is not there yet for where it would be made. */
+bool system_same_file(const char *a, const char *b);
+bool system_is_within(const char *path, const char *folder);
+
+/* Absolute and without links. NULL if there is no such file. */
+char *system_real_path(const char *path);
+
+/* Whether `path` could be written now. It leaves no file behind, and changes none. */
+bool system_can_write(const char *path, Status *status);
+
+/* Whether renaming a new file to `path` is as good as writing it: not so for a link, a pipe or a read-only file. */
+bool system_can_replace(const char *path);
+
+/* Makes the folder, and those above it, unless they are there. */
+bool system_make_folders(const char *path, Status *status);
+
+/* Flushes, and waits until the disk has it all. On failure errno says why. */
+bool system_sync_file(FILE *file);
+
+/* Renames in one step, and so that the new name outlasts a power cut. A file named `to` hands on its permissions. */
+bool system_rename(const char *from, const char *to, Status *status);
+
+/* This user's cache folder for Halostream, made if need be. NULL if there can be none. */
+char *system_cache_folder(void);
+
+bool system_is_terminal(FILE *file);
+
+/* Shared libraries */
+
+typedef struct SystemLibrary SystemLibrary;
+typedef void (*SystemFunction)(void);
+
+SystemLibrary *system_library_open(const char *name, Status *status);
+SystemFunction system_library_function(SystemLibrary *library, const char *name); /* NULL if it has none */
+void system_library_close(SystemLibrary *library);
+
+/* The process and the machine */
+
+unsigned long system_process_id(void);
+
+/* 0 (idle) to 4 (high); 2 is normal. Threads started later inherit it. */
+bool system_set_priority(int level, Status *status);
+
+/* The bytes that this process could hope to use: the machine's memory, or a lower limit that was set for it. */
+uint64_t system_physical_memory(void);
+
+/* Hands freed memory back to the system, after a phase that needed much of it. */
+void system_return_memory(void);
+
+/* A hint about memory that has not been touched yet. */
+void system_prefer_large_pages(void *start, size_t size);
+
+const char *system_platform(void); /* such as "Linux x86_64" */
+
+#endif

@@ -1,0 +1,118 @@
+#include "common/cl/archive.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "common/base/array.h"
+#include "common/base/system.h"
+
+enum { NUMBER_SIZE = 8 };
+
+static void put(RecordWriter *writer, const void *bytes, size_t size)
+{
+    if (size == 0)
+        return;
+    fwrite(bytes, 1, size, writer->output.file);
+    writer->crc = crc32_z(writer->crc, bytes, size);
+}
+
+bool record_create(RecordWriter *writer, const char *path, const char *kind, Status *status)
+{
+    writer->crc = 0;
+    if (!output_open(&writer->output, path, status))
+        return false;
+    put(writer, kind, strlen(kind));
+    return true;
+}
+
+void record_put_number(RecordWriter *writer, uint64_t number)
+{
+    unsigned char bytes[NUMBER_SIZE];
+    for (int i = 0; i < NUMBER_SIZE; i++)
+        bytes[i] = (unsigned char)(number >> 8 * i);
+    put(writer, bytes, sizeof bytes);
+}
+
+void record_put_bytes(RecordWriter *writer, const void *bytes, size_t size)
+{
+    record_put_number(writer, size);
+    put(writer, bytes, size);
+}
+
+void record_put_text(RecordWriter *writer, const char *text)
+{
+    record_put_bytes(writer, text, strlen(text) + 1);
+}
+
+bool record_close(RecordWriter *writer, Status *status)
+{
+    record_put_number(writer, writer->crc);
+    return output_close(&writer->output, status);
+}
+
+void *record_load(const char *path, size_t *size, Status *status)
+{
+    if (system_file_kind(path) == FILE_FOLDER || system_file_kind(path) == FILE_OTHER) {
+        status_set(status, 0, "%s is not an ordinary file", path);
+        return NULL;
+    }
+    FILE *file = fopen(path, "rb");
+    const long length = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    void *bytes = NULL;
+    if (length < 0 || fseek(file, 0, SEEK_SET) != 0)
+        status_set(status, 0, "cannot read %s: %s", path, strerror(errno));
+    else if ((bytes = array_new((size_t)length, 1, "bytes of a file", status)))
+        *size = fread(bytes, 1, (size_t)length, file); /* a short read fails the CRC */
+    if (file)
+        fclose(file);
+    return bytes;
+}
+
+static const unsigned char *take(RecordReader *reader, uint64_t size)
+{
+    const unsigned char *start = reader->at;
+    reader->damaged |= size > (uint64_t)(reader->end - start);
+    if (reader->damaged)
+        return NULL;
+    reader->at += size;
+    return start;
+}
+
+bool record_open(RecordReader *reader, const void *bytes, size_t size, const char *kind, Status *status)
+{
+    const unsigned char *start = bytes;
+    const size_t kind_size = strlen(kind);
+    if (size < kind_size + NUMBER_SIZE || memcmp(bytes, kind, kind_size) != 0)
+        return fail(status, "it does not begin with \"%.*s\"", (int)strcspn(kind, "\n"), kind);
+    RecordReader tail = {.at = start + size - NUMBER_SIZE, .end = start + size};
+    *reader = (RecordReader){.at = start + kind_size, .end = tail.at};
+    return record_get_number(&tail) == crc32_z(0, start, size - NUMBER_SIZE) ||
+           fail(status, "it is damaged or cut short");
+}
+
+uint64_t record_get_number(RecordReader *reader)
+{
+    const unsigned char *bytes = take(reader, NUMBER_SIZE);
+    uint64_t number = 0;
+    for (int i = 0; bytes && i < NUMBER_SIZE; i++)
+        number |= (uint64_t)bytes[i] << 8 * i;
+    return number;
+}
+
+const void *record_get_bytes(RecordReader *reader, size_t *size)
+{
+    const uint64_t length = record_get_number(reader);
+    const void *bytes = take(reader, length);
+    *size = bytes ? (size_t)length : 0;
+    return bytes ? bytes : "";
+}
+
+const char *record_get_text(RecordReader *reader)
+{
+    size_t size = 0;
+    const char *text = record_get_bytes(reader, &size);
+    reader->damaged |= size == 0 || memchr(text, '\0', size) != text + size - 1;
+    return reader->damaged ? "" : text;
+}

@@ -1,0 +1,297 @@
+#include "common/cl/inventory.h"
+#include "common/maths/maths.h"
+
+#include <CL/cl_ext.h>
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/array.h"
+
+enum { SMALLEST_GROUP_LIMIT = 32 };
+
+/* ---- Vendors ---- */
+
+static bool starts_with(const char *text, const char *start)
+{
+    for (; *start; text++, start++)
+        if (tolower((unsigned char)*text) != tolower((unsigned char)*start))
+            return false;
+    return true;
+}
+
+/* At the start of a word, so that "Corporation" does not mention ATI. */
+static bool mentions(const char *text, const char *word)
+{
+    for (const char *at = text; *at; at++)
+        if ((at == text || !isalpha((unsigned char)at[-1])) && starts_with(at, word))
+            return true;
+    return false;
+}
+
+/* Drivers, BOINC and people each have their own names for a vendor. */
+static DeviceVendor vendor_named(const char *name)
+{
+    static const struct {
+        const char *word;
+        DeviceVendor vendor;
+    } words[] = {
+        {"nvidia", VENDOR_NVIDIA}, {"amd", VENDOR_AMD},     {"advanced micro", VENDOR_AMD},
+        {"ati", VENDOR_AMD},       {"intel", VENDOR_INTEL}, {"apple", VENDOR_APPLE},
+    };
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (mentions(name, words[i].word))
+            return words[i].vendor;
+    return VENDOR_OTHER;
+}
+
+static bool is_made_by(const DeviceInfo *info, const char *name)
+{
+    const DeviceVendor vendor = vendor_named(name);
+    return vendor == VENDOR_OTHER ? mentions(info->vendor_name, name) : info->is_gpu && info->vendor == vendor;
+}
+
+/* ---- Queries. One that fails leaves zeros, which make the device unusable. ---- */
+
+enum { LONGEST_ANSWER = 1024 };
+
+static void copy_trimmed(char *to, size_t size, const char *text)
+{
+    text += strspn(text, " ");
+    size_t length = size_min(strlen(text), size - 1);
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    memcpy(to, text, length);
+    to[length] = '\0';
+}
+
+static void platform_text(const OpenCl *cl, cl_platform_id id, cl_platform_info what, char *to, size_t size)
+{
+    char text[LONGEST_ANSWER] = "";
+    cl->GetPlatformInfo(id, what, sizeof text - 1, text, NULL);
+    copy_trimmed(to, size, text);
+}
+
+static void device_text(const OpenCl *cl, cl_device_id id, cl_device_info what, char *to, size_t size)
+{
+    char text[LONGEST_ANSWER] = "";
+    cl->GetDeviceInfo(id, what, sizeof text - 1, text, NULL);
+    copy_trimmed(to, size, text);
+}
+
+#define QUERY(what, variable) cl->GetDeviceInfo(device->id, what, sizeof(variable), &(variable), NULL)
+
+static size_t query_group_limit(const OpenCl *cl, const SurveyDevice *device)
+{
+    size_t group = 0, dimensions[16] = {0}, limit = 1;
+    QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group);
+    QUERY(CL_DEVICE_MAX_WORK_ITEM_SIZES, dimensions);
+    while (limit <= size_min(group, dimensions[0]) / 2)
+        limit *= 2;
+    return limit;
+}
+
+static bool is_before_1_2(const char *version)
+{
+    return starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1");
+}
+
+static const char *find_problem(const OpenCl *cl, const SurveyDevice *device, cl_device_fp_config doubles)
+{
+    const cl_device_fp_config exact = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM;
+    cl_bool available = false, compiler = false, little_endian = false;
+    QUERY(CL_DEVICE_AVAILABLE, available);
+    QUERY(CL_DEVICE_COMPILER_AVAILABLE, compiler);
+    QUERY(CL_DEVICE_ENDIAN_LITTLE, little_endian);
+    if (!available)
+        return "the driver says that it is not available";
+    if (is_before_1_2(device->info.version))
+        return "its driver is older than OpenCL 1.2";
+    if (!doubles)
+        return "it has no double precision";
+    if ((doubles & exact) != exact)
+        return "its double precision is not IEEE 754";
+    if (!compiler)
+        return "its driver has no compiler";
+    if (!little_endian)
+        return "it is big-endian";
+    if (device->info.group_limit < SMALLEST_GROUP_LIMIT)
+        return "its work-groups hold fewer than 32 items";
+    return "";
+}
+
+static void query_device(const OpenCl *cl, const SurveyPlatform *platform, SurveyDevice *device)
+{
+    DeviceInfo *info = &device->info;
+    cl_device_type type = 0;
+    cl_device_fp_config doubles = 0;
+    cl_bool unified = false;
+    device_text(cl, device->id, CL_DEVICE_NAME, info->name, sizeof info->name);
+    device_text(cl, device->id, CL_DEVICE_VENDOR, info->vendor_name, sizeof info->vendor_name);
+    device_text(cl, device->id, CL_DRIVER_VERSION, info->driver, sizeof info->driver);
+    device_text(cl, device->id, CL_DEVICE_VERSION, info->version, sizeof info->version);
+    QUERY(CL_DEVICE_TYPE, type);
+    QUERY(CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
+    QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
+    QUERY(CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units);
+    QUERY(CL_DEVICE_MAX_CLOCK_FREQUENCY, info->megahertz);
+    QUERY(CL_DEVICE_GLOBAL_MEM_SIZE, info->memory);
+    QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->largest_buffer);
+    QUERY(CL_DEVICE_LOCAL_MEM_SIZE, info->local_memory);
+    info->vendor = vendor_named(info->vendor_name);
+    info->is_gpu = (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU); /* simulators claim to be both */
+    info->has_doubles = doubles != 0;
+    info->group_limit = query_group_limit(cl, device);
+    device->shares_host_memory = unified;
+
+    const bool doubles_are_optional = !doubles && mentions(platform->name, "rusticl");
+    snprintf(device->problem, sizeof device->problem, "%s%s", find_problem(cl, device, doubles),
+             doubles_are_optional ? " (Mesa may offer it with RUSTICL_FEATURES=fp64)" : "");
+}
+
+/* Keeps GPUs first, and otherwise the order of discovery. */
+static void insert_device(Survey *survey, const SurveyDevice *device)
+{
+    int place = survey->device_count++;
+    for (; place > 0 && device->info.is_gpu && !survey->devices[place - 1].info.is_gpu; place--)
+        survey->devices[place] = survey->devices[place - 1];
+    survey->devices[place] = *device;
+}
+
+/* A platform that fails is noted and passed over, since a left-over driver must not hide a working one. */
+static void add_platform(Survey *survey, cl_platform_id id)
+{
+    const OpenCl *cl = &survey->cl;
+    const int number = survey->platform_count++;
+    SurveyPlatform *platform = &survey->platforms[number];
+    platform_text(cl, id, CL_PLATFORM_NAME, platform->name, sizeof platform->name);
+    platform_text(cl, id, CL_PLATFORM_VENDOR, platform->vendor_name, sizeof platform->vendor_name);
+    platform_text(cl, id, CL_PLATFORM_VERSION, platform->version, sizeof platform->version);
+
+    cl_device_id ids[SURVEY_MAX_DEVICES];
+    cl_uint count = 0;
+    Status status = {0};
+    const cl_int code = cl->GetDeviceIDs(id, CL_DEVICE_TYPE_ALL, SURVEY_MAX_DEVICES, ids, &count);
+    if (code != CL_SUCCESS || count == 0) {
+        const bool none = code == CL_DEVICE_NOT_FOUND || opencl_ok(code, "clGetDeviceIDs", "it", &status);
+        copy_trimmed(platform->problem, sizeof platform->problem, none ? "it has no devices" : status.message);
+        return;
+    }
+    for (int i = 0, gpus = 0; i < (int)count && survey->device_count < SURVEY_MAX_DEVICES; i++) {
+        SurveyDevice device = {.platform_id = id, .id = ids[i], .platform = number, .index = i, .gpu_index = gpus};
+        query_device(cl, platform, &device);
+        gpus += device.info.is_gpu;
+        insert_device(survey, &device);
+    }
+}
+
+static bool add_platforms(Survey *survey, Status *status)
+{
+    cl_platform_id ids[SURVEY_MAX_PLATFORMS];
+    cl_uint count = 0;
+    const cl_int code = survey->cl.GetPlatformIDs(SURVEY_MAX_PLATFORMS, ids, &count);
+    if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && count == 0))
+        return fail(status, "no OpenCL platform is installed");
+    if (!opencl_ok(code, "clGetPlatformIDs", "the loader", status))
+        return false;
+    for (size_t i = 0; i < size_min(count, SURVEY_MAX_PLATFORMS); i++)
+        add_platform(survey, ids[i]);
+    return true;
+}
+
+Survey *survey_take(Status *status)
+{
+    Survey *survey = array_new(1, sizeof *survey, "list of devices", status);
+    const bool ok = survey && opencl_load(&survey->cl, status) && add_platforms(survey, status);
+    maths_restore_arithmetic(); /* that may have loaded part of a driver */
+    if (ok)
+        return survey;
+    free(survey);
+    return NULL;
+}
+
+/* ---- The choice ---- */
+
+bool choice_is_made(const DeviceChoice *choice)
+{
+    return choice->platform != DEVICE_ANY || choice->device != DEVICE_ANY || choice->vendor || choice->assigned;
+}
+
+bool survey_admits(const Survey *survey, const DeviceChoice *choice, const SurveyDevice *device)
+{
+    const SurveyPlatform *platform = &survey->platforms[device->platform];
+    const char *vendor = choice->vendor;
+    if (choice->platform != DEVICE_ANY)
+        return choice->platform == device->platform;
+    if (vendor)
+        return is_made_by(&device->info, vendor) || mentions(platform->vendor_name, vendor) ||
+               mentions(platform->name, vendor);
+    if (choice->assigned && choice->assigned_vendor && *choice->assigned_vendor)
+        return is_made_by(&device->info, choice->assigned_vendor);
+    return true;
+}
+
+static bool is_better(const SurveyDevice *a, const SurveyDevice *b)
+{
+    if (!*a->problem != !*b->problem)
+        return !*a->problem;
+    if (a->info.is_gpu != b->info.is_gpu)
+        return a->info.is_gpu;
+    if (a->shares_host_memory != b->shares_host_memory)
+        return b->shares_host_memory;
+    return (uint64_t)a->info.compute_units * a->info.megahertz > (uint64_t)b->info.compute_units * b->info.megahertz;
+}
+
+/* One card can appear under several drivers, such as ROCm and Mesa, of which perhaps only one is usable. */
+static const SurveyDevice *best_admitted(const Survey *survey, const DeviceChoice *choice, int gpu_index)
+{
+    const SurveyDevice *best = NULL;
+    for (const SurveyDevice *device = survey->devices; device < survey->devices + survey->device_count; device++) {
+        const bool fits = gpu_index == DEVICE_ANY || (device->info.is_gpu && device->gpu_index == gpu_index);
+        if (fits && survey_admits(survey, choice, device) && (!best || is_better(device, best)))
+            best = device;
+    }
+    return best;
+}
+
+static const SurveyDevice *numbered(const Survey *survey, const DeviceChoice *choice, int number)
+{
+    int place = 0;
+    for (const SurveyDevice *device = survey->devices; device < survey->devices + survey->device_count; device++)
+        if (survey_admits(survey, choice, device) &&
+            number == (choice->platform != DEVICE_ANY ? device->index : place++))
+            return device;
+    return NULL;
+}
+
+static void describe_absence(const DeviceChoice *choice, int number, Status *status)
+{
+    const char *vendor = choice->vendor ? choice->vendor : choice->assigned ? choice->assigned_vendor : NULL;
+    char which[16] = "", where[160] = "";
+    if (number != DEVICE_ANY)
+        snprintf(which, sizeof which, " %d", number);
+    if (choice->platform != DEVICE_ANY)
+        snprintf(where, sizeof where, " on platform %d", choice->platform);
+    else if (vendor && *vendor)
+        snprintf(where, sizeof where, " from the vendor '%s'", vendor);
+    status_set(status, 0, "there is no OpenCL device%s%s (see --list-devices)", which, where);
+}
+
+const SurveyDevice *survey_choose(const Survey *survey, const DeviceChoice *choice, Status *status)
+{
+    const SurveyDevice *device = NULL;
+    int number = choice->device;
+    if (choice->assigned && choice->assigned_index >= 0)
+        device = best_admitted(survey, choice, choice->assigned_index);
+    if (choice->assigned && choice->assigned_number >= 0)
+        number = choice->assigned_number;
+    if (!device)
+        device = number == DEVICE_ANY ? best_admitted(survey, choice, DEVICE_ANY) : numbered(survey, choice, number);
+
+    if (!device)
+        describe_absence(choice, number, status);
+    else if (*device->problem)
+        status_set(status, 0, "%s is not usable: %s", device->info.name, device->problem);
+    return device && !*device->problem ? device : NULL;
+}

@@ -1,0 +1,26 @@
+#include "common/cli/fit_options.h"
+
+#include "common/cli/shared.h"
+
+/* A whole fit may take less than the usual interval. */
+enum { CHECKPOINT_SECONDS = 10 };
+
+bool fit_complete_options(SharedOptions *shared, Status *status)
+{
+    FitOptions *fit = &shared->fit;
+
+    if (fit->method == FIT_NONE && (fit->vary.count > 0 || fit->evaluations > 0))
+        return fail(status, "--%s needs --fit local or --fit global", fit->vary.count > 0 ? "vary" : "fit-evaluations");
+    if (fit->output && fit->method == FIT_NONE && fit->scan.count == 0)
+        return fail(status, "--fit-output needs --fit or --scan");
+    if (!fit_is_wanted(fit))
+        return !fit->log || fail(status, "--fit-log needs --fit, --scan or --ensemble");
+    if (shared->estimate)
+        return fail(status, "--estimate describes a single evaluation: leave out --fit, --scan and --ensemble");
+    if (!fit->log)
+        fit->log = "fit-log.ecsv";
+    if (shared->checkpoint_interval == 0)
+        shared->checkpoint_interval = CHECKPOINT_SECONDS;
+    shared->progress = true;
+    return true;
+}

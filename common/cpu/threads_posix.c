@@ -1,0 +1,102 @@
+#define _GNU_SOURCE
+#include "common/cpu/threads.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct Thread {
+    pthread_t handle;
+    void (*run)(void *argument);
+    void *argument;
+};
+
+struct Monitor {
+    pthread_mutex_t mutex;
+    pthread_cond_t condition;
+};
+
+static void *thread_main(void *argument)
+{
+    Thread *thread = argument;
+    thread->run(thread->argument);
+    return NULL;
+}
+
+Thread *thread_start(void (*run)(void *argument), void *argument)
+{
+    Thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (Thread){.run = run, .argument = argument};
+
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    const int error = pthread_create(&thread->handle, NULL, thread_main, thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error) {
+        free(thread);
+        return NULL;
+    }
+    return thread;
+}
+
+void thread_join(Thread *thread)
+{
+    pthread_join(thread->handle, NULL);
+    free(thread);
+}
+
+void thread_yield(void)
+{
+    sched_yield();
+}
+
+unsigned thread_processors(void)
+{
+    cpu_set_t allowed;
+    const long count =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (unsigned)count : 1;
+}
+
+Monitor *monitor_new(void)
+{
+    Monitor *monitor = malloc(sizeof *monitor);
+    if (monitor)
+        *monitor = (Monitor){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    return monitor;
+}
+
+void monitor_free(Monitor *monitor)
+{
+    if (!monitor)
+        return;
+    pthread_cond_destroy(&monitor->condition);
+    pthread_mutex_destroy(&monitor->mutex);
+    free(monitor);
+}
+
+void monitor_enter(Monitor *monitor)
+{
+    pthread_mutex_lock(&monitor->mutex);
+}
+
+void monitor_leave(Monitor *monitor)
+{
+    pthread_mutex_unlock(&monitor->mutex);
+}
+
+void monitor_wait(Monitor *monitor)
+{
+    pthread_cond_wait(&monitor->condition, &monitor->mutex);
+}
+
+void monitor_wake_all(Monitor *monitor)
+{
+    pthread_cond_broadcast(&monitor->condition);
+}
