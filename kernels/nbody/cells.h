@@ -3,9 +3,9 @@
 #ifndef KERNELS_NBODY_CELLS_H
 #define KERNELS_NBODY_CELLS_H
 
-#include "kernels/nbody/curve.h"
+#include "kernels/nbody/fast/opening.h"
 #include "kernels/nbody/moments.h"
-#include "kernels/nbody/treatment.h"
+#include "kernels/nbody/morton.h"
 
 typedef struct {
     TreeRule rule;

@@ -2,7 +2,7 @@
 #ifndef KERNELS_NBODY_LEAPFROG_H
 #define KERNELS_NBODY_LEAPFROG_H
 
-#include "kernels/nbody/field.h"
+#include "kernels/nbody/field/field.h"
 #include "kernels/nbody/tree.h"
 
 typedef struct {

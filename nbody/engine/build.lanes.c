@@ -2,7 +2,7 @@
 #include <stdatomic.h>
 
 #include "kernels/nbody/cells.h"
-#include "kernels/nbody/fast.h"
+#include "kernels/nbody/fast/terms.h"
 #include "nbody/engine/tree.h"
 
 enum { TASK_TIERS = 5, TASK_BODIES = 1 << 2 * TASK_TIERS, NODE_TASK_BODIES = 256, WINDOW = LEVEL_MARGIN };

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "common/base/array.h"
-#include "kernels/nbody/fast.h"
+#include "kernels/nbody/fast/terms.h"
 #include "kernels/nbody/moments.h"
-#include "kernels/nbody/progress.h"
+#include "kernels/nbody/readback.h"
 #include "nbody/engine/outside.h"
 #include "nbody/engine/rule.h"
 #include "nbody/engine/tree.h"

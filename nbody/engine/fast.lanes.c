@@ -1,5 +1,5 @@
 /* Fast gravity on the host. Nodes are judged with a node in each lane, and summed with a body in each. */
-#include "kernels/nbody/tide.h"
+#include "kernels/nbody/fast/far_field.h"
 #include "nbody/engine/lanes.h"
 #include "nbody/engine/pullers.h"
 #include "nbody/engine/sieve.h"

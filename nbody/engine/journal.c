@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/array.h"
-#include "kernels/nbody/progress.h"
+#include "kernels/nbody/readback.h"
 
 Journal *journal_new(size_t count, Status *status)
 {

@@ -2,8 +2,8 @@
 #ifndef NBODY_ENGINE_LANES_H
 #define NBODY_ENGINE_LANES_H
 
-#include "kernels/nbody/single.h"
 #include "kernels/nbody/tree.h"
+#include "kernels/single.h"
 
 /* The positions from body `first` on. Lanes past `end` repeat the last body. */
 INLINE Real3 load_positions(const Point *points, uint32_t first, uint32_t end)

@@ -1,6 +1,6 @@
 #include "nbody/engine/rule.h"
 
-#include "kernels/nbody/fast.h"
+#include "kernels/nbody/fast/terms.h"
 #include "nbody/exit.h"
 
 /* Below this angle the reference's errors come near those of single precision. */

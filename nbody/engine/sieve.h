@@ -3,7 +3,7 @@
 #ifndef NBODY_ENGINE_SIEVE_H
 #define NBODY_ENGINE_SIEVE_H
 
-#include "kernels/nbody/single.h"
+#include "kernels/single.h"
 
 INLINE Ints ints_load(const void *from)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/array.h"
-#include "kernels/nbody/fast.h"
+#include "kernels/nbody/fast/terms.h"
 #include "kernels/nbody/moments.h"
 #include "kernels/real.h"
 #include "nbody/exit.h"

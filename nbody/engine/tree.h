@@ -5,7 +5,7 @@
 #include "common/base/profile.h"
 #include "common/cpu/isa.h"
 #include "common/cpu/pool.h"
-#include "kernels/nbody/curve.h"
+#include "kernels/nbody/morton.h"
 #include "nbody/body.h"
 #include "nbody/gravity.h"
 

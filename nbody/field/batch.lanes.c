@@ -1,6 +1,6 @@
 #include "nbody/field/batch.h"
 
-#include "kernels/nbody/field.h"
+#include "kernels/nbody/field/field.h"
 
 static void sample(const Field *field, FieldInstant now, const Points *at, size_t count, Points *acceleration,
                    double *density)

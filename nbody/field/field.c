@@ -4,7 +4,7 @@
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
-#include "kernels/nbody/field.h"
+#include "kernels/nbody/field/field.h"
 #include "nbody/field/tabulator.h"
 
 _Static_assert(FIELD_PARTS == SLOT_COUNT, "the model has a part for each slot");

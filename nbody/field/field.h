@@ -1,8 +1,8 @@
-/* A potential made ready for evaluation. Engines hand `model` and `tables` to kernels/nbody/field.h. */
+/* A potential made ready for evaluation. Engines hand `model` and `tables` to kernels/nbody/field/field.h. */
 #ifndef NBODY_FIELD_FIELD_H
 #define NBODY_FIELD_FIELD_H
 
-#include "kernels/nbody/field_model.h"
+#include "kernels/nbody/field/model.h"
 #include "nbody/field/potential.h"
 
 typedef struct Field Field;

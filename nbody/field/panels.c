@@ -1,7 +1,7 @@
 #include "nbody/field/panels.h"
 
 #include "common/maths/maths.h"
-#include "kernels/nbody/field_tabulated.h"
+#include "kernels/nbody/field/tabulated.h"
 
 Panels panels_covering(double first_width, double reach, int terms)
 {

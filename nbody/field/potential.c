@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/maths/maths.h"
-#include "kernels/nbody/field_model.h"
+#include "kernels/nbody/field/model.h"
 
 const char *const parameter_names[PARAMETER_COUNT] = {
     [PARAMETER_MASS] = "mass",

@@ -1,10 +1,10 @@
-/* Making the tables that kernels/nbody/field_tabulated.h reads. They are for M = a = 1, so they depend only on the
+/* Making the tables that kernels/nbody/field/tabulated.h reads. They are for M = a = 1, so they depend only on the
  * disk's `aspect`: its height over its length. */
 #ifndef NBODY_FIELD_TABULATOR_H
 #define NBODY_FIELD_TABULATOR_H
 
 #include "common/base/status.h"
-#include "kernels/nbody/field_tabulated.h"
+#include "kernels/nbody/field/tabulated.h"
 
 typedef struct Tabulator Tabulator;
 

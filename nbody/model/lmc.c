@@ -1,7 +1,7 @@
 #include "nbody/model/lmc.h"
 
 #include "common/maths/maths.h"
-#include "kernels/nbody/field.h"
+#include "kernels/nbody/field/field.h"
 #include "nbody/field/batch.h"
 
 #define FRICTION_MIN_SPEED 0x1p-8

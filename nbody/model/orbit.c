@@ -6,7 +6,7 @@
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
-#include "kernels/nbody/field.h"
+#include "kernels/nbody/field/field.h"
 
 #define PRINTED_SUN_DISTANCE 8.0 /* whatever the context says */
 #define STEPS_PER_FRAME 10.0

@@ -1,6 +1,6 @@
 /* Fast gravity. A work-group is a team: each work-item judges one node of a round, then sums for one body. */
-#include "kernels/nbody/progress.h"
-#include "kernels/nbody/tide.h"
+#include "kernels/nbody/fast/far_field.h"
+#include "kernels/nbody/readback.h"
 
 __kernel void make_broods(__global const Node *nodes, __global const Tensor *tensors, __global Brood *broods,
                           TreeRule rule)

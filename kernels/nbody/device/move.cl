@@ -1,6 +1,6 @@
 /* Kicks and drifts, and the copy of the bodies that the host reads. */
 #include "kernels/nbody/leapfrog.h"
-#include "kernels/nbody/progress.h"
+#include "kernels/nbody/readback.h"
 
 /* Ends one step and begins the next, or does only one of the two. To end a step is to add the outside forces to
  * the self-gravity in `accelerations`, and to kick. `moved_*` are the same buffers as the bodies' without a tree. */

@@ -1,5 +1,5 @@
 /* Self-gravity in double precision. */
-#include "kernels/nbody/progress.h"
+#include "kernels/nbody/readback.h"
 #include "kernels/nbody/walk.h"
 
 #if defined(NVIDIA_WARPS)

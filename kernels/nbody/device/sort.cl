@@ -1,7 +1,7 @@
 /* A merge sort in which every key finds its own place by counting those before it. That is more comparisons than
  * other sorts make, but few launches and no waiting between work-items. */
-#include "kernels/nbody/curve.h"
-#include "kernels/nbody/progress.h"
+#include "kernels/nbody/morton.h"
+#include "kernels/nbody/readback.h"
 
 INLINE Curve curve_of(__global const Point *points, __global const Motion *motions, __global const Progress *progress,
                       TreeRule rule)

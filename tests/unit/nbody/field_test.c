@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "common/maths/maths.h"
-#include "kernels/nbody/field_caustic.h"
+#include "kernels/nbody/field/caustic.h"
 #include "tests/unit/nbody/field_examples.h"
 
 static const Vec3 places[] = {{0.3, -0.2, 0.25}, {1.7, 2.1, -0.9}, {-8.2, 0.6, 1.3}, {5.0, -7.0, -6.0},

@@ -1,6 +1,6 @@
 /* The order of bodies along the tree's (Morton) curve. It is total, so every sort gives the same result. */
-#ifndef KERNELS_NBODY_CURVE_H
-#define KERNELS_NBODY_CURVE_H
+#ifndef KERNELS_NBODY_MORTON_H
+#define KERNELS_NBODY_MORTON_H
 
 #include "kernels/nbody/tree.h"
 #include "kernels/real.h"

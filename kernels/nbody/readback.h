@@ -1,6 +1,6 @@
 /* What a device tells the host about a run. */
-#ifndef KERNELS_NBODY_PROGRESS_H
-#define KERNELS_NBODY_PROGRESS_H
+#ifndef KERNELS_NBODY_READBACK_H
+#define KERNELS_NBODY_READBACK_H
 
 #include "kernels/vec3.h"
 

@@ -1,11 +1,11 @@
 /* The pull of the Milky Way and of the LMC, in every dialect. nbody/field/field.h prepares the arguments. */
-#ifndef KERNELS_NBODY_FIELD_H
-#define KERNELS_NBODY_FIELD_H
+#ifndef KERNELS_NBODY_FIELD_FIELD_H
+#define KERNELS_NBODY_FIELD_FIELD_H
 
-#include "kernels/nbody/field_caustic.h"
-#include "kernels/nbody/field_disks.h"
-#include "kernels/nbody/field_spheres.h"
-#include "kernels/nbody/field_tabulated.h"
+#include "kernels/nbody/field/caustic.h"
+#include "kernels/nbody/field/disks.h"
+#include "kernels/nbody/field/spheres.h"
+#include "kernels/nbody/field/tabulated.h"
 
 INLINE FieldSample field_part_sample(GLOBAL const FieldPart *part, GLOBAL const double *tables, FieldInstant now,
                                      Real3 at)

@@ -1,5 +1,5 @@
 /* The far field of fast gravity, against the pull that it stands for. */
-#include "kernels/nbody/tide.h"
+#include "kernels/nbody/fast/far_field.h"
 
 #include "common/base/array.h"
 #include "tests/support/suite.h"

@@ -2,7 +2,7 @@
 #ifndef KERNELS_NBODY_FIELD_DISKS_H
 #define KERNELS_NBODY_FIELD_DISKS_H
 
-#include "kernels/nbody/field_model.h"
+#include "kernels/nbody/field/model.h"
 
 /* Phi = -M/sqrt(R^2 + (a + sqrt(z^2 + b^2))^2) (Miyamoto & Nagai 1975). */
 INLINE FieldSample miyamoto_nagai_sample(GLOBAL const FieldPart *part, Real3 at)

@@ -2,7 +2,7 @@
 #ifndef KERNELS_NBODY_FIELD_CAUSTIC_H
 #define KERNELS_NBODY_FIELD_CAUSTIC_H
 
-#include "kernels/nbody/field_model.h"
+#include "kernels/nbody/field/model.h"
 
 typedef struct {
     double radius, width, strength;

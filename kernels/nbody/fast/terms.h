@@ -6,10 +6,10 @@
  * quadrupoles, or to the tide (tide.h). After every ROUNDS_PER_SUM rounds, and at the end, the two sums are added to
  * a total in doubles. Each place in a round keeps a tide of its own; at the end they are added up, from the first,
  * and their pull goes into the total. */
-#ifndef KERNELS_NBODY_FAST_H
-#define KERNELS_NBODY_FAST_H
+#ifndef KERNELS_NBODY_FAST_TERMS_H
+#define KERNELS_NBODY_FAST_TERMS_H
 
-#include "kernels/nbody/treatment.h"
+#include "kernels/nbody/fast/opening.h"
 
 /* A cell far smaller than the softening length is never opened, and the root is at most WIDEST_FAST_ROOT of those.
  * So a walk goes at most 52 levels down, and each adds at most 7 nodes to a stack that is past STACK_EASE. */

@@ -3,7 +3,7 @@
 #define KERNELS_NBODY_FIELD_SPHERES_H
 
 #include "kernels/elementary.h"
-#include "kernels/nbody/field_model.h"
+#include "kernels/nbody/field/model.h"
 
 /* ln(1 + x), with what rounding took from a small x put back. */
 INLINE Real field_log1p(Real x)

@@ -1,9 +1,9 @@
 /* What a team of bodies decides about a node in fast gravity. docs/gravity.md has the reasoning. */
-#ifndef KERNELS_NBODY_TREATMENT_H
-#define KERNELS_NBODY_TREATMENT_H
+#ifndef KERNELS_NBODY_FAST_OPENING_H
+#define KERNELS_NBODY_FAST_OPENING_H
 
-#include "kernels/nbody/single.h"
 #include "kernels/nbody/tree.h"
+#include "kernels/single.h"
 
 enum { TEAM = 32 };
 

@@ -1,7 +1,7 @@
 /* Single is to float what Real (kernels/real.h) is to double. There is no quotient or root, since OpenCL does
  * not round those exactly in single precision. */
-#ifndef KERNELS_NBODY_SINGLE_H
-#define KERNELS_NBODY_SINGLE_H
+#ifndef KERNELS_SINGLE_H
+#define KERNELS_SINGLE_H
 
 #include "kernels/real.h"
 

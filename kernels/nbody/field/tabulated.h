@@ -4,7 +4,7 @@
 #define KERNELS_NBODY_FIELD_TABULATED_H
 
 #include "kernels/elementary.h"
-#include "kernels/nbody/field_model.h"
+#include "kernels/nbody/field/model.h"
 
 #define MULTIPOLES 5 /* of degrees 0, 2, 4, 6 and 8 */
 

@@ -1,9 +1,9 @@
 /* The far field of fast gravity: a pull and its gradient at the middle of a team. A node that is added here costs
  * one term, where it would otherwise cost one for every body. */
-#ifndef KERNELS_NBODY_TIDE_H
-#define KERNELS_NBODY_TIDE_H
+#ifndef KERNELS_NBODY_FAST_FAR_FIELD_H
+#define KERNELS_NBODY_FAST_FAR_FIELD_H
 
-#include "kernels/nbody/fast.h"
+#include "kernels/nbody/fast/terms.h"
 
 typedef struct {
     float least, most;
