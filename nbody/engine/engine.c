@@ -6,10 +6,10 @@
 #include "common/backend/backend.h"
 #include "common/base/array.h"
 #include "common/base/system.h"
-#include "nbody/engine/audit.h"
 #include "nbody/engine/cost.h"
-#include "nbody/engine/journal.h"
-#include "nbody/engine/trial.h"
+#include "nbody/engine/opencl/audit.h"
+#include "nbody/engine/opencl/journal.h"
+#include "nbody/engine/self_test.h"
 #include "nbody/exit.h"
 
 /* Besides when its journal is full, a device is audited after this long, or this many times what an audit takes. */

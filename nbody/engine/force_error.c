@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "common/base/array.h"
-#include "nbody/engine/cpu.h"
-#include "nbody/engine/pullers.h"
+#include "nbody/engine/cpu/cpu.h"
+#include "nbody/engine/cpu/pullers.h"
 
 enum { MOST_SAMPLED = 8192 };
 

@@ -1,6 +1,6 @@
 #include "nbody/engine/outside.h"
 
-#include "nbody/engine/lanes.h"
+#include "nbody/engine/cpu/lanes.h"
 #include "nbody/field/field.h"
 
 static void add_to_bodies(const Outside *outside, const Field *field, const Point *points, uint32_t count,

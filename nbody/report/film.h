@@ -4,8 +4,8 @@
 #define NBODY_REPORT_FILM_H
 
 #include "common/checkpoint/checkpoint.h"
-#include "nbody/context.h"
 #include "nbody/report/remnant.h"
+#include "nbody/workunit/context.h"
 
 enum { FILM_INTERVALS = 60, FILM_SAMPLE = 3000 };
 

@@ -4,7 +4,7 @@
 
 #include "common/driver/driver.h"
 #include "nbody/run/options.h"
-#include "nbody/run/simulation.h"
+#include "nbody/simulation/simulation.h"
 
 typedef struct {
     Driver *driver;

@@ -1,6 +1,6 @@
 #include "nbody/run/options.h"
 
-#include "nbody/run/setup.h"
+#include "nbody/simulation/setup.h"
 
 #define AT(member) offsetof(NbodyOptions, member)
 

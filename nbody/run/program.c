@@ -4,13 +4,13 @@
 #include "common/base/log.h"
 #include "nbody/engine/cost.h"
 #include "nbody/engine/force_error.h"
-#include "nbody/engine/trial.h"
+#include "nbody/engine/self_test.h"
 #include "nbody/exit.h"
-#include "nbody/fit/fit.h"
 #include "nbody/format/histogram.h"
 #include "nbody/report/report.h"
+#include "nbody/run/fit.h"
 #include "nbody/run/job.h"
-#include "nbody/run/tags.h"
+#include "nbody/simulation/tags.h"
 
 static bool load_histogram(Histogram *histogram, const char *path, Digest *digest, Status *status)
 {

@@ -2,7 +2,7 @@
 #ifndef NBODY_SCORE_COMPARE_H
 #define NBODY_SCORE_COMPARE_H
 
-#include "nbody/score/emd.h"
+#include "nbody/score/emd/emd.h"
 #include "nbody/score/score.h"
 
 /* `emd` was made for `data`; other methods than SHAPE_EMD need none. */

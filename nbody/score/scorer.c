@@ -4,7 +4,7 @@
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
-#include "nbody/score/binner.h"
+#include "nbody/score/binning/binner.h"
 #include "nbody/score/compare.h"
 
 /* A state with a smaller share of all bodies on the grid gets the worst score. */

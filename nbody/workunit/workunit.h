@@ -6,9 +6,9 @@
 #include "common/lua/options.h"
 #include "common/maths/digest.h"
 #include "common/text/text.h"
-#include "nbody/context.h"
 #include "nbody/engine/engine.h"
 #include "nbody/model/lmc.h"
+#include "nbody/workunit/context.h"
 
 typedef struct {
     const Text *script; /* its name is taken for its path: body files may lie beside it */

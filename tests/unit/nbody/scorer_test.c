@@ -4,7 +4,7 @@
 
 #include "common/base/array.h"
 #include "common/maths/random.h"
-#include "nbody/score/clip.h"
+#include "nbody/score/binning/clip.h"
 #include "nbody/score/observe.h"
 #include "tests/support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "nbody/score/transport.h"
+#include "nbody/score/emd/transport.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 
 #include "common/base/array.h"
 #include "common/maths/random.h"
-#include "nbody/engine/cpu.h"
+#include "nbody/engine/cpu/cpu.h"
 #include "tests/support/suite.h"
 
 /* Each body lies beside an earlier one, by up to `octaves` halvings of a unit. Every seventh has no mass. */

@@ -1,0 +1,221 @@
+#include "nbody/engine/cpu/cpu.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "common/base/array.h"
+#include "common/base/system.h"
+#include "nbody/engine/cpu/pullers.h"
+#include "nbody/engine/outside.h"
+#include "nbody/engine/rule.h"
+#include "nbody/exit.h"
+
+enum { MOVE_TASK_BODIES = 1024 };
+
+struct CpuMover {
+    EngineSetup setup;
+    Processors on;
+    const Puller *puller;
+    Tree tree;
+    Vec3 *accelerations; /* in the sorted order */
+    bool incest;
+};
+
+/* What the tasks of one parallel loop share. */
+typedef struct {
+    CpuMover *cpu;
+    Kick kick;
+    Outside outside;
+    atomic_uint doublings;
+    atomic_bool runaway, incest, failed;
+    Status *status; /* written by the one task that sets `failed` */
+} Pass;
+
+static const Puller *puller_for(const Tree *tree, Isa isa)
+{
+    if (tree_is_direct(tree))
+        return LANES_PICK(direct_puller, isa);
+    return tree->rule.opening == OPEN_FAST ? LANES_PICK(fast_puller, isa) : LANES_PICK(reference_puller, isa);
+}
+
+CpuMover *cpu_open(const EngineSetup *setup, Processors processors, Status *status)
+{
+    CpuMover *cpu = array_new(1, sizeof *cpu, "engine", status);
+    if (!cpu)
+        return NULL;
+    *cpu = (CpuMover){.setup = *setup, .on = processors};
+    cpu->accelerations = array_new(setup->count, sizeof(Vec3), "accelerations", status);
+    if (cpu->accelerations && tree_allocate(&cpu->tree, setup->count, &setup->gravity, status))
+        return cpu;
+    fail_as(status, NBODY_EXIT_TREE);
+    cpu_close(cpu);
+    return NULL;
+}
+
+void cpu_close(CpuMover *cpu)
+{
+    if (!cpu)
+        return;
+    tree_free(&cpu->tree);
+    free(cpu->accelerations);
+    free(cpu);
+}
+
+static void note_reach(Pass *pass, size_t first, size_t end)
+{
+    const Tree *tree = &pass->cpu->tree;
+    uint32_t doublings = 0;
+    if (!tree_measure(tree->unsorted_points + first, end - first, tree->rule.base_side, &doublings))
+        pass->runaway = true;
+    for (unsigned most = pass->doublings; most < doublings;)
+        atomic_compare_exchange_weak(&pass->doublings, &most, doublings);
+}
+
+static void kick_and_drift(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    Pass *pass = context;
+    const Tree tree = pass->cpu->tree;
+    const Vec3 *accelerations = pass->cpu->accelerations;
+    const Kick kick = pass->kick;
+    for (size_t i = first; i < end; i++) {
+        const Vec3 velocity = kicked(tree.motions[i].velocity, accelerations[i], kick);
+        tree.unsorted_motions[i] = (Motion){.velocity = velocity, .origin = tree.motions[i].origin};
+        tree.unsorted_points[i] = (Point){drifted(tree.points[i].at, velocity, kick), tree.points[i].mass};
+    }
+    note_reach(pass, first, end);
+}
+
+/* After a pass that has noted how far the bodies reach. */
+static bool rebuild(CpuMover *cpu, const Pass *pass, Status *status)
+{
+    Tree *tree = &cpu->tree;
+    if (tree_is_direct(tree))
+        return true;
+    if (pass->runaway)
+        return tree_check_fault(FAULT_RUNAWAY, status);
+    const double needed = root_side(tree->rule.base_side, pass->doublings);
+    tree->side = needed > tree->side ? needed : tree->side;
+
+    double mark = system_seconds();
+    LANES_PICK(tree_sorter, cpu->on.isa)->sort(tree, cpu->on.pool);
+    mark = profile_phase(cpu->on.profile, "sort", mark);
+    const uint32_t fault = LANES_PICK(tree_builder, cpu->on.isa)->build(tree, cpu->on.pool);
+    profile_phase(cpu->on.profile, "tree", mark);
+    return tree_check_fault(fault, status);
+}
+
+/* Returns whether it met incest. */
+static bool accelerate_run(const CpuMover *cpu, const Outside *outside, size_t first, size_t end, Vec3 *accelerations)
+{
+    const bool incest = cpu->puller->pull(&cpu->tree, (uint32_t)first, (uint32_t)end, accelerations);
+    LANES_PICK(outside_adder, cpu->on.isa)
+        ->add(outside, cpu->setup.field, cpu->tree.points + first, (uint32_t)(end - first), accelerations);
+    return incest;
+}
+
+static bool add_host_field(const CpuMover *cpu, size_t first, size_t end, unsigned worker, Status *status)
+{
+    const HostField field = cpu->setup.host_field;
+    Vec3 at[PULL_RUN], added[PULL_RUN];
+    for (size_t i = first; i < end; i++)
+        at[i - first] = cpu->tree.points[i].at;
+    if (!field.accelerate(field.context, worker, at, end - first, added, status))
+        return fail_as(status, NBODY_EXIT_LUA_POTENTIAL);
+    for (size_t i = first; i < end; i++)
+        cpu->accelerations[i] = vec3_add(cpu->accelerations[i], added[i - first]);
+    return true;
+}
+
+static void accelerate_and_kick(void *context, size_t first, size_t end, unsigned worker)
+{
+    Pass *pass = context;
+    const CpuMover *cpu = pass->cpu;
+    if (pass->failed)
+        return;
+    if (accelerate_run(cpu, &pass->outside, first, end, cpu->accelerations + first))
+        pass->incest = true;
+
+    Status status = {0};
+    const bool ok = pulse_beat(cpu->setup.pulse, &status) &&
+                    (!cpu->setup.host_field.accelerate || add_host_field(cpu, first, end, worker, &status));
+    if (!ok && !atomic_exchange(&pass->failed, true))
+        *pass->status = status;
+    for (size_t i = first; i < end; i++)
+        cpu->tree.motions[i].velocity = kicked(cpu->tree.motions[i].velocity, cpu->accelerations[i], pass->kick);
+}
+
+static bool finish_step(CpuMover *cpu, Surroundings now, Kick kick, Status *status)
+{
+    const double mark = system_seconds();
+    Pass pass = {.cpu = cpu, .kick = kick, .outside = outside_at(&cpu->setup, now), .status = status};
+    pool_for(cpu->on.pool, cpu->setup.count, PULL_RUN, accelerate_and_kick, &pass);
+    profile_phase(cpu->on.profile, "forces", mark);
+    cpu->incest |= pass.incest;
+    return !pass.failed && (!pass.incest || cpu->setup.gravity.allow_incest || tree_fail_incest(status));
+}
+
+bool cpu_prepare(CpuMover *cpu, const Body *bodies, EngineState state, Status *status)
+{
+    Tree *tree = &cpu->tree;
+    if (!tree_rule_for(&tree->rule, &cpu->setup.gravity, bodies, cpu->setup.count, state.root_side, status))
+        return false;
+    tree->side = tree->rule.base_side;
+    cpu->puller = puller_for(tree, cpu->on.isa);
+    cpu->incest = state.incest;
+    tree_marshal(bodies, cpu->setup.count, tree->unsorted_points, tree->unsorted_motions);
+    Pass pass = {.cpu = cpu};
+    note_reach(&pass, 0, cpu->setup.count);
+    return rebuild(cpu, &pass, status);
+}
+
+bool cpu_load(CpuMover *cpu, const Body *bodies, EngineState state, Surroundings now, Status *status)
+{
+    return cpu_prepare(cpu, bodies, state, status) && finish_step(cpu, now, (Kick){.duration = 0.0}, status);
+}
+
+bool cpu_step(CpuMover *cpu, const Step *step, Status *status)
+{
+    const double mark = system_seconds();
+    Pass pass = {.cpu = cpu, .kick = {step->frame_before, step->duration}};
+    pool_for(cpu->on.pool, cpu->setup.count, MOVE_TASK_BODIES, kick_and_drift, &pass);
+    profile_phase(cpu->on.profile, "drift", mark);
+    return rebuild(cpu, &pass, status) &&
+           finish_step(cpu, step->after, (Kick){step->frame_after, step->duration}, status);
+}
+
+typedef struct {
+    const Tree *tree;
+    Body *bodies;
+} Export;
+
+static void export_some(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    const Export *export = context;
+    for (size_t i = first; i < end; i++) {
+        Body *body = &export->bodies[export->tree->motions[i].origin];
+        body->position = export->tree->points[i].at;
+        body->velocity = export->tree->motions[i].velocity;
+    }
+}
+
+void cpu_read(const CpuMover *cpu, Body *bodies, EngineState *state)
+{
+    Export export = {&cpu->tree, bodies};
+    pool_for(cpu->on.pool, cpu->setup.count, 4 * (size_t)MOVE_TASK_BODIES, export_some, &export);
+    *state = (EngineState){cpu->tree.side, cpu->incest};
+}
+
+const Tree *cpu_tree(const CpuMover *cpu)
+{
+    return &cpu->tree;
+}
+
+size_t cpu_sample(const CpuMover *cpu, size_t first, Surroundings now, Vec3 *accelerations)
+{
+    const Outside outside = outside_at(&cpu->setup, now);
+    const size_t end = size_min(first + PULL_RUN, cpu->setup.count);
+    accelerate_run(cpu, &outside, first, end, accelerations);
+    return end - first;
+}

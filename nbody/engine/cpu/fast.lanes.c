@@ -1,0 +1,336 @@
+/* Fast gravity on the host. Nodes are judged with a node in each lane, and summed with a body in each. */
+#include "kernels/nbody/fast/far_field.h"
+#include "nbody/engine/cpu/compress.h"
+#include "nbody/engine/cpu/lanes.h"
+#include "nbody/engine/cpu/pullers.h"
+
+enum {
+    VECTORS = TEAM / SINGLE_LANES,
+    PARTS = SINGLE_LANES / LANES, /* the Reals that make a Single */
+    LIST_SIZE = ROUNDS_PER_SUM * TEAM,
+    LOOK_AHEAD = 2, /* how far past its end a list is read */
+};
+
+/* A value for each node that has been judged since the last sum. A round starts a new vector. */
+typedef union {
+    float each[LIST_SIZE];
+    Single vectors[LIST_SIZE / SINGLE_LANES];
+} Column;
+
+/* Places in the columns. */
+typedef struct {
+    uint32_t count, places[LIST_SIZE + SINGLE_LANES + LOOK_AHEAD];
+} List;
+
+typedef struct {
+    Column x, y, z, mass;
+    uint32_t nodes[LIST_SIZE];
+    uint32_t vectors;
+    List monopoles, quadrupoles;
+} Judged;
+
+/* A value for each body of a team, or for each node of a round. */
+typedef union {
+    float each[TEAM];
+    Single vectors[VECTORS];
+} Row;
+
+typedef struct {
+    const Tree *tree;
+    FastUnits units;
+    uint32_t first;
+    Vec3 origin;
+    Row x, y, z;
+    Hull hull;
+    Tide tides[VECTORS];
+    struct {
+        double x[TEAM], y[TEAM], z[TEAM];
+    } totals;
+
+    uint32_t stacked, nodes[STACK_SIZE + TEAM];
+    int32_t pulls[STACK_SIZE + TEAM];
+    Judged judged;
+} Team;
+
+typedef struct {
+    uint32_t size, vectors;
+    Row radii2, q;
+    Single bulks[VECTORS], skips[VECTORS]; /* whole numbers' patterns */
+    Row middle_q, far_masses;              /* 0 for a node that is not for the tide */
+    uint32_t opened_count, opened[TEAM + SINGLE_LANES];
+    int32_t opened_pulls[TEAM + SINGLE_LANES];
+} Round;
+
+INLINE Single3 offsets_from_origin(const Team *team, const Real3 at[PARTS])
+{
+    Real x[PARTS], y[PARTS], z[PARTS];
+    for (size_t i = 0; i < PARTS; i++) {
+        x[i] = fast_length(at[i].x - team->origin.x, team->units);
+        y[i] = fast_length(at[i].y - team->origin.y, team->units);
+        z[i] = fast_length(at[i].z - team->origin.z, team->units);
+    }
+    return single3(single_from_reals(x), single_from_reals(y), single_from_reals(z));
+}
+
+/* Lanes past the round's end get whatever nodes were on the stack before. */
+INLINE void fetch_round(Team *team, Round *round)
+{
+    const Node *nodes = team->tree->nodes;
+    Judged *judged = &team->judged;
+    const uint32_t *numbers = team->nodes + team->stacked;
+    for (size_t v = 0, to = judged->vectors; v < round->vectors; v++, to++, numbers += SINGLE_LANES) {
+        Real3 centres[PARTS];
+        Real extents[PARTS], links[PARTS], masses[PARTS];
+        for (size_t i = 0; i < PARTS; i++) {
+            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.x), &centres[i].x, &centres[i].y);
+            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.z), &centres[i].z, &extents[i]);
+            load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, child), &links[i], &masses[i]);
+            masses[i] *= team->units.mass;
+        }
+        split_pairs(extents, &round->radii2.vectors[v], &round->bulks[v]);
+        Single children;
+        split_pairs(links, &children, &round->skips[v]);
+        const Single3 at = offsets_from_origin(team, centres);
+        judged->x.vectors[to] = at.x;
+        judged->y.vectors[to] = at.y;
+        judged->z.vectors[to] = at.z;
+        judged->mass.vectors[to] = single_from_reals(masses);
+    }
+}
+
+INLINE Single3 positions_in(const Judged *judged, size_t vector)
+{
+    return single3(judged->x.vectors[vector], judged->y.vectors[vector], judged->z.vectors[vector]);
+}
+
+/* The least softened squared distance from each node to a body of the team, and that to its middle. */
+INLINE void measure_round(const Team *team, Round *round)
+{
+    const Judged *judged = &team->judged;
+    const Single eps2 = single_of(team->units.eps2);
+    for (size_t v = 0, from = judged->vectors; v < round->vectors; v++, from++) {
+        const Single3 at = positions_in(judged, from);
+        Single nearest = single_of(INFINITY);
+#pragma GCC unroll 8
+        for (size_t body = 0; body < TEAM; body++) {
+            const Single3 d = single3(at.x - team->x.each[body], at.y - team->y.each[body], at.z - team->z.each[body]);
+            nearest = single_min(nearest, single3_dot(d, d, eps2));
+        }
+        round->q.vectors[v] = nearest;
+        const Single3 d = offset_from_middle(team->hull, at);
+        round->middle_q.vectors[v] = single3_dot(d, d, eps2);
+    }
+}
+
+INLINE void list_add(List *list, Ints keep, Ints places)
+{
+    const Sieve sieve = sieve_of(keep);
+    const uint32_t count = list->count;
+    sieve_store(list->places + count, sieve, places);
+    list->count = count + sieve.count;
+}
+
+INLINE void judge_round(Team *team, Round *round)
+{
+    const FastUnits units = team->units;
+    Judged *judged = &team->judged;
+    uint32_t opened = 0;
+    for (uint32_t v = 0, from = judged->vectors; v < round->vectors; v++, from++) {
+        const uint32_t first = v * SINGLE_LANES, place = from * SINGLE_LANES;
+        const Ints numbers = ints_load(team->nodes + team->stacked + first);
+        const Sighting node = {.mass = judged->mass.vectors[from],
+                               .b2 = round->radii2.vectors[v],
+                               .bulk = single_ints(round->bulks[v]),
+                               .end = (single_ints(round->skips[v]) >> 1) - (int32_t)team->first,
+                               .q = round->q.vectors[v],
+                               .pull = ints_load(team->pulls + team->stacked + first)};
+        const Ints treatments = treatment_of(units, node);
+
+        const Ints in_round = lane_numbers() + (int32_t)first - (int32_t)round->size; /* holds where negative */
+        const Ints monopoles = (in_round & (treatments - AS_QUADRUPOLE)) >> 31;
+        const Ints far = monopoles & is_far(units, team->hull, node, round->middle_q.vectors[v]);
+        const Ints places = lane_numbers() + (int32_t)place;
+        ints_store(&round->far_masses.vectors[v], single_ints(node.mass) & far);
+        ints_store(judged->nodes + place, numbers);
+        list_add(&judged->monopoles, monopoles & ~far, places);
+        list_add(&judged->quadrupoles, in_round & -(treatments & AS_QUADRUPOLE), places);
+        const Sieve sieve = sieve_of(in_round & -(treatments & AS_CHILDREN));
+        sieve_store(round->opened + opened, sieve, numbers);
+        sieve_store(round->opened_pulls + opened, sieve, inherited_pull(node));
+        opened += sieve.count;
+    }
+    round->opened_count = opened;
+}
+
+INLINE void add_to_tides(Team *team, const Round *round)
+{
+    for (size_t v = 0; v < round->vectors; v++)
+        add_to_tide(&team->tides[v],
+                    offset_from_middle(team->hull, positions_in(&team->judged, team->judged.vectors + v)),
+                    round->middle_q.vectors[v], round->far_masses.vectors[v]);
+}
+
+INLINE void stack_children(Team *team, const Round *round)
+{
+    const Brood *broods = team->tree->broods;
+    size_t stacked = team->stacked;
+    for (size_t k = 0; k < round->opened_count; k++) {
+        const Brood *brood = &broods[round->opened[k] / 2];
+        const int32_t pull = round->opened_pulls[k];
+        int32_t *pulls = team->pulls + stacked;
+        memcpy(team->nodes + stacked, brood->child, sizeof brood->child);
+        for (size_t i = 0; i < 8; i++)
+            pulls[i] = pull;
+        stacked += brood->quadrupole.children;
+    }
+    team->stacked = (uint32_t)stacked;
+}
+
+INLINE Single3 offset_of(const Judged *judged, size_t place, Single3 at)
+{
+    return offset_to((Monopole){judged->x.each[place], judged->y.each[place], judged->z.each[place], 0.0F}, at);
+}
+
+INLINE Single softened_square(const Judged *judged, size_t place, Single3 at, Single eps2)
+{
+    const Single3 d = offset_of(judged, place, at);
+    return single3_dot(d, d, eps2);
+}
+
+/* Here and for quadrupoles, starting the next term early shortens the chain that the processor must see past. */
+INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, Single eps2)
+{
+    const uint32_t *places = judged->monopoles.places;
+    const Single zero = single_of(0.0F);
+    Single3 sum = single3(zero, zero, zero), d = offset_of(judged, places[0], at);
+    Single q = single3_dot(d, d, eps2);
+    for (size_t i = 0, place = places[0]; i < judged->monopoles.count; i++) {
+        const size_t next = places[i + 1];
+        const Single3 next_d = offset_of(judged, next, at);
+        const Single next_q = single3_dot(next_d, next_d, eps2);
+        sum = single3_fma(monopole_strength(q, judged->mass.each[place]), d, sum);
+        place = next;
+        d = next_d;
+        q = next_q;
+    }
+    return sum;
+}
+
+INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, Single3 at, Single eps2)
+{
+    const uint32_t *places = judged->quadrupoles.places;
+    const Single zero = single_of(0.0F);
+    Single3 sum = single3(zero, zero, zero);
+    Single q = softened_square(judged, places[0], at, eps2), y = single_inverse_root(q);
+    Single next_q = softened_square(judged, places[1], at, eps2);
+    for (size_t i = 0; i < judged->quadrupoles.count; i++) {
+        const Single3 d = offset_of(judged, places[i], at);
+        sum = add_single_quadrupole(sum, d, q, y, judged->mass.each[places[i]], tensors[i]);
+        q = next_q;
+        y = single_inverse_root(q);
+        next_q = softened_square(judged, places[i + 2], at, eps2);
+    }
+    return sum;
+}
+
+static __attribute__((noinline)) void sum_lists(Team *team)
+{
+    Judged *judged = &team->judged;
+    const Single eps2 = single_of(team->units.eps2);
+    for (size_t i = 0; i < LOOK_AHEAD; i++)
+        judged->monopoles.places[judged->monopoles.count + i] =
+            judged->quadrupoles.places[judged->quadrupoles.count + i] = 0;
+    Quadrupole tensors[LIST_SIZE];
+    for (size_t i = 0; i < judged->quadrupoles.count; i++)
+        tensors[i] = team->tree->broods[judged->nodes[judged->quadrupoles.places[i]] / 2].quadrupole;
+
+    Row x, y, z;
+    for (uint32_t v = 0; v < VECTORS; v++) {
+        const Single3 at = single3(team->x.vectors[v], team->y.vectors[v], team->z.vectors[v]);
+        const Single3 monopoles = sum_monopoles(judged, at, eps2);
+        const Single3 quadrupoles = sum_quadrupoles(judged, tensors, at, eps2);
+        x.vectors[v] = monopoles.x + quadrupoles.x;
+        y.vectors[v] = monopoles.y + quadrupoles.y;
+        z.vectors[v] = monopoles.z + quadrupoles.z;
+    }
+    for (uint32_t body = 0; body < TEAM; body++) {
+        team->totals.x[body] += x.each[body];
+        team->totals.y[body] += y.each[body];
+        team->totals.z[body] += z.each[body];
+    }
+    judged->vectors = judged->monopoles.count = judged->quadrupoles.count = 0;
+}
+
+static void sum_tides(Team *team)
+{
+    float sums[TIDE_TERMS] = {0};
+    for (size_t place = 0; place < TEAM; place++)
+        for (size_t term = 0; term < TIDE_TERMS; term++)
+            sums[term] += LANE(team->tides[place / SINGLE_LANES].terms[term], place % SINGLE_LANES);
+    for (size_t body = 0; body < TEAM; body++) {
+        const Vec3 pull = tidal_pull(sums, team->hull, team->x.each[body], team->y.each[body], team->z.each[body]);
+        team->totals.x[body] += pull.x;
+        team->totals.y[body] += pull.y;
+        team->totals.z[body] += pull.z;
+    }
+}
+
+static void start_team(Team *team, uint32_t first)
+{
+    const Point *points = team->tree->points;
+    const uint32_t count = team->tree->rule.count;
+    team->first = first;
+    team->origin = points[first + TEAM / 2 < count ? first + TEAM / 2 : count - 1].at;
+    for (uint32_t v = 0; v < VECTORS; v++) {
+        Real3 positions[PARTS];
+        for (uint32_t i = 0; i < PARTS; i++)
+            positions[i] = load_positions(points, first + v * SINGLE_LANES + i * LANES, count);
+        const Single3 at = offsets_from_origin(team, positions);
+        team->x.vectors[v] = at.x;
+        team->y.vectors[v] = at.y;
+        team->z.vectors[v] = at.z;
+    }
+    Box box = {0}; /* the origin is one of the bodies */
+    for (size_t body = 0; body < TEAM; body++)
+        box = box_with(box, team->x.each[body], team->y.each[body], team->z.each[body]);
+    team->hull = hull_of(box);
+    memset(team->tides, 0, sizeof team->tides);
+    memset(&team->totals, 0, sizeof team->totals);
+    team->nodes[0] = tree_root(team->tree->rule.members);
+    team->pulls[0] = NO_PULL;
+    team->stacked = 1;
+}
+
+static void walk_as_team(Team *team)
+{
+    Round round = {0};
+    for (uint32_t rounds = 1; team->stacked > 0; rounds++) {
+        round.size = round_size(team->stacked);
+        round.vectors = (round.size + SINGLE_LANES - 1) / SINGLE_LANES;
+        team->stacked -= round.size;
+        fetch_round(team, &round);
+        measure_round(team, &round);
+        judge_round(team, &round);
+        add_to_tides(team, &round);
+        stack_children(team, &round);
+        team->judged.vectors += round.vectors;
+        if (rounds % ROUNDS_PER_SUM == 0 || team->stacked == 0)
+            sum_lists(team);
+    }
+}
+
+static bool pull_fast(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls)
+{
+    Team team = {.tree = tree, .units = tree->rule.units};
+    for (uint32_t start = first; start < end; start += TEAM) {
+        start_team(&team, start);
+        walk_as_team(&team);
+        sum_tides(&team);
+        for (uint32_t i = 0; i < TEAM && start + i < end; i++)
+            pulls[start + i - first] =
+                fast_pull(vec3(team.totals.x[i], team.totals.y[i], team.totals.z[i]), team.units);
+    }
+    return false;
+}
+
+const Puller LANES_NAME(fast_puller) = {pull_fast};

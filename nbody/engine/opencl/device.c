@@ -1,0 +1,366 @@
+#include "nbody/engine/opencl/device.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "common/base/array.h"
+#include "kernels/nbody/fast/terms.h"
+#include "kernels/nbody/moments.h"
+#include "kernels/nbody/readback.h"
+#include "nbody/engine/outside.h"
+#include "nbody/engine/rule.h"
+#include "nbody/engine/tree.h"
+#include "nbody/field/field.h"
+
+enum {
+    ADVANCE,
+    EXPORT,
+    SORT_TILES,
+    MERGE_RUNS,
+    GATHER,
+    TOP_BLOCKS,
+    BUILD_NODES,
+    PULL_REFERENCE,
+    PULL_DIRECT,
+    MAKE_BROODS,
+    PULL_FAST,
+    KERNELS
+};
+
+static const char *const kernel_names[KERNELS] = {"advance",     "export_bodies", "sort_tiles",  "merge_runs",
+                                                  "gather",      "top_blocks",    "build_nodes", "pull_reference",
+                                                  "pull_direct", "make_broods",   "pull_fast"};
+
+enum {
+    POINTS,
+    MOTIONS,
+    ACCELERATIONS,
+    PHASES,
+    PROGRESS,
+    FIELD_MODEL,
+    FIELD_TABLES,
+    MOVED_POINTS, /* those from here on are for a tree */
+    MOVED_MOTIONS,
+    KEYS,
+    SPARE_KEYS,
+    BLOCKS,
+    NODES,
+    TENSORS,
+    BROODS,
+    BUFFERS
+};
+
+enum {
+    MOST_MERGE_WAYS = 15,
+    SMALL_GROUP = 64, /* for kernels without barriers: it spreads few bodies over many compute units */
+    DIRECT_GROUP = 128,
+    DIRECT_SOURCES = 8192,
+    IMPORT_TASK_BODIES = 2048,
+    LAST_TICK = 0x7ffffff0,
+};
+
+struct DeviceMover {
+    EngineSetup setup;
+    TreeRule rule;
+    bool has_tree;
+    Pool *pool;
+    Device *device;
+    size_t group_size, small_group;
+    DeviceKernel *kernels[KERNELS];
+    DeviceBuffer *buffers[BUFFERS];
+    DeviceTicket *tickets[MOVER_SLOTS]; /* a Progress, then the PhasePoints */
+    uint32_t tick, checksum;
+    bool incest_before;
+
+    /* The end of a step waits, so that one launch can do it together with the start of the next. */
+    bool unfinished;
+    Outside outside;
+    Kick closing;
+};
+
+static bool make_buffers(DeviceMover *mover, Status *status)
+{
+    const size_t count = mover->setup.count;
+    const Field *field = mover->setup.field;
+    const struct {
+        const char *name;
+        size_t count, size;
+    } rows[BUFFERS] = {
+        [POINTS] = {"points", count, sizeof(Point)},
+        [MOTIONS] = {"motions", count, sizeof(Motion)},
+        [ACCELERATIONS] = {"accelerations", count, sizeof(Vec3)},
+        [PHASES] = {"phases", count, sizeof(PhasePoint)},
+        [PROGRESS] = {"progress", 1, sizeof(Progress)},
+        [FIELD_MODEL] = {"field model", field != NULL, sizeof(FieldModel)},
+        [FIELD_TABLES] = {"field tables", field ? field->table_count : 0, sizeof(double)},
+        [MOVED_POINTS] = {"moved points", count, sizeof(Point)},
+        [MOVED_MOTIONS] = {"moved motions", count, sizeof(Motion)},
+        [KEYS] = {"keys", count, sizeof(Key)},
+        [SPARE_KEYS] = {"spare keys", count, sizeof(Key)},
+        [BLOCKS] = {"blocks", block_count((uint32_t)count) + 1, sizeof(Moments)},
+        [NODES] = {"nodes", 2 * count + 1, sizeof(Node)},
+        [TENSORS] = {"tensors", count, sizeof(Tensor)},
+        [BROODS] = {"broods", mover->setup.gravity.method == GRAVITY_FAST ? count : 0, sizeof(Brood)},
+    };
+    for (size_t i = 0; i < (mover->has_tree ? BUFFERS : MOVED_POINTS); i++) {
+        if (rows[i].count == 0)
+            continue;
+        mover->buffers[i] = device_buffer_new(mover->device, rows[i].name, rows[i].count, rows[i].size, status);
+        if (!mover->buffers[i])
+            return false;
+    }
+    return !field ||
+           (device_write(mover->buffers[FIELD_MODEL], 0, sizeof field->model, &field->model, status) &&
+            (field->table_count == 0 || device_write(mover->buffers[FIELD_TABLES], 0,
+                                                     field->table_count * sizeof(double), field->tables, status)));
+}
+
+DeviceMover *mover_open(const EngineSetup *setup, DeviceProgram *program, Pool *pool, Status *status)
+{
+    DeviceMover *mover = array_new(1, sizeof *mover, "engine", status);
+    if (!mover)
+        return NULL;
+    mover->setup = *setup;
+    mover->pool = pool;
+    mover->has_tree = setup->gravity.criterion != CRITERION_EXACT;
+    mover->device = device_of_program(program);
+    mover->group_size = device_program_group_size(program);
+    mover->small_group = size_min(SMALL_GROUP, mover->group_size);
+    bool ok = true;
+    for (size_t i = 0; ok && i < KERNELS; i++)
+        ok = (mover->kernels[i] = device_kernel(program, kernel_names[i], status)) != NULL;
+    if (ok && make_buffers(mover, status))
+        return mover;
+    mover_close(mover);
+    return NULL;
+}
+
+void mover_close(DeviceMover *mover)
+{
+    if (!mover)
+        return;
+    for (size_t i = 0; i < MOVER_SLOTS; i++)
+        device_ticket_free(mover->tickets[i]);
+    for (size_t i = 0; i < BUFFERS; i++)
+        device_buffer_free(mover->buffers[i]);
+    free(mover);
+}
+
+static DeviceBuffer *moved_points(const DeviceMover *mover)
+{
+    return mover->buffers[mover->has_tree ? MOVED_POINTS : POINTS];
+}
+
+static DeviceBuffer *moved_motions(const DeviceMover *mover)
+{
+    return mover->buffers[mover->has_tree ? MOVED_MOTIONS : MOTIONS];
+}
+
+/* Ends the step in hand, if there is one, and begins another if `opening` is given. */
+static bool advance(DeviceMover *mover, const Kick *opening, Status *status)
+{
+    DeviceBuffer **b = mover->buffers;
+    const Kick kick = opening ? *opening : mover->closing;
+    const bool ends = mover->unfinished;
+    mover->unfinished = false;
+    return (!ends && !opening) ||
+           DEVICE_LAUNCH(mover->kernels[ADVANCE], mover->setup.count, 0, status, ARG_IN(b[POINTS]),
+                         ARG_IN_OUT(b[MOTIONS]), ARG_IN_OUT(b[ACCELERATIONS]), ARG_OUT(moved_points(mover)),
+                         ARG_OUT(moved_motions(mover)), ARG_IN_OUT(b[PROGRESS]), ARG_IN(b[FIELD_MODEL]),
+                         ARG_IN(b[FIELD_TABLES]), ARG_VALUE(mover->rule), ARG_UINT(mover->has_tree),
+                         ARG_UINT(mover->tick), ARG_UINT(ends), ARG_VALUE(mover->outside), ARG_VALUE(mover->closing),
+                         ARG_UINT(opening != NULL), ARG_VALUE(kick));
+}
+
+/* The fewest ways that merge the runs in as few passes as the most ways would. */
+static size_t merge_ways(size_t runs)
+{
+    size_t passes = 0;
+    for (size_t left = runs; left > 1; left = pieces_of(left, MOST_MERGE_WAYS))
+        passes++;
+    for (size_t ways = 2;; ways++) {
+        size_t left = runs;
+        for (size_t pass = 0; pass < passes; pass++)
+            left = pieces_of(left, ways);
+        if (left == 1)
+            return ways;
+    }
+}
+
+/* Returns the buffer that the sorted keys end in, or NULL. */
+static DeviceBuffer *sort_keys(DeviceMover *mover, Status *status)
+{
+    DeviceBuffer **b = mover->buffers, *keys = b[KEYS];
+    const size_t count = mover->setup.count;
+    if (!DEVICE_LAUNCH(mover->kernels[SORT_TILES], count, 0, status, ARG_IN(b[MOVED_POINTS]), ARG_IN(b[MOVED_MOTIONS]),
+                       ARG_IN(b[PROGRESS]), ARG_OUT(keys), ARG_VALUE(mover->rule)))
+        return NULL;
+    for (size_t run = mover->group_size, top = 1; run < count;) {
+        DeviceBuffer *merged = keys == b[KEYS] ? b[SPARE_KEYS] : b[KEYS];
+        const size_t ways = merge_ways(pieces_of(count, run));
+        while (2 * top <= run)
+            top *= 2;
+        if (!DEVICE_LAUNCH(mover->kernels[MERGE_RUNS], count, mover->small_group, status, ARG_IN(b[MOVED_POINTS]),
+                           ARG_IN(b[MOVED_MOTIONS]), ARG_IN(b[PROGRESS]), ARG_IN(keys), ARG_OUT(merged),
+                           ARG_VALUE(mover->rule), ARG_UINT(run), ARG_UINT(top), ARG_UINT(ways)))
+            return NULL;
+        keys = merged;
+        run *= ways;
+    }
+    return keys;
+}
+
+static bool build_tree(DeviceMover *mover, Status *status)
+{
+    DeviceBuffer **b = mover->buffers, *keys = sort_keys(mover, status);
+    const size_t count = mover->setup.count;
+    return keys &&
+           DEVICE_LAUNCH(mover->kernels[GATHER], count, 0, status, ARG_IN(keys), ARG_IN(b[MOVED_POINTS]),
+                         ARG_IN(b[MOVED_MOTIONS]), ARG_OUT(b[POINTS]), ARG_OUT(b[MOTIONS]), ARG_OUT(b[BLOCKS]),
+                         ARG_VALUE(mover->rule)) &&
+           DEVICE_LAUNCH(mover->kernels[TOP_BLOCKS], count > mover->group_size, 0, status, ARG_IN(b[POINTS]),
+                         ARG_IN_OUT(b[BLOCKS]), ARG_VALUE(mover->rule)) &&
+           DEVICE_LAUNCH(mover->kernels[BUILD_NODES], count, mover->small_group, status, ARG_IN(keys),
+                         ARG_IN(b[MOVED_POINTS]), ARG_IN(b[MOVED_MOTIONS]), ARG_IN(b[POINTS]), ARG_IN(b[BLOCKS]),
+                         ARG_OUT(b[NODES]), ARG_OUT(b[TENSORS]), ARG_IN_OUT(b[PROGRESS]), ARG_VALUE(mover->rule),
+                         ARG_UINT(mover->tick));
+}
+
+/* Taking a share of the sources at a time keeps a launch short while every body still has its work-item. */
+static bool pull_directly(DeviceMover *mover, Status *status)
+{
+    const size_t count = mover->setup.count, share = pieces_of(count, pieces_of(count, DIRECT_SOURCES));
+    bool ok = true;
+    for (size_t first = 0; ok && first < count; first += share)
+        ok = DEVICE_LAUNCH_SLICED(mover->kernels[PULL_DIRECT], count, size_min(DIRECT_GROUP, mover->group_size), status,
+                                  ARG_IN(mover->buffers[POINTS]), ARG_OUT(mover->buffers[ACCELERATIONS]),
+                                  ARG_VALUE(mover->rule), ARG_UINT(first), ARG_UINT(size_min(first + share, count)));
+    return ok;
+}
+
+static bool pull(DeviceMover *mover, Status *status)
+{
+    DeviceBuffer **b = mover->buffers;
+    const size_t count = mover->setup.count;
+    if (!mover->has_tree)
+        return pull_directly(mover, status);
+    if (!build_tree(mover, status))
+        return false;
+    if (mover->rule.opening == OPEN_FAST)
+        return DEVICE_LAUNCH(mover->kernels[MAKE_BROODS], count, mover->small_group, status, ARG_IN(b[NODES]),
+                             ARG_IN(b[TENSORS]), ARG_OUT(b[BROODS]), ARG_VALUE(mover->rule)) &&
+               DEVICE_LAUNCH_SLICED(mover->kernels[PULL_FAST], count, TEAM, status, ARG_IN(b[POINTS]), ARG_IN(b[NODES]),
+                                    ARG_IN(b[BROODS]), ARG_OUT(b[ACCELERATIONS]), ARG_IN(b[PROGRESS]),
+                                    ARG_VALUE(mover->rule));
+    return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_REFERENCE], count, mover->small_group, status, ARG_IN(b[POINTS]),
+                                ARG_IN(b[NODES]), ARG_IN(b[TENSORS]), ARG_OUT(b[ACCELERATIONS]),
+                                ARG_IN_OUT(b[PROGRESS]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
+}
+
+static bool accelerate(DeviceMover *mover, Surroundings now, Kick closing, Status *status)
+{
+    mover->unfinished = true;
+    mover->outside = outside_at(&mover->setup, now);
+    mover->closing = closing;
+    return pull(mover, status);
+}
+
+static bool upload(DeviceMover *mover, const Body *bodies, Status *status)
+{
+    const size_t count = mover->setup.count;
+    Progress progress = {.fault = NEVER, .incest = NEVER};
+    Point *points = array_new(count, sizeof *points, "bodies", status);
+    Motion *motions = array_new(count, sizeof *motions, "bodies", status);
+    bool ok = points && motions;
+    if (ok) {
+        tree_marshal(bodies, count, points, motions);
+        ok = !mover->has_tree || tree_measure(points, count, mover->rule.base_side, &progress.doublings) ||
+             tree_check_fault(FAULT_RUNAWAY, status);
+    }
+    ok = ok && device_write(moved_points(mover), 0, count * sizeof *points, points, status) &&
+         device_write(moved_motions(mover), 0, count * sizeof *motions, motions, status) &&
+         device_write(mover->buffers[PROGRESS], 0, sizeof progress, &progress, status);
+    free(points);
+    free(motions);
+    return ok;
+}
+
+bool mover_load(DeviceMover *mover, const Body *bodies, EngineState state, Surroundings now, Status *status)
+{
+    mover->tick = 0;
+    mover->incest_before = state.incest;
+    return tree_rule_for(&mover->rule, &mover->setup.gravity, bodies, mover->setup.count, state.root_side, status) &&
+           upload(mover, bodies, status) && accelerate(mover, now, (Kick){.duration = 0.0}, status);
+}
+
+bool mover_step(DeviceMover *mover, const Step *step, Status *status)
+{
+    mover->tick += mover->tick < LAST_TICK ? 4 : 0;
+    return advance(mover, &(Kick){step->frame_before, step->duration}, status) &&
+           accelerate(mover, step->after, (Kick){step->frame_after, step->duration}, status) &&
+           device_pace(mover->device, status);
+}
+
+bool mover_request(DeviceMover *mover, unsigned slot, Status *status)
+{
+    DeviceBuffer **b = mover->buffers;
+    const size_t count = mover->setup.count, size = count * sizeof(PhasePoint);
+    if (!mover->tickets[slot])
+        mover->tickets[slot] = device_ticket_new(mover->device, "bodies read back", sizeof(Progress) + size, status);
+    return mover->tickets[slot] && advance(mover, NULL, status) &&
+           device_fill(b[PROGRESS], offsetof(Progress, checksum), sizeof(uint32_t), 0, status) &&
+           DEVICE_LAUNCH(mover->kernels[EXPORT], count, 0, status, ARG_IN(b[POINTS]), ARG_IN(b[MOTIONS]),
+                         ARG_OUT(b[PHASES]), ARG_IN_OUT(b[PROGRESS]), ARG_UINT(count)) &&
+           device_read_later(mover->tickets[slot], 0, b[PROGRESS], 0, sizeof(Progress), status) &&
+           device_read_later(mover->tickets[slot], sizeof(Progress), b[PHASES], 0, size, status);
+}
+
+typedef struct {
+    const PhasePoint *phases;
+    Body *bodies;
+    atomic_uint checksum;
+} Import;
+
+static void import_some(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    Import *import = context;
+    uint32_t checksum = 0;
+    for (size_t i = first; i < end; i++) {
+        const PhasePoint phase = import->phases[i];
+        checksum += phase_checksum(phase, (uint32_t)i);
+        import->bodies[i].position = phase.position;
+        import->bodies[i].velocity = phase.velocity;
+    }
+    import->checksum += checksum;
+}
+
+bool mover_collect(DeviceMover *mover, unsigned slot, Body *bodies, EngineState *state, Status *status)
+{
+    const Progress *progress = device_ticket_wait(mover->tickets[slot], status);
+    if (!progress)
+        return false;
+    if (progress->incest < progress->fault && !mover->setup.gravity.allow_incest)
+        return tree_fail_incest(status);
+    if (progress->fault != NEVER)
+        return tree_check_fault(progress->fault % 4, status);
+
+    Import import = {.phases = (const PhasePoint *)(progress + 1), .bodies = bodies};
+    pool_for(mover->pool, mover->setup.count, IMPORT_TASK_BODIES, import_some, &import);
+    *state = (EngineState){root_side(mover->rule.base_side, progress->doublings),
+                           mover->incest_before || progress->incest != NEVER};
+    mover->checksum = import.checksum;
+    return mover->checksum == progress->checksum ||
+           fail(status, "wrong answer: the bodies were damaged on their way back");
+}
+
+uint32_t mover_checksum(const DeviceMover *mover)
+{
+    return mover->checksum;
+}
+
+bool mover_accelerations(DeviceMover *mover, size_t first, size_t count, Vec3 *accelerations, Status *status)
+{
+    return device_read(mover->buffers[ACCELERATIONS], first * sizeof(Vec3), count * sizeof(Vec3), accelerations,
+                       status);
+}

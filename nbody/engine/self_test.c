@@ -1,0 +1,178 @@
+#include "nbody/engine/self_test.h"
+
+#include <stdlib.h>
+
+#include "common/backend/backend.h"
+#include "common/base/array.h"
+#include "common/maths/random.h"
+#include "nbody/engine/opencl/audit.h"
+#include "nbody/engine/opencl/journal.h"
+#include "nbody/field/field.h"
+
+enum { TRIAL_BODIES = 601, TRIAL_STEPS = 2 };
+
+/* The thorough trial's checksum. It changes with the physics revision, or with the trial. */
+static const uint32_t known_checksum = 0x0163beab;
+
+typedef struct {
+    DeviceProgram *program; /* NULL to try `on` */
+    Processors on;
+    Body start[TRIAL_BODIES], right[TRIAL_BODIES], given[TRIAL_BODIES];
+    uint32_t checksum; /* of all the right answers so far */
+} Trial;
+
+/* A clump with a halo, some massless bodies, and a pair closer than a key can tell apart. */
+static void make_bodies(Body *bodies)
+{
+    Random random;
+    random_start(&random, 1);
+    for (size_t i = 0; i < TRIAL_BODIES; i++) {
+        const double radius = 0.1 / random_open_open(&random), mass = random_open_open(&random);
+        bodies[i] = (Body){.mass = i % 50 == 7 ? 0.0 : 0.03 * mass};
+        bodies[i].position = vec3_add(vec3(-7.0, 3.0, 1.0), vec3_scale(radius, random_cube_point(&random)));
+        bodies[i].velocity = vec3_add(vec3(90.0, 180.0, -40.0), random_cube_point(&random));
+    }
+    bodies[1].position = vec3_add(bodies[0].position, vec3(1e-11, -2e-11, 0.0));
+    bodies[1].velocity = bodies[0].velocity;
+}
+
+static Step trial_step(int index)
+{
+    return (Step){1e-3, {3.0, -2.0, 1.0}, {2.5, -2.0, 1.5}, {1e-3 * index, {-1.0, -41.0 + index, -28.0}}};
+}
+
+static bool run_on_cpu(const EngineSetup *setup, Processors on, const Body *start, Body *end, Status *status)
+{
+    EngineState state = {setup->gravity.root_side, false};
+    CpuMover *cpu = cpu_open(setup, on, status);
+    bool ok = cpu && cpu_load(cpu, start, state, trial_step(0).after, status);
+    for (int i = 1; ok && i <= TRIAL_STEPS; i++) {
+        const Step step = trial_step(i);
+        ok = cpu_step(cpu, &step, status);
+    }
+    if (ok)
+        cpu_read(cpu, end, &state);
+    cpu_close(cpu);
+    return ok;
+}
+
+static bool run_on_device(const EngineSetup *setup, DeviceProgram *program, const Body *start, Body *end,
+                          Status *status)
+{
+    EngineState state = {setup->gravity.root_side, false};
+    DeviceMover *mover = mover_open(setup, program, NULL, status);
+    bool ok = mover && mover_load(mover, start, state, trial_step(0).after, status);
+    for (int i = 1; ok && i <= TRIAL_STEPS; i++) {
+        const Step step = trial_step(i);
+        ok = mover_step(mover, &step, status);
+    }
+    ok = ok && mover_request(mover, 0, status) && mover_collect(mover, 0, end, &state, status);
+    mover_close(mover);
+    return ok;
+}
+
+static bool try_one(Trial *trial, size_t count, Gravity gravity, const Potential *potential, Status *status)
+{
+    Field *field = field_new(potential, status);
+    const EngineSetup setup = {
+        .count = count, .gravity = gravity, .field = field, .has_lmc = true, .lmc_mass = 4e5, .lmc_scale = 15.0};
+    bool ok = field && run_on_cpu(&setup, (Processors){.isa = ISA_SCALAR}, trial->start, trial->right, status) &&
+              (trial->program ? run_on_device(&setup, trial->program, trial->start, trial->given, status)
+                              : run_on_cpu(&setup, trial->on, trial->start, trial->given, status));
+    for (size_t i = 0; ok && i < count; i++)
+        if (!same_vector(trial->given[i].position, trial->right[i].position) ||
+            !same_vector(trial->given[i].velocity, trial->right[i].velocity))
+            ok = fail(status, "wrong answer for body %zu of a trial run with %s", i + 1,
+                      gravity.method == GRAVITY_FAST ? "fast gravity" : criterion_name(gravity.criterion));
+    trial->checksum = 31 * trial->checksum + journal_checksum(trial->right, count);
+    field_free(field);
+    status->code = 0; /* whatever went wrong, the back end is to blame */
+    return ok;
+}
+
+/* A component with plausible values for whatever keys its kind has. */
+static Component sample_component(const ComponentKind *kind)
+{
+    static const double values[PARAMETER_COUNT] = {
+        [PARAMETER_MASS] = 2e5,         [PARAMETER_SCALE] = 0.7,          [PARAMETER_SCALE_LENGTH] = 4.0,
+        [PARAMETER_SCALE_HEIGHT] = 0.3, [PARAMETER_PATTERN_SPEED] = 39.0, [PARAMETER_START_ANGLE] = 0.5,
+        [PARAMETER_VHALO] = 75.0,       [PARAMETER_FLATTEN_X] = 1.2,      [PARAMETER_FLATTEN_Y] = 1.0,
+        [PARAMETER_FLATTEN_Z] = 1.1,    [PARAMETER_TRIAX_ANGLE] = 97.0,   [PARAMETER_GAMMA] = 2.02,
+        [PARAMETER_LAMBDA] = 8.0,       [PARAMETER_RHO0] = 90.0};
+    Component component = {.kind = kind};
+    for (const Parameter *key = kind->keys; *key != PARAMETER_END; key++)
+        component.value[*key] = values[*key];
+    return component;
+}
+
+static bool try_all(Trial *trial, bool thorough, Status *status)
+{
+    static const Slot slots[FAMILY_COUNT] = {SLOT_SPHERICAL, SLOT_DISK2, SLOT_HALO};
+    Potential galaxy = potential_empty();
+    galaxy.parts[SLOT_SPHERICAL] = sample_component(component_kind_find(FAMILY_SPHERICAL, "hernquist"));
+    galaxy.parts[SLOT_DISK] = sample_component(component_kind_find(FAMILY_DISK, "miyamotoNagai"));
+    galaxy.parts[SLOT_HALO] = sample_component(component_kind_find(FAMILY_HALO, "nfw"));
+    Gravity gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, true};
+    const Gravity direct = {.criterion = CRITERION_EXACT, .eps2 = 1e-4};
+
+    make_bodies(trial->start);
+    Gravity fast = gravity;
+    fast.method = GRAVITY_FAST;
+    bool ok = try_one(trial, TRIAL_BODIES, gravity, &galaxy, status) &&
+              try_one(trial, TRIAL_BODIES, fast, &galaxy, status) && try_one(trial, 70, direct, &galaxy, status);
+    for (int i = 0; ok && thorough && i < 2 * CRITERION_EXACT; i++) {
+        gravity.criterion = (Criterion)(i / 2);
+        gravity.quadrupoles = i % 2;
+        gravity.theta = 0.7;
+        ok = try_one(trial, TRIAL_BODIES, gravity, &galaxy, status);
+    }
+    for (size_t i = 0; ok && thorough && i < component_kind_count; i++) {
+        Potential potential = potential_empty();
+        potential.parts[slots[component_kinds[i].family]] = sample_component(&component_kinds[i]);
+        ok = try_one(trial, 200, direct, &potential, status) ||
+             fail_within(status, 0, "with the field %s", component_kinds[i].type);
+    }
+    return ok;
+}
+
+static bool try_back_end(DeviceProgram *program, Processors on, bool thorough, Status *status)
+{
+    Trial *trial = array_new(1, sizeof *trial, "trial", status);
+    if (!trial)
+        return false;
+    trial->program = program;
+    trial->on = on;
+    bool ok = try_all(trial, thorough, status);
+    if (ok && thorough && trial->checksum != known_checksum)
+        ok = fail(status, "wrong answer: the trial runs' checksum is %#x, not %#x", trial->checksum, known_checksum);
+    free(trial);
+    return ok;
+}
+
+static bool check_program(void *context, DeviceProgram *program, Status *status)
+{
+    (void)context;
+    return try_back_end(program, (Processors){.isa = ISA_SCALAR}, false, status);
+}
+
+DeviceProgram *checked_program(Device *device, Status *status)
+{
+    extern const char nbody_step_source[];
+    const ProgramRecipe recipe = {.name = "nbody",
+                                  .source = nbody_step_source,
+                                  .group_size = 256,
+                                  .variant_vendor = VENDOR_NVIDIA,
+                                  .variant_defines = "-DNVIDIA_WARPS",
+                                  .check = check_program};
+    return device_program(device, &recipe, status);
+}
+
+bool trial_back_end(Backend *backend, Status *status)
+{
+    const Processors on = {backend_isa(backend), backend_pool(backend), NULL};
+    Device *device = NULL;
+    if (!backend_choose(backend, &(BackendJob){0}, &device, status))
+        return false;
+    DeviceProgram *program = device ? checked_program(device, status) : NULL;
+    return (program || !device) && try_back_end(program, on, true, status);
+}

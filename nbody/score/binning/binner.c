@@ -1,0 +1,223 @@
+#include "nbody/score/binning/binner.h"
+
+#include <stdlib.h>
+
+#include "common/base/array.h"
+#include "nbody/score/binning/clip.h"
+#include "nbody/score/binning/locate.h"
+
+enum { SURVEY_GRAIN = 64 * SURVEY_BLOCK, CLIP_TASKS_PER_THREAD = 8, NO_COLUMN = HISTOGRAM_COLUMNS };
+
+/* Where each quantity's statistics go, and the setting that rejects its outliers. */
+static const struct {
+    unsigned dispersion, average;
+    size_t clipping;
+} quantity_kinds[QUANTITIES] = {
+    [QUANTITY_BETA] = {COLUMN_BETA_DISPERSION, COLUMN_BETA, offsetof(ScoreSettings, beta)},
+    [QUANTITY_VLOS] = {COLUMN_VLOS_DISPERSION, COLUMN_VLOS, offsetof(ScoreSettings, vlos)},
+    [QUANTITY_DISTANCE] = {NO_COLUMN, COLUMN_DISTANCE, offsetof(ScoreSettings, distance)},
+    [QUANTITY_PM_DEC] = {NO_COLUMN, COLUMN_PM_DEC, offsetof(ScoreSettings, proper_motion)},
+    [QUANTITY_PM_RA] = {NO_COLUMN, COLUMN_PM_RA, offsetof(ScoreSettings, proper_motion)},
+};
+
+struct Binner {
+    ScoreSettings settings;
+    uint32_t rounds;
+    Pool *pool;
+    const SurveyCode *survey_code;
+    const ClipCode *clip_code;
+    Histogram histogram;
+
+    Survey survey;
+    size_t light_count;
+    uint32_t *members;          /* the light bodies, sorted by bin and then by body order */
+    uint32_t *starts;           /* bin j's members run from starts[j] to starts[j + 1] */
+    double *values[QUANTITIES]; /* in body order */
+    double *sorted[QUANTITIES]; /* in the order of `members` */
+
+    Quantity active[QUANTITIES]; /* those that the call in hand wants */
+    size_t active_count;
+};
+
+static bool is_wanted(const Binner *binner, Quantity quantity, ColumnSet wanted)
+{
+    const ColumnSet present = (1U << binner->histogram.columns) - 1;
+    return (wanted & present & (1U << quantity_kinds[quantity].dispersion | 1U << quantity_kinds[quantity].average));
+}
+
+static bool lay_out_histogram(Binner *binner, Status *status)
+{
+    Survey *survey = &binner->survey;
+    const HistogramParams *params = &survey->params;
+    Histogram *histogram = &binner->histogram;
+    if (!histogram_allocate(histogram, params->lambda_bins, params->beta_bins, status))
+        return false;
+
+    const ScoreSwitches use = binner->settings.use;
+    const bool averages = use.beta || use.vlos || use.distance || use.proper_motion;
+    histogram->columns = averages ? COLUMNS_WITH_MOTIONS : COLUMNS_BASIC;
+
+    survey->lambda_width = (params->lambda_end - params->lambda_start) / params->lambda_bins;
+    survey->beta_width = (params->beta_end - params->beta_start) / params->beta_bins;
+    HistogramBin *bin = histogram->bins;
+    for (uint32_t i = 0; i < params->lambda_bins; i++)
+        for (uint32_t k = 0; k < params->beta_bins; k++)
+            *bin++ = (HistogramBin){
+                .used = true,
+                .lambda = (i + 0.5) * survey->lambda_width + params->lambda_start,
+                .beta = (k + 0.5) * survey->beta_width + params->beta_start,
+            };
+    return true;
+}
+
+static bool allocate_arrays(Binner *binner, Status *status)
+{
+    const char *what = "bodies in a histogram";
+    const size_t padded = binner->light_count + SURVEY_BLOCK;
+    if (!(binner->survey.light = array_new(padded, sizeof(uint32_t), what, status)) ||
+        !(binner->survey.bins = array_new(padded, sizeof(uint32_t), what, status)) ||
+        !(binner->members = array_new(padded, sizeof(uint32_t), what, status)) ||
+        !(binner->starts = array_new(histogram_size(&binner->histogram) + 3, sizeof(uint32_t), "bins", status)))
+        return false;
+    for (Quantity q = 0; q < QUANTITIES; q++)
+        if (is_wanted(binner, q, ALL_COLUMNS) &&
+            (!(binner->values[q] = array_new(padded, sizeof(double), what, status)) ||
+             !(binner->sorted[q] = array_new(padded, sizeof(double), what, status))))
+            return false;
+    return true;
+}
+
+Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *status)
+{
+    Binner *binner = array_new(1, sizeof *binner, "histogram", status);
+    if (!binner)
+        return NULL;
+    const double rounds = setup->settings.clipping_rounds;
+    binner->settings = setup->settings;
+    binner->rounds = rounds >= UINT32_MAX ? UINT32_MAX : rounds >= 1.0 ? (uint32_t)rounds : 0;
+    binner->pool = setup->pool;
+    binner->survey_code = LANES_PICK(survey_code, setup->isa);
+    binner->clip_code = LANES_PICK(clip_code, setup->isa);
+    binner->survey.observer = observer_make(setup->settings.sun, &setup->params);
+    binner->survey.params = setup->params;
+    for (size_t i = 0; i < bodies->count; i++)
+        binner->light_count += !bodies->items[i].dark;
+
+    if (!lay_out_histogram(binner, status) || !allocate_arrays(binner, status)) {
+        binner_free(binner);
+        return NULL;
+    }
+    for (size_t i = 0; i < bodies->count; i++) {
+        if (bodies->items[i].dark)
+            continue;
+        binner->survey.light[binner->histogram.simulated++] = (uint32_t)i;
+        binner->histogram.body_mass = bodies->items[i].mass; /* the last one speaks for all */
+    }
+    return binner;
+}
+
+void binner_free(Binner *binner)
+{
+    if (!binner)
+        return;
+    for (Quantity q = 0; q < QUANTITIES; q++) {
+        free(binner->values[q]);
+        free(binner->sorted[q]);
+    }
+    free(binner->survey.light);
+    free(binner->survey.bins);
+    free(binner->members);
+    free(binner->starts);
+    histogram_free(&binner->histogram);
+    free(binner);
+}
+
+static void survey_task(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    const Binner *binner = context;
+    binner->survey_code->run(&binner->survey, first, end);
+}
+
+/* A counting sort. Bodies outside the grid form one more bin, after the others. */
+static void sort_by_bin(Binner *binner)
+{
+    const size_t bins = histogram_size(&binner->histogram), count = binner->light_count;
+    const uint32_t *bin_of = binner->survey.bins;
+    uint32_t *starts = binner->starts, *members = binner->members;
+
+    /* Counts go two places up, so that filling the bins leaves each one's start in its own place. */
+    memset(starts, 0, (bins + 3) * sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+        starts[bin_of[i] + 2]++;
+    for (size_t j = 2; j < bins + 2; j++)
+        starts[j] += starts[j - 1];
+    for (size_t i = 0; i < count; i++)
+        members[starts[bin_of[i] + 1]++] = (uint32_t)i;
+}
+
+static void set_fractions(Binner *binner)
+{
+    Histogram *histogram = &binner->histogram;
+    const size_t bins = histogram_size(histogram);
+    histogram->total = binner->starts[bins];
+    const double total = (double)histogram->total;
+    for (size_t j = 0; j < bins; j++) {
+        const double count = binner->starts[j + 1] - binner->starts[j];
+        const double at_least_one = count > 0.0 ? count : 1.0, p = at_least_one / (double)histogram->simulated;
+        histogram->bins[j].columns[COLUMN_FRACTION] =
+            total > 0.0 ? (Measure){count / total, sqrt(at_least_one * p * (1.0 - p)) / total} : (Measure){0.0, 0.0};
+    }
+}
+
+static Statistics statistics_of(const Binner *binner, size_t bin, Quantity quantity)
+{
+    const size_t first = binner->starts[bin], count = binner->starts[bin + 1] - first;
+    if (count < CLIP_FEWEST)
+        return STATISTICS_MISSING;
+    const uint32_t *members = binner->members + first;
+    const double *values = binner->values[quantity];
+    double *sorted = binner->sorted[quantity] + first;
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = values[members[i]];
+
+    Clipping clipping;
+    memcpy(&clipping, (const char *)&binner->settings + quantity_kinds[quantity].clipping, sizeof clipping);
+    return binner->clip_code->run(sorted, count, clipping, binner->rounds);
+}
+
+/* An item is one quantity in one bin, so that threads can share the bin that holds the dwarf's core. */
+static void clip_task(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    Binner *binner = context;
+    const size_t bins = histogram_size(&binner->histogram);
+    for (size_t item = first; item < end; item++) {
+        const Quantity quantity = binner->active[item / bins];
+        const Statistics statistics = statistics_of(binner, item % bins, quantity);
+        Measure *columns = binner->histogram.bins[item % bins].columns;
+        if (quantity_kinds[quantity].dispersion < binner->histogram.columns)
+            columns[quantity_kinds[quantity].dispersion] = statistics.dispersion;
+        if (quantity_kinds[quantity].average < binner->histogram.columns)
+            columns[quantity_kinds[quantity].average] = statistics.average;
+    }
+}
+
+const Histogram *binner_run(Binner *binner, const Body *bodies, ColumnSet wanted)
+{
+    binner->survey.bodies = bodies;
+    binner->active_count = 0;
+    for (Quantity q = 0; q < QUANTITIES; q++) {
+        binner->survey.values[q] = is_wanted(binner, q, wanted) ? binner->values[q] : NULL;
+        if (binner->survey.values[q])
+            binner->active[binner->active_count++] = q;
+    }
+    pool_for(binner->pool, binner->light_count, SURVEY_GRAIN, survey_task, binner);
+    sort_by_bin(binner);
+    set_fractions(binner);
+
+    const size_t items = binner->active_count * histogram_size(&binner->histogram);
+    const size_t grain = items / (CLIP_TASKS_PER_THREAD * pool_threads(binner->pool)) + 1;
+    pool_for(binner->pool, items, grain, clip_task, binner);
+    return &binner->histogram;
+}

@@ -1,0 +1,32 @@
+/* Finds each light body's bin, and the quantities that bins have statistics of. */
+#ifndef NBODY_SCORE_BINNING_LOCATE_H
+#define NBODY_SCORE_BINNING_LOCATE_H
+
+#include "common/cpu/isa.h"
+#include "nbody/body.h"
+#include "nbody/score/observe.h"
+
+/* Arrays are padded to a multiple of this, and ranges start at one. */
+enum { SURVEY_BLOCK = 8 };
+
+typedef enum { QUANTITY_BETA, QUANTITY_VLOS, QUANTITY_DISTANCE, QUANTITY_PM_DEC, QUANTITY_PM_RA, QUANTITIES } Quantity;
+
+typedef struct {
+    Observer observer;
+    HistogramParams params;
+    double lambda_width, beta_width;
+    const Body *bodies;
+    uint32_t *light; /* the light bodies' places in `bodies`; the padding is 0 */
+
+    /* Results, in the order of `light`. */
+    uint32_t *bins;             /* the number of bins stands for none */
+    double *values[QUANTITIES]; /* NULL for those that are not wanted; the proper motions go together */
+} Survey;
+
+typedef struct {
+    void (*run)(const Survey *survey, size_t first, size_t end);
+} SurveyCode;
+
+LANES_DECLARE(SurveyCode, survey_code);
+
+#endif

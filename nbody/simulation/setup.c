@@ -1,0 +1,92 @@
+#include "nbody/simulation/setup.h"
+
+#include "nbody/exit.h"
+
+enum { ENGINE_BYTES_PER_BODY = 410 }; /* measured on the CPU with a million bodies */
+
+Digest run_inputs_digest(const RunInputs *inputs)
+{
+    Digest digest = inputs->data_digest;
+    digest_bytes(&digest, inputs->lua.script->data, inputs->lua.script->size);
+    digest_integer(&digest, inputs->lua.parameter_count);
+    for (size_t i = 0; i < inputs->lua.parameter_count; i++)
+        digest_string(&digest, inputs->lua.parameters[i]);
+    return digest;
+}
+
+static bool evaluate_grid(Setup *setup, GridUse use, Status *status)
+{
+    if (use == GRID_UNUSED)
+        return true;
+    setup->has_grid = workunit_histogram(&setup->grid, &setup->inputs.lua, &setup->no_grid);
+    if (setup->has_grid)
+        setup->workunit.context.score.method = setup->grid.method;
+    else if (use == GRID_NEEDED || setup->no_grid.code != NBODY_EXIT_HISTOGRAM)
+        return fail_with(status, setup->no_grid.code, "%s", setup->no_grid.message);
+    return true;
+}
+
+bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status)
+{
+    Context *context = &setup->workunit.context;
+
+    *setup = (Setup){.inputs = *inputs};
+    if (!workunit_evaluate(&setup->workunit, &inputs->lua, status))
+        return false;
+    if (inputs->gravity != GRAVITY_OF_WORKUNIT)
+        context->gravity.method = (GravityMethod)inputs->gravity;
+
+    setup->digest = run_inputs_digest(inputs);
+    digest_integer(&setup->digest, inputs->lua.seed);
+    digest_integer(&setup->digest, setup->workunit.files.value);
+    digest_integer(&setup->digest, context->gravity.method);
+
+    const bool wanted = inputs->grid_use == GRID_WANTED || !context->simple_output;
+    const bool needed = inputs->grid_use == GRID_NEEDED || inputs->data;
+    return evaluate_grid(setup, needed ? GRID_NEEDED : wanted ? GRID_WANTED : GRID_UNUSED, status);
+}
+
+void setup_free(Setup *setup)
+{
+    workunit_free(&setup->workunit);
+    *setup = (Setup){0};
+}
+
+uint64_t setup_window_start(const Setup *setup)
+{
+    const Context *context = &setup->workunit.context;
+    uint64_t first = 1, past = (uint64_t)context->steps + 1;
+
+    if (!context->use_best_likelihood || !setup->inputs.data)
+        return past;
+    /* The rule is about the rounded quotient, so search for where it starts to hold. */
+    while (first < past) {
+        const uint64_t middle = first + (past - first) / 2;
+        if ((double)middle / context->steps >= context->best_likelihood_start)
+            past = middle;
+        else
+            first = middle + 1;
+    }
+    return first;
+}
+
+uint64_t setup_passes(const Setup *setup)
+{
+    const Workunit *workunit = &setup->workunit;
+    const bool barred = workunit->field && potential_has_bar(&workunit->field->potential);
+    const bool can_find_best = setup_window_start(setup) <= workunit->context.steps;
+    return barred && can_find_best ? (uint64_t)workunit->context.calibration_runs + 1 : 1;
+}
+
+uint64_t setup_memory(const Setup *setup)
+{
+    const bool has_best = setup_window_start(setup) <= setup->workunit.context.steps;
+    const size_t copies = 1 + (size_t)has_best + (setup_passes(setup) > 1);
+    return (uint64_t)setup->workunit.bodies.count * (ENGINE_BYTES_PER_BODY + copies * sizeof(Body));
+}
+
+double setup_time_of(const Setup *setup, uint64_t step)
+{
+    const Context *context = &setup->workunit.context;
+    return step == 0 ? 0 : (double)step / context->steps * context->time_evolve;
+}

@@ -1,0 +1,51 @@
+/* Parameters and a seed become a description of one simulation. */
+#ifndef NBODY_SIMULATION_SETUP_H
+#define NBODY_SIMULATION_SETUP_H
+
+#include "nbody/score/histogram.h"
+#include "nbody/workunit/workunit.h"
+
+enum { GRAVITY_OF_WORKUNIT = -1 };
+
+/* Whether makeHistogram is called. A wanted one may fail; with data it is always needed. */
+typedef enum { GRID_UNUSED, GRID_WANTED, GRID_NEEDED } GridUse;
+
+/* A search varies the parameters and the seed in `lua`, and keeps the rest. What it points to must outlive the Setup.
+ */
+typedef struct {
+    WorkunitInput lua;
+    const Histogram *data; /* NULL for no likelihood */
+    Digest data_digest;
+    int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
+    GridUse grid_use;
+} RunInputs;
+
+typedef struct {
+    RunInputs inputs;
+    Workunit workunit; /* with the gravity and the likelihood method that apply */
+    bool has_grid;
+    WorkunitHistogram grid;
+    Status no_grid; /* why a wanted one is missing */
+    Digest digest;  /* of all that decides the result */
+} Setup;
+
+/* The script, its parameters and the data: what is known without running the workunit. */
+Digest run_inputs_digest(const RunInputs *inputs);
+
+/* `setup` is to be freed even after a failure. */
+bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status);
+void setup_free(Setup *setup);
+
+/* The first step after which the state is scored; past the last step if there is no best-likelihood window. */
+uint64_t setup_window_start(const Setup *setup);
+
+/* How many times the run is made, at most: more than once only to calibrate a bar. */
+uint64_t setup_passes(const Setup *setup);
+
+/* About how many bytes the bodies take during the run, in the engine and in the host's copies. */
+uint64_t setup_memory(const Setup *setup);
+
+/* The time of the state after that many steps, as it is reported. */
+double setup_time_of(const Setup *setup, uint64_t step);
+
+#endif

@@ -1,0 +1,442 @@
+#include "nbody/simulation/simulation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/array.h"
+#include "common/base/system.h"
+#include "nbody/exit.h"
+#include "nbody/simulation/milestones.h"
+#include "nbody/simulation/tags.h"
+
+/* A step in the window takes about this much longer than one before it. */
+#define WINDOW_SURCHARGE 0.05
+
+/* Where a pass has got to. */
+typedef struct {
+    size_t step;
+    Phase lmc;
+} Position;
+
+typedef struct {
+    bool found;
+    size_t step;
+    Score score;
+    Bodies bodies;
+} Best;
+
+struct Simulation {
+    Setup *setup;
+    const Context *context;
+    Backend *backend;
+    uint64_t window_start, passes;
+    Watcher watchers[SIMULATION_MAX_WATCHERS];
+    size_t watcher_count;
+
+    Scorer *scorer;
+    LuaPotential *lua_potential;
+    Engine *engine;
+    Body *initial; /* only for calibration */
+
+    size_t pass;
+    double bar_time;
+    Position now;
+    Best best;
+    Milestones milestones;
+    bool restored, done;
+
+    /* The host's copy trails the engine, and is fetched only for the steps that need it. */
+    Bodies *bodies;
+    EngineState engine_state;
+    size_t bodies_step;
+    Position requests[ENGINE_MAX_REQUESTS];
+    size_t request_count;
+    bool final_is_scored;
+    Score final_score;
+};
+
+static Position start_position(const Setup *setup)
+{
+    return (Position){.lmc = setup->workunit.track.start};
+}
+
+static bool allocate(Simulation *simulation, Status *status)
+{
+    const Setup *setup = simulation->setup;
+    const Bodies *bodies = simulation->bodies;
+    const uint64_t memory = system_physical_memory();
+
+    /* The system would grant it all, and then kill the process for using it. */
+    if (setup_memory(setup) > memory)
+        return fail_with(status, NBODY_EXIT_WORKUNIT, "%zu bodies need about %.1f GB of memory, and there is %.1f GB",
+                         bodies->count, 1e-9 * (double)setup_memory(setup), 1e-9 * (double)memory);
+    if (simulation->window_start <= simulation->context->steps) {
+        simulation->best.bodies = (Bodies){array_new(bodies->count, sizeof(Body), "bodies", status), bodies->count};
+        if (!simulation->best.bodies.items)
+            return false;
+        memcpy(simulation->best.bodies.items, bodies->items, bodies->count * sizeof(Body));
+    }
+    if (simulation->passes > 1) {
+        simulation->initial = array_new(bodies->count, sizeof(Body), "bodies", status);
+        if (!simulation->initial)
+            return false;
+        memcpy(simulation->initial, bodies->items, bodies->count * sizeof(Body));
+    }
+    if (!setup->has_grid)
+        return true;
+    const ScorerSetup scoring = {.params = setup->grid.params,
+                                 .settings = simulation->context->score,
+                                 .data = setup->inputs.data,
+                                 .pool = backend_pool(simulation->backend),
+                                 .isa = backend_isa(simulation->backend)};
+    simulation->scorer = scorer_new(&scoring, bodies, status);
+    return simulation->scorer || fail_as(status, NBODY_EXIT_HISTOGRAM);
+}
+
+Simulation *simulation_new(Setup *setup, Backend *backend, Status *status)
+{
+    const Context *context = &setup->workunit.context;
+    Simulation *simulation = array_new(1, sizeof *simulation, "simulations", status);
+    if (!simulation)
+        return NULL;
+
+    *simulation = (Simulation){
+        .setup = setup,
+        .context = context,
+        .backend = backend,
+        .window_start = setup_window_start(setup),
+        .passes = setup_passes(setup),
+        .bar_time = context->use_best_likelihood ? context->time_evolve * (1 + context->best_likelihood_start) / 2
+                                                 : context->time_evolve,
+        .now = start_position(setup),
+        .bodies = &setup->workunit.bodies,
+        .engine_state = {.root_side = context->gravity.root_side},
+    };
+    if (allocate(simulation, status))
+        return simulation;
+    simulation_free(simulation);
+    return NULL;
+}
+
+void simulation_free(Simulation *simulation)
+{
+    if (!simulation)
+        return;
+    if (simulation->engine)
+        engine_close(simulation->engine);
+    if (simulation->lua_potential)
+        lua_potential_close(simulation->lua_potential);
+    if (simulation->scorer)
+        scorer_free(simulation->scorer);
+    free(simulation->best.bodies.items);
+    free(simulation->initial);
+    free(simulation);
+}
+
+void simulation_watch(Simulation *simulation, Watcher watcher)
+{
+    if (simulation->watcher_count < SIMULATION_MAX_WATCHERS)
+        simulation->watchers[simulation->watcher_count++] = watcher;
+}
+
+static double field_time(const Simulation *simulation, size_t step)
+{
+    return (double)step * simulation->context->timestep - simulation->bar_time;
+}
+
+/* A step takes the field at the time when it began, as the stock client does. */
+static Surroundings surroundings_at(const Simulation *simulation, Position position)
+{
+    return (Surroundings){field_time(simulation, position.step - (position.step > 0)), position.lmc.position};
+}
+
+static Moment moment_at(const Simulation *simulation, Position position)
+{
+    return (Moment){position.step, setup_time_of(simulation->setup, position.step), simulation->bodies, position.lmc};
+}
+
+Moment simulation_first_moment(const Simulation *simulation)
+{
+    return moment_at(simulation, simulation->now);
+}
+
+static bool is_last_pass(const Simulation *simulation)
+{
+    return simulation->pass + 1 == simulation->passes;
+}
+
+static bool is_watched(const Simulation *simulation, const Watcher *watcher, size_t step)
+{
+    return is_last_pass(simulation) && watcher->wants(watcher->context, step);
+}
+
+static bool is_needed(const Simulation *simulation, size_t step)
+{
+    for (size_t i = 0; i < simulation->watcher_count; i++)
+        if (is_watched(simulation, &simulation->watchers[i], step))
+            return true;
+    return step >= simulation->window_start || milestone_is_at(simulation->pass, step, simulation->context->steps);
+}
+
+static Score score_bodies(Simulation *simulation)
+{
+    const double start = system_seconds();
+    const Score score = scorer_score(simulation->scorer, simulation->bodies->items);
+    profile_phase(backend_profile(simulation->backend), "score", start);
+    simulation->final_is_scored = simulation->bodies_step == simulation->context->steps;
+    simulation->final_score = score;
+    return score;
+}
+
+/* Does all that is to be done with the state that the host has just got. */
+static bool examine(Simulation *simulation, Position position, Status *status)
+{
+    const Bodies *bodies = simulation->bodies;
+    Best *best = &simulation->best;
+
+    simulation->bodies_step = position.step;
+    if (milestone_is_at(simulation->pass, position.step, simulation->context->steps))
+        milestones_add(&simulation->milestones, simulation->pass, position.step, bodies);
+    if (position.step >= simulation->window_start) {
+        const Score score = score_bodies(simulation);
+        if (score.total < (best->found ? best->score.total : SCORE_WORST)) {
+            *best = (Best){.found = true, .step = position.step, .score = score, .bodies = best->bodies};
+            memcpy(best->bodies.items, bodies->items, bodies->count * sizeof(Body));
+        }
+    }
+
+    const Moment moment = moment_at(simulation, position);
+    for (size_t i = 0; i < simulation->watcher_count; i++) {
+        const Watcher *watcher = &simulation->watchers[i];
+        if (is_watched(simulation, watcher, position.step) && !watcher->see(watcher->context, &moment, status))
+            return false;
+    }
+    return true;
+}
+
+/* Collects the states that were requested `lag` steps ago or more. */
+static bool collect(Simulation *simulation, size_t lag, Status *status)
+{
+    while (simulation->request_count > 0 && simulation->requests[0].step + lag <= simulation->now.step) {
+        const Position oldest = simulation->requests[0];
+        memmove(simulation->requests, simulation->requests + 1, --simulation->request_count * sizeof oldest);
+        if (!engine_collect(simulation->engine, simulation->bodies->items, &simulation->engine_state, status) ||
+            !examine(simulation, oldest, status))
+            return false;
+    }
+    return true;
+}
+
+/* Unlike a collected state, this one has been checked against the CPU if it comes from a device. */
+static bool read_checked(Simulation *simulation, Status *status)
+{
+    return engine_read(simulation->engine, simulation->bodies->items, &simulation->engine_state, status);
+}
+
+static bool load_engine(Simulation *simulation, Status *status)
+{
+    return engine_load(simulation->engine, simulation->bodies->items, simulation->engine_state,
+                       surroundings_at(simulation, simulation->now), status);
+}
+
+static bool open_engine(Simulation *simulation, Status *status)
+{
+    const Setup *setup = simulation->setup;
+    const Context *context = simulation->context;
+    EngineSetup engine = {
+        .count = simulation->bodies->count,
+        .gravity = context->gravity,
+        .field = setup->workunit.field,
+        .has_lmc = context->lmc,
+        .lmc_mass = context->lmc_mass,
+        .lmc_scale = context->lmc_scale,
+        .expected_steps = (simulation->passes - simulation->pass) * context->steps - simulation->now.step,
+        .pulse = setup->inputs.lua.sandbox.pulse,
+    };
+
+    if (setup->workunit.lua_potential) {
+        const unsigned workers = pool_threads(backend_pool(simulation->backend));
+        simulation->lua_potential = lua_potential_open(&setup->inputs.lua, workers, status);
+        if (!simulation->lua_potential)
+            return false;
+        engine.host_field = lua_potential_field(simulation->lua_potential);
+    }
+    simulation->engine = engine_open(&engine, simulation->backend, status);
+    return simulation->engine != NULL;
+}
+
+bool simulation_begin(Simulation *simulation, Status *status)
+{
+    simulation->done = is_last_pass(simulation) && simulation->now.step == simulation->context->steps;
+    if (simulation->restored)
+        return simulation->done || (open_engine(simulation, status) && load_engine(simulation, status));
+    return open_engine(simulation, status) && load_engine(simulation, status) &&
+           examine(simulation, simulation->now, status);
+}
+
+bool simulation_is_done(const Simulation *simulation)
+{
+    return simulation->done;
+}
+
+static bool begin_next_pass(Simulation *simulation, Status *status)
+{
+    const Best *best = &simulation->best;
+    const double bar_time = best->found ? setup_time_of(simulation->setup, best->step) : simulation->bar_time;
+
+    /* With the same bar time every later pass would repeat this one. */
+    simulation->pass = bar_time == simulation->bar_time ? simulation->passes - 1 : simulation->pass + 1;
+    simulation->bar_time = bar_time;
+    simulation->best = (Best){.bodies = best->bodies};
+    simulation->now = start_position(simulation->setup);
+    simulation->engine_state = (EngineState){.root_side = simulation->context->gravity.root_side};
+    memcpy(simulation->bodies->items, simulation->initial, simulation->bodies->count * sizeof(Body));
+    return load_engine(simulation, status) && examine(simulation, simulation->now, status);
+}
+
+static bool make_step(Simulation *simulation, Status *status)
+{
+    const Workunit *workunit = &simulation->setup->workunit;
+    const Context *context = simulation->context;
+    Position *now = &simulation->now;
+    Step step = {.duration = context->timestep};
+
+    if (context->lmc) {
+        const Lmc lmc = {context->lmc_mass, context->lmc_scale, context->coulomb_log, context->lmc_friction};
+        step.frame_before = lmc_track_frame(&workunit->track, now->step);
+        step.frame_after = lmc_track_frame(&workunit->track, now->step + 1);
+        if (!lmc_step(&lmc, workunit->field, field_time(simulation, now->step), step.duration, step.frame_before,
+                      step.frame_after, &now->lmc, status))
+            return fail_as(status, NBODY_EXIT_WORKUNIT);
+    }
+    now->step++;
+    step.after = surroundings_at(simulation, *now);
+    return engine_step(simulation->engine, &step, status);
+}
+
+bool simulation_advance(Simulation *simulation, Status *status)
+{
+    const size_t steps = simulation->context->steps;
+
+    if (simulation->now.step == steps)
+        return begin_next_pass(simulation, status);
+    if (!make_step(simulation, status))
+        return false;
+    if (is_needed(simulation, simulation->now.step)) {
+        if (!engine_request(simulation->engine, status))
+            return false;
+        simulation->requests[simulation->request_count++] = simulation->now;
+    }
+    const bool at_end = simulation->now.step == steps;
+    if (!collect(simulation, at_end ? 0 : engine_pipeline_depth(simulation->engine) - 1, status))
+        return false;
+    /* The engine checks the last step that it expects, but passes may be skipped. */
+    if (at_end && simulation->passes > 1 && !read_checked(simulation, status))
+        return false;
+    simulation->done = at_end && is_last_pass(simulation);
+    return true;
+}
+
+static void transfer_bodies(Checkpoint *checkpoint, const char *positions, const char *velocities, Bodies *bodies)
+{
+    checkpoint_members(checkpoint, positions, &bodies->items->position, 3, bodies->count, sizeof(Body));
+    checkpoint_members(checkpoint, velocities, &bodies->items->velocity, 3, bodies->count, sizeof(Body));
+}
+
+/* The masses, the field and the LMC's frame terms are left out: the workunit makes them again. */
+static bool transfer(Simulation *simulation, Checkpoint *checkpoint, Status *status)
+{
+    const size_t steps = simulation->context->steps;
+    uint64_t inputs = simulation->setup->digest.value;
+    Best *best = &simulation->best;
+
+    checkpoint_integer(checkpoint, "input_digest", &inputs);
+    if (inputs != simulation->setup->digest.value)
+        checkpoint_reject(checkpoint, "it comes from other body files or another gravity method");
+    checkpoint_size(checkpoint, "pass", &simulation->pass, simulation->passes - 1);
+    checkpoint_double(checkpoint, "bar_time", &simulation->bar_time);
+    checkpoint_size(checkpoint, "step", &simulation->now.step, steps);
+    checkpoint_members(checkpoint, "lmc_position", &simulation->now.lmc.position, 3, 1, 0);
+    checkpoint_members(checkpoint, "lmc_velocity", &simulation->now.lmc.velocity, 3, 1, 0);
+    checkpoint_double(checkpoint, "root_side", &simulation->engine_state.root_side);
+    checkpoint_bool(checkpoint, "incest", &simulation->engine_state.incest);
+    transfer_bodies(checkpoint, "positions", "velocities", simulation->bodies);
+    milestones_transfer(&simulation->milestones, checkpoint);
+
+    checkpoint_bool(checkpoint, "has_best", &best->found);
+    if (best->found && !best->bodies.items) {
+        checkpoint_reject(checkpoint, "it has a best state, which this run cannot have");
+    } else if (best->found) {
+        checkpoint_size(checkpoint, "best_step", &best->step, steps);
+        checkpoint_double(checkpoint, "best_total", &best->score.total);
+        checkpoint_doubles(checkpoint, "best_components", best->score.components, SCORE_COMPONENTS);
+        transfer_bodies(checkpoint, "best_positions", "best_velocities", &best->bodies);
+    }
+    simulation->bodies_step = simulation->now.step;
+    return checkpoint_ok(checkpoint, status);
+}
+
+bool simulation_restore(Simulation *simulation, Checkpoint *checkpoint, Status *status)
+{
+    simulation->restored = true;
+    return transfer(simulation, checkpoint, status);
+}
+
+bool simulation_save(Simulation *simulation, Checkpoint *checkpoint, Status *status)
+{
+    return collect(simulation, 0, status) && (simulation->done || read_checked(simulation, status)) &&
+           transfer(simulation, checkpoint, status);
+}
+
+static double work_until(const Simulation *simulation, uint64_t step)
+{
+    const uint64_t scored = step >= simulation->window_start ? step - simulation->window_start + 1 : 0;
+    return (double)step + WINDOW_SURCHARGE * (double)scored;
+}
+
+SimulationProgress simulation_progress(const Simulation *simulation)
+{
+    const uint64_t step = simulation->now.step, steps = simulation->context->steps;
+    const double of_pass = steps > 0 ? work_until(simulation, step) / work_until(simulation, steps) : 1;
+    return (SimulationProgress){simulation->pass, simulation->passes, step, steps,
+                                ((double)simulation->pass + of_pass) / (double)simulation->passes};
+}
+
+Outcome simulation_outcome(Simulation *simulation)
+{
+    const Best *best = &simulation->best;
+    Outcome outcome = {
+        .final = simulation->bodies,
+        .best = best->found ? &best->bodies : NULL,
+        .scored = simulation->bodies,
+        .best_time = best->found ? setup_time_of(simulation->setup, best->step) : simulation->context->time_evolve,
+        .best_total = best->found ? best->score.total : SCORE_WORST,
+        .bar_time = simulation->bar_time,
+        .incest = simulation->engine_state.incest,
+        .scorer = simulation->scorer,
+    };
+
+    if (simulation->setup->inputs.data)
+        outcome.score = simulation->final_is_scored ? simulation->final_score : score_bodies(simulation);
+    /* An undefined final score is not larger, so it stands even against a best state, as in the stock client. */
+    if (best->found && outcome.score.total > best->score.total) {
+        outcome.score = best->score;
+        outcome.scored = &best->bodies;
+    }
+    return outcome;
+}
+
+bool simulation_record(Simulation *simulation, Result *result, Status *status)
+{
+    const Setup *setup = simulation->setup;
+    const Outcome outcome = simulation_outcome(simulation);
+
+    result->has_seed = true;
+    result->seed = setup->inputs.lua.seed;
+    result->inputs = setup->digest;
+    digest_bodies(&result->state, outcome.final);
+    if (outcome.best)
+        digest_bodies(&result->state, outcome.best);
+    return milestones_record(&simulation->milestones, result, status) &&
+           (!setup->inputs.data || tags_add_score(result, &outcome.score, simulation->context->score.use, status));
+}
