@@ -4,8 +4,8 @@
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
+#include "separation/model/terms.h"
 #include "separation/quadrature/direct.h"
-#include "separation/terms.h"
 
 enum { TRIAL_STARS = 45 };
 

@@ -5,7 +5,7 @@
 #include "common/base/array.h"
 #include "common/base/system.h"
 #include "separation/engine/check.h"
-#include "separation/terms.h"
+#include "separation/model/terms.h"
 
 #define PIECE_SECONDS 0.06
 #define SMALL_TILE 65536.0 /* samples; rechecking one takes less time than a launch */

@@ -5,8 +5,8 @@
 
 #include "common/backend/backend.h"
 #include "separation/engine/work.h"
+#include "separation/model/sum.h"
 #include "separation/quadrature/batch.h"
-#include "separation/sum.h"
 
 typedef struct Engine Engine;
 

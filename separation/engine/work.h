@@ -2,9 +2,9 @@
 #ifndef SEPARATION_ENGINE_WORK_H
 #define SEPARATION_ENGINE_WORK_H
 
-#include "separation/catalogue.h"
-#include "separation/sky.h"
-#include "separation/terms.h"
+#include "separation/model/catalogue.h"
+#include "separation/model/sky.h"
+#include "separation/model/terms.h"
 
 /* What stays the same from one model to the next. */
 typedef struct {

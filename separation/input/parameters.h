@@ -6,7 +6,7 @@
 
 #include "common/lua/options.h"
 #include "common/text/text.h"
-#include "separation/model.h"
+#include "separation/model/model.h"
 
 /* What a text file says of one search parameter, besides its value. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "common/base/pulse.h"
 #include "common/text/text.h"
-#include "separation/catalogue.h"
+#include "separation/model/catalogue.h"
 
 bool stars_parse(Catalogue *out, const Text *text, Pulse pulse, Status *status);
 bool stars_load(Catalogue *out, const char *path, Pulse pulse, Status *status);

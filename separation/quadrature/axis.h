@@ -5,8 +5,8 @@
 
 #include "common/cpu/isa.h"
 #include "common/maths/maths.h"
-#include "separation/model.h"
-#include "separation/sky.h"
+#include "separation/model/model.h"
+#include "separation/model/sky.h"
 
 typedef struct {
     double r, weight, steepness;

@@ -1,7 +1,7 @@
 #include "separation/quadrature/direct.h"
 
 #include "common/base/array.h"
-#include "separation/sum.h"
+#include "separation/model/sum.h"
 
 enum { REMEMBERED = 64 }; /* the rules of each axis that a batch's tiles can share */
 

@@ -11,9 +11,9 @@
 
 #include "common/cpu/isa.h"
 #include "common/cpu/pool.h"
-#include "separation/model.h"
+#include "separation/model/model.h"
+#include "separation/model/sum.h"
 #include "separation/quadrature/batch.h"
-#include "separation/sum.h"
 
 typedef enum { QUADRATURE_REDUCED, QUADRATURE_DIRECT } Quadrature;
 

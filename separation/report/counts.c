@@ -3,8 +3,8 @@
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
+#include "separation/model/sky.h"
 #include "separation/report/parts.h"
-#include "separation/sky.h"
 
 enum { COLUMNS = 40, ROWS = 26, CELLS = COLUMNS * ROWS, CURVES = PICTURED_STREAMS + 1 };
 

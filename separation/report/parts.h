@@ -2,7 +2,7 @@
 #ifndef SEPARATION_REPORT_PARTS_H
 #define SEPARATION_REPORT_PARTS_H
 
-#include "separation/membership.h"
+#include "separation/likelihood/membership.h"
 #include "separation/report/report.h"
 
 /* Streams beyond these have no view or curve of their own. */

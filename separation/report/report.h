@@ -3,7 +3,7 @@
 #define SEPARATION_REPORT_REPORT_H
 
 #include "common/report/report.h"
-#include "separation/scorer.h"
+#include "separation/likelihood/scorer.h"
 
 /* A model that has been scored, and what it was scored on. */
 typedef struct {

@@ -5,8 +5,8 @@
 #include "common/base/array.h"
 #include "common/maths/maths.h"
 #include "common/maths/random.h"
+#include "separation/model/sky.h"
 #include "separation/report/parts.h"
-#include "separation/sky.h"
 
 enum { MOST_STARS = 100000, ARC_POINTS = 49, SPOKES = 5, GROUPS = PICTURED_STREAMS + 2 };
 

@@ -5,9 +5,9 @@
 #include "common/base/array.h"
 #include "common/base/output.h"
 #include "common/maths/maths.h"
-#include "separation/membership.h"
-#include "separation/sky.h"
-#include "separation/sum.h"
+#include "separation/likelihood/membership.h"
+#include "separation/model/sky.h"
+#include "separation/model/sum.h"
 
 #define PLOT_ORIGIN_MAGNITUDE 11.0
 

@@ -6,8 +6,8 @@
 #include "common/base/pulse.h"
 #include "common/maths/random.h"
 #include "common/text/ecsv.h"
-#include "separation/catalogue.h"
-#include "separation/model.h"
+#include "separation/model/catalogue.h"
+#include "separation/model/model.h"
 
 typedef struct {
     const Survey *survey;

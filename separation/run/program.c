@@ -6,10 +6,10 @@
 #include "common/base/log.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
-#include "separation/fit/fit.h"
-#include "separation/mock.h"
+#include "separation/likelihood/mock.h"
+#include "separation/likelihood/self_test.h"
 #include "separation/run/bundle.h"
-#include "separation/run/self_test.h"
+#include "separation/run/fit.h"
 
 enum { PHYSICS_REVISION = 1 };
 

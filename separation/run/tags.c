@@ -2,7 +2,7 @@
 
 #include "common/base/array.h"
 #include "common/base/log.h"
-#include "separation/terms.h"
+#include "separation/model/terms.h"
 
 bool tags_add_counts(Result *result, size_t sets, size_t parameters, Status *status)
 {

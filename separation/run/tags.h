@@ -3,7 +3,7 @@
 #define SEPARATION_RUN_TAGS_H
 
 #include "common/result/result.h"
-#include "separation/scorer.h"
+#include "separation/likelihood/scorer.h"
 
 bool tags_add_counts(Result *result, size_t sets, size_t parameters, Status *status);
 

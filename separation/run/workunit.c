@@ -7,7 +7,7 @@
 #include "common/maths/maths.h"
 #include "common/text/number.h"
 #include "separation/input/stars.h"
-#include "separation/sky.h"
+#include "separation/model/sky.h"
 
 static bool read_sets(Workunit *workunit, Parameters given, Status *status)
 {

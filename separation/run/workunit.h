@@ -2,8 +2,8 @@
 #ifndef SEPARATION_RUN_WORKUNIT_H
 #define SEPARATION_RUN_WORKUNIT_H
 
-#include "separation/catalogue.h"
 #include "separation/input/parameters.h"
+#include "separation/model/catalogue.h"
 #include "separation/run/options.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "separation/sky.h"
+#include "separation/model/sky.h"
 
 #include "common/maths/maths.h"
 

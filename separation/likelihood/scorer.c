@@ -1,4 +1,4 @@
-#include "separation/scorer.h"
+#include "separation/likelihood/scorer.h"
 
 #include <stdlib.h>
 
@@ -6,7 +6,7 @@
 #include "common/base/system.h"
 #include "common/maths/maths.h"
 #include "separation/engine/engine.h"
-#include "separation/terms.h"
+#include "separation/model/terms.h"
 
 #define SECONDS_PER_SAMPLE 0.9e-9 /* of one term; those with a power in them take longer */
 #define POWER_COST 6.0

@@ -1,10 +1,10 @@
-#include "separation/membership.h"
+#include "separation/likelihood/membership.h"
 
 #include <stdlib.h>
 
 #include "common/base/array.h"
 #include "separation/engine/cpu.h"
-#include "separation/terms.h"
+#include "separation/model/terms.h"
 
 enum { WINDOW = 2 * BLOCK };
 

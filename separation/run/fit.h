@@ -1,6 +1,6 @@
 /* --fit and --scan for a stripe. */
-#ifndef SEPARATION_FIT_FIT_H
-#define SEPARATION_FIT_FIT_H
+#ifndef SEPARATION_RUN_FIT_H
+#define SEPARATION_RUN_FIT_H
 
 #include "common/driver/driver.h"
 #include "separation/run/workunit.h"

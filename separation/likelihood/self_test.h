@@ -1,6 +1,6 @@
 /* Small workunits whose scores are known to the bit. */
-#ifndef SEPARATION_RUN_SELF_TEST_H
-#define SEPARATION_RUN_SELF_TEST_H
+#ifndef SEPARATION_LIKELIHOOD_SELF_TEST_H
+#define SEPARATION_LIKELIHOOD_SELF_TEST_H
 
 #include "common/backend/backend.h"
 

@@ -1,12 +1,12 @@
-#include "separation/fit/sketch.h"
+#include "separation/fit/surrogate.h"
 
 #include <stdlib.h>
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
 #include "separation/fit/cells.h"
+#include "separation/model/terms.h"
 #include "separation/quadrature/axis.h"
-#include "separation/terms.h"
 
 enum { STEPS_PER_BIN = 32, EXPOSURE_SAMPLES = 4, STARS_PER_BEAT = 4096 };
 

@@ -1,4 +1,4 @@
-#include "separation/model.h"
+#include "separation/model/model.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 /* A cheap stand-in for the likelihood: every star is counted in one of a few thousand cells, and the counts are
  * compared with the model's. Its peaks lie near the true ones, and it costs the same for any number of stars. */
-#ifndef SEPARATION_FIT_SKETCH_H
-#define SEPARATION_FIT_SKETCH_H
+#ifndef SEPARATION_FIT_SURROGATE_H
+#define SEPARATION_FIT_SURROGATE_H
 
 #include "common/base/pulse.h"
 #include "common/cpu/isa.h"
-#include "separation/catalogue.h"
-#include "separation/model.h"
+#include "separation/model/catalogue.h"
+#include "separation/model/model.h"
 
 typedef struct Sketch Sketch;
 

@@ -1,6 +1,6 @@
 /* A workunit as plain data: the survey, which a bundle or a fit shares, and the model that is scored against it. */
-#ifndef SEPARATION_MODEL_H
-#define SEPARATION_MODEL_H
+#ifndef SEPARATION_MODEL_MODEL_H
+#define SEPARATION_MODEL_MODEL_H
 
 #include "common/base/status.h"
 #include "common/maths/digest.h"

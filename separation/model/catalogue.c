@@ -1,9 +1,9 @@
-#include "separation/catalogue.h"
+#include "separation/model/catalogue.h"
 
 #include <stdlib.h>
 
 #include "common/base/array.h"
-#include "separation/sky.h"
+#include "separation/model/sky.h"
 
 enum { WIDEST_VECTOR = 8 };
 

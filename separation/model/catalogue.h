@@ -1,11 +1,11 @@
 /* The stars of a stripe, one array for each quantity. */
-#ifndef SEPARATION_CATALOGUE_H
-#define SEPARATION_CATALOGUE_H
+#ifndef SEPARATION_MODEL_CATALOGUE_H
+#define SEPARATION_MODEL_CATALOGUE_H
 
 #include "common/base/status.h"
 #include "common/maths/digest.h"
 #include "kernels/vec3.h"
-#include "separation/model.h"
+#include "separation/model/model.h"
 
 enum { MAX_STARS = 100000000 };
 

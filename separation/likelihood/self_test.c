@@ -1,8 +1,8 @@
-#include "separation/run/self_test.h"
+#include "separation/likelihood/self_test.h"
 
 #include "common/base/array.h"
-#include "separation/scorer.h"
-#include "separation/sky.h"
+#include "separation/likelihood/scorer.h"
+#include "separation/model/sky.h"
 
 enum { WEDGE = 14, STARS = BLOCK + 37, STREAMS = 2 };
 

@@ -1,9 +1,9 @@
 /* Stars drawn from a model, as the survey would see them: inside its footprint and outside its cuts. */
-#ifndef SEPARATION_MOCK_H
-#define SEPARATION_MOCK_H
+#ifndef SEPARATION_LIKELIHOOD_MOCK_H
+#define SEPARATION_LIKELIHOOD_MOCK_H
 
 #include "common/base/pulse.h"
-#include "separation/model.h"
+#include "separation/model/model.h"
 
 typedef struct {
     double l, b, r;

@@ -1,13 +1,13 @@
-#include "separation/fit/fit.h"
+#include "separation/run/fit.h"
 
 #include <stdlib.h>
 
 #include "common/base/array.h"
 #include "common/base/log.h"
 #include "common/driver/fit_job.h"
-#include "separation/fit/explorer.h"
+#include "separation/fit/basin_hopping.h"
+#include "separation/likelihood/scorer.h"
 #include "separation/run/bundle.h"
-#include "separation/scorer.h"
 
 typedef struct {
     Driver *driver;

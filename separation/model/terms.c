@@ -1,7 +1,7 @@
-#include "separation/terms.h"
+#include "separation/model/terms.h"
 
 #include "common/maths/maths.h"
-#include "separation/sky.h"
+#include "separation/model/sky.h"
 
 TermKind halo_kind(const Background *background)
 {

@@ -1,16 +1,16 @@
 /* Rejection sampling. With R the true distance and k a node of the convolution, a star's density is
  *     rho(R, mu, nu) R^2 cos nu  x  the node's weight without its R^3  x  the selection at r = R / ratio_k,
  * so boxes in (R, mu, nu) with the quadrature's bounds on rho make an envelope, however thin a stream is. */
-#include "separation/mock.h"
+#include "separation/likelihood/mock.h"
 
 #include <stdlib.h>
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
 #include "common/maths/random.h"
+#include "separation/model/sky.h"
+#include "separation/model/terms.h"
 #include "separation/quadrature/bounds.h"
-#include "separation/sky.h"
-#include "separation/terms.h"
 
 #define CORE 0.01 /* kpc; the halo's cusp is flat within it */
 

@@ -1,4 +1,4 @@
-#include "separation/fit/explorer.h"
+#include "separation/fit/basin_hopping.h"
 
 #include <stdlib.h>
 

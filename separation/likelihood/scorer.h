@@ -1,13 +1,13 @@
 /* From a model to its score. One Scorer serves any number of models of one shape: it keeps the quadrature's rules, the
  * device's program and buffers, and whatever it computed for the terms that a model shares with the one before.
  * A score depends on the model alone, to the bit. */
-#ifndef SEPARATION_SCORER_H
-#define SEPARATION_SCORER_H
+#ifndef SEPARATION_LIKELIHOOD_SCORER_H
+#define SEPARATION_LIKELIHOOD_SCORER_H
 
 #include "common/backend/backend.h"
 #include "common/base/pulse.h"
 #include "common/checkpoint/checkpoint.h"
-#include "separation/catalogue.h"
+#include "separation/model/catalogue.h"
 #include "separation/quadrature/integrator.h"
 
 #define UNDEFINED_LIKELIHOOD (-999.0)

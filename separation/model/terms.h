@@ -1,9 +1,9 @@
 /* A model as the kernels take it. Weights stay outside the terms, so that most changes to a model leave most of its
  * terms as they were, and what was computed for them stands. */
-#ifndef SEPARATION_TERMS_H
-#define SEPARATION_TERMS_H
+#ifndef SEPARATION_MODEL_TERMS_H
+#define SEPARATION_MODEL_TERMS_H
 
-#include "separation/model.h"
+#include "separation/model/model.h"
 
 #define THINNEST_STREAM 1e-4 /* in kpc; the integral of one no wider is taken as 0 */
 

@@ -1,6 +1,6 @@
 /* Directions and distances as the survey gives them. Angles are in degrees. */
-#ifndef SEPARATION_SKY_H
-#define SEPARATION_SKY_H
+#ifndef SEPARATION_MODEL_SKY_H
+#define SEPARATION_MODEL_SKY_H
 
 #include "kernels/separation/star.h"
 #include "kernels/separation/tile.h"

@@ -1,6 +1,6 @@
 /* A compensated sum (Neumaier 1974). Start one as `Sum sum = {0}`. */
-#ifndef SEPARATION_SUM_H
-#define SEPARATION_SUM_H
+#ifndef SEPARATION_MODEL_SUM_H
+#define SEPARATION_MODEL_SUM_H
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* What a scored model says about single stars, which need not be the ones that it was scored on. */
-#ifndef SEPARATION_MEMBERSHIP_H
-#define SEPARATION_MEMBERSHIP_H
+#ifndef SEPARATION_LIKELIHOOD_MEMBERSHIP_H
+#define SEPARATION_LIKELIHOOD_MEMBERSHIP_H
 
 #include "common/backend/backend.h"
-#include "separation/catalogue.h"
-#include "separation/model.h"
+#include "separation/model/catalogue.h"
+#include "separation/model/model.h"
 
 typedef struct Membership Membership;
 
