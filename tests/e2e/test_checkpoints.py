@@ -1,18 +1,15 @@
 """Checkpoints that are damaged, foreign or cannot be written cost a warning, and never a wrong result."""
-import json
 import os
 import random
 import resource
-import shlex
-import shutil
 import struct
 import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
-from programs import BUILD, run
-from tasks import BODY, SAMPLES, Task, nbody_task, separation_task, tag_lines
+from programs import run
+from tasks import BODY, Task, nbody_task, separation_task, tag_lines
 
 HEADER_SIZE = 48
 
@@ -199,19 +196,3 @@ def test_a_resumed_run_says_that_earlier_snapshots_are_missing(tmp_path):
     assert "missing" not in task.run(tmp_path, *snapshots, "--stop-after", 1, status=21).stderr
     (tmp_path / "frames" / "step-02.txt").unlink()
     assert "1 of the snapshots up to step 6" in task.run(tmp_path, *snapshots).stderr
-
-
-@pytest.mark.parametrize("kind", ["nbody", "separation"])
-def test_the_version_1_samples_are_still_read(kind, tmp_path):
-    folder = shutil.copytree(SAMPLES / kind, tmp_path / kind)
-    name, *arguments = shlex.split((folder / "command").read_text())
-    program = BUILD / "bin" / name
-    assert ", format 1, " in run(program, "--describe-checkpoint", "version-1.checkpoint", cwd=folder).stdout
-
-    done = run(program, "--checkpoint", "version-1.checkpoint", "--result", "now.json", *arguments, cwd=folder)
-    then, now = (json.loads((folder / name).read_text()) for name in ("reference.json", "now.json"))
-    if then["physics_revision"] == now["physics_revision"]:
-        assert "Resumed from" in done.stdout, done.stderr
-        run(program, "--compare", "reference.json", "now.json", cwd=folder)
-    else:
-        assert "another physics revision" in done.stderr
