@@ -10,7 +10,7 @@
 #include "nbody/engine/opencl/audit.h"
 #include "nbody/engine/opencl/journal.h"
 #include "nbody/engine/self_test.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 
 /* Besides when its journal is full, a device is audited after this long, or this many times what an audit takes. */
 static const double audit_seconds = 10.0, audit_rarity = 50.0;

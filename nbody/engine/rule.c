@@ -1,7 +1,7 @@
 #include "nbody/engine/rule.h"
 
 #include "kernels/nbody/fast/terms.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 
 /* Below this angle the reference's errors come near those of single precision. */
 static const double least_fast_theta = 0.25;

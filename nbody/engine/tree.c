@@ -6,7 +6,7 @@
 #include "kernels/nbody/fast/terms.h"
 #include "kernels/nbody/moments.h"
 #include "kernels/real.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 
 #define ALLOCATE(field, items) (tree->field = array_new(items, sizeof *tree->field, "bodies' records", status))
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/array.h"
-#include "nbody/model/profile.h"
+#include "nbody/model/mass_profile.h"
 
 const char *const dwarf_key_names[DWARF_KEY_COUNT] = {
     [DWARF_MASS] = "mass", [DWARF_SCALE_LENGTH] = "scaleLength", [DWARF_R1] = "r1", [DWARF_RC] = "rc", [DWARF_N] = "n",

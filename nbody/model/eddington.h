@@ -3,8 +3,8 @@
 #define NBODY_MODEL_EDDINGTON_H
 
 #include "common/maths/random.h"
+#include "nbody/model/mass_profile.h"
 #include "nbody/model/phase.h"
-#include "nbody/model/profile.h"
 
 enum { EDDINGTON_MAX_COMPONENTS = 2 };
 

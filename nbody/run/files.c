@@ -7,7 +7,7 @@
 #include "common/base/log.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 #include "nbody/format/bodies.h"
 #include "nbody/format/histogram.h"
 

@@ -6,7 +6,7 @@
 #include "common/base/log.h"
 #include "common/driver/fit_job.h"
 #include "common/text/number.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 #include "nbody/run/job.h"
 
 enum { MAX_REFUSAL_WARNINGS = 3 };

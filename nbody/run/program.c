@@ -5,7 +5,7 @@
 #include "nbody/engine/cost.h"
 #include "nbody/engine/force_error.h"
 #include "nbody/engine/self_test.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 #include "nbody/format/histogram.h"
 #include "nbody/report/report.h"
 #include "nbody/run/fit.h"

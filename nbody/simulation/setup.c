@@ -1,6 +1,6 @@
 #include "nbody/simulation/setup.h"
 
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 
 enum { ENGINE_BYTES_PER_BODY = 410 }; /* measured on the CPU with a million bodies */
 

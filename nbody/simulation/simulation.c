@@ -5,7 +5,7 @@
 
 #include "common/base/array.h"
 #include "common/base/system.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 #include "nbody/simulation/milestones.h"
 #include "nbody/simulation/tags.h"
 

@@ -1,5 +1,5 @@
 /* HistogramParams, and the workunit's answer about its histogram. */
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 #include "nbody/workunit/language.h"
 
 static const Key keys[] = {

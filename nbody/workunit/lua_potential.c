@@ -3,7 +3,7 @@
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 #include "nbody/workunit/language.h"
 
 /* Each state's share of the budgets, which cannot depend on their number if all hosts are to agree; and each

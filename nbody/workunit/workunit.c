@@ -6,7 +6,7 @@
 #include "common/base/log.h"
 #include "common/base/system.h"
 #include "common/maths/maths.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 #include "nbody/workunit/language.h"
 
 static ContextObject make_context(lua_State *lua)

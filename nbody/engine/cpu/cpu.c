@@ -8,7 +8,7 @@
 #include "nbody/engine/cpu/pullers.h"
 #include "nbody/engine/outside.h"
 #include "nbody/engine/rule.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 
 enum { MOVE_TASK_BODIES = 1024 };
 

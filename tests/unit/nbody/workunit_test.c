@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/base/array.h"
-#include "nbody/exit.h"
+#include "nbody/failure.h"
 #include "tests/support/scripts.h"
 
 /* A valid workunit, all on line 1. Each test adds lines that change it. */

@@ -1,6 +1,6 @@
 /* A spherical component, sized and ready to be sampled. */
-#ifndef NBODY_MODEL_PROFILE_H
-#define NBODY_MODEL_PROFILE_H
+#ifndef NBODY_MODEL_MASS_PROFILE_H
+#define NBODY_MODEL_MASS_PROFILE_H
 
 #include "nbody/model/dwarf.h"
 

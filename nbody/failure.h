@@ -1,6 +1,6 @@
 /* milkyway_nbody's exit statuses, which are the stock client's. */
-#ifndef NBODY_EXIT_H
-#define NBODY_EXIT_H
+#ifndef NBODY_FAILURE_H
+#define NBODY_FAILURE_H
 
 enum {
     NBODY_EXIT_USAGE = 1,

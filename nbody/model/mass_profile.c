@@ -1,4 +1,4 @@
-#include "nbody/model/profile.h"
+#include "nbody/model/mass_profile.h"
 
 #include "common/maths/maths.h"
 
