@@ -179,11 +179,12 @@ static bool device_may_pay(Backend *backend, const BackendJob *job)
 }
 
 /* Most machines have no GPU that suits us. Where none was asked for, that is nothing to warn of. */
-static void do_without_device(Backend *backend, const Survey *survey, const SurveyDevice *which, Status *status)
+static void do_without_device(Backend *backend, const Inventory *inventory, const InventoryDevice *which,
+                              Status *status)
 {
-    if (survey && (which || survey->device_count == 0 || !survey->devices[0].info.is_gpu))
+    if (inventory && (which || inventory->device_count == 0 || !inventory->devices[0].info.is_gpu))
         status_set(status, 0, "OpenCL offers no usable one");
-    const int length = (int)strcspn(status->message, survey ? "" : ":"); /* without the system's own words */
+    const int length = (int)strcspn(status->message, inventory ? "" : ":"); /* without the system's own words */
     log_note("No GPU is used: %.*s (see --list-devices)", length, status->message);
     backend->device_is_out = true;
     *status = (Status){0};
@@ -193,13 +194,13 @@ static void do_without_device(Backend *backend, const Survey *survey, const Surv
 static bool open_device(Backend *backend, const BackendJob *job, Status *status)
 {
     const double start = system_seconds();
-    Survey *survey = survey_take(status);
-    const SurveyDevice *which = survey ? survey_choose(survey, &backend->options.choice, status) : NULL;
+    Inventory *inventory = inventory_take(status);
+    const InventoryDevice *which = inventory ? inventory_choose(inventory, &backend->options.choice, status) : NULL;
     if (!(which && which->info.is_gpu) && !device_is_demanded(backend))
-        do_without_device(backend, survey, which, status);
+        do_without_device(backend, inventory, which, status);
     else if (which && device_has_room(&which->info, job->memory, job->largest_buffer, status))
-        backend->device = device_open(survey, which, &backend->options.device, backend->profile, status);
-    free(survey);
+        backend->device = device_open(inventory, which, &backend->options.device, backend->profile, status);
+    free(inventory);
     profile_phase(backend->profile, "open the device", start);
     if (backend->device_is_out)
         return true;

@@ -20,7 +20,7 @@ static void list_processor(void)
     printf("%s\n", isa_has_fma() ? "" : " (no fused multiply-add: correct, but slow)");
 }
 
-static void list_device(const Survey *survey, const SurveyDevice *device, bool chosen)
+static void list_device(const Inventory *inventory, const InventoryDevice *device, bool chosen)
 {
     const DeviceInfo *info = &device->info;
     const double mebibyte = 1 << 20;
@@ -35,7 +35,7 @@ static void list_device(const Survey *survey, const SurveyDevice *device, bool c
     if (*device->problem)
         printf("    usable:      no, %s\n", device->problem);
     else
-        printf("    usable:      yes, with --device %td or --platform %d --device %d%s\n", device - survey->devices,
+        printf("    usable:      yes, with --device %td or --platform %d --device %d%s\n", device - inventory->devices,
                device->platform, device->index, chosen ? "; --backend opencl takes this one" : "");
 }
 
@@ -43,22 +43,23 @@ void diagnosis_list_devices(const BackendOptions *options)
 {
     Status status = {0};
     list_processor();
-    Survey *survey = survey_take(&status);
-    if (!survey) {
+    Inventory *inventory = inventory_take(&status);
+    if (!inventory) {
         printf("OpenCL: %s\n", status.message);
         return;
     }
-    const SurveyDevice *chosen = survey_choose(survey, &options->choice, &status);
-    for (int number = 0; number < survey->platform_count; number++) {
-        const SurveyPlatform *platform = &survey->platforms[number];
+    const InventoryDevice *chosen = inventory_choose(inventory, &options->choice, &status);
+    for (int number = 0; number < inventory->platform_count; number++) {
+        const InventoryPlatform *platform = &inventory->platforms[number];
         printf("Platform %d: %s, by %s (%s)\n", number, platform->name, platform->vendor_name, platform->version);
         if (*platform->problem)
             printf("  %s\n", platform->problem);
-        for (const SurveyDevice *device = survey->devices; device < survey->devices + survey->device_count; device++)
+        for (const InventoryDevice *device = inventory->devices; device < inventory->devices + inventory->device_count;
+             device++)
             if (device->platform == number)
-                list_device(survey, device, device == chosen);
+                list_device(inventory, device, device == chosen);
     }
-    free(survey);
+    free(inventory);
 }
 
 /* ---- --self-test ---- */
@@ -118,14 +119,14 @@ static bool try_devices(SelfTest *test, const BackendOptions *given, Status *sta
 {
     const DeviceChoice *choice = &given->choice;
     const bool demanded = given->kind == BACKEND_OPENCL || choice_is_made(choice);
-    Survey *survey = survey_take(status);
-    const SurveyDevice *chosen = survey ? survey_choose(survey, choice, status) : NULL;
+    Inventory *inventory = inventory_take(status);
+    const InventoryDevice *chosen = inventory ? inventory_choose(inventory, choice, status) : NULL;
     if (!chosen && !demanded)
         printf("opencl: skipped, since %s\n", status->message);
 
-    for (int i = 0; chosen && i < survey->device_count; i++) {
-        const SurveyDevice *device = &survey->devices[i];
-        if (choice->device != DEVICE_ANY ? device != chosen : !survey_admits(survey, choice, device))
+    for (int i = 0; chosen && i < inventory->device_count; i++) {
+        const InventoryDevice *device = &inventory->devices[i];
+        if (choice->device != DEVICE_ANY ? device != chosen : !inventory_admits(inventory, choice, device))
             continue;
         BackendOptions options = *given;
         options.kind = BACKEND_OPENCL;
@@ -137,7 +138,7 @@ static bool try_devices(SelfTest *test, const BackendOptions *given, Status *sta
             try_backend(test, &options, device->info.name);
     }
     const bool ok = chosen || !demanded;
-    free(survey);
+    free(inventory);
     return ok;
 }
 
@@ -163,10 +164,10 @@ bool diagnosis_self_test(const BackendOptions *options, KnownAnswers *answers, S
 /* The device is not checked first: it may well be the one under suspicion. */
 static bool replay(const BackendOptions *options, const Capture *capture, bool *differs, Status *status)
 {
-    Survey *survey = survey_take(status);
-    const SurveyDevice *which = survey ? survey_choose(survey, &options->choice, status) : NULL;
-    Device *device = which ? device_open(survey, which, &options->device, NULL, status) : NULL;
-    free(survey);
+    Inventory *inventory = inventory_take(status);
+    const InventoryDevice *which = inventory ? inventory_choose(inventory, &options->choice, status) : NULL;
+    Device *device = which ? device_open(inventory, which, &options->device, NULL, status) : NULL;
+    free(inventory);
     if (!device)
         return false;
     printf("Kernel %s of %s: %zu items from %zu, in groups of %zu\n", capture->kernel, capture->recipe.name,
@@ -186,7 +187,7 @@ bool diagnosis_replay(const BackendOptions *options, const char *path, bool *dif
     Capture capture;
     size_t size = 0;
     *differs = false;
-    void *bytes = record_load(path, &size, status);
+    void *bytes = archive_load(path, &size, status);
     if (!bytes)
         return false;
     const bool ok = capture_parse(&capture, bytes, size, status) && replay(options, &capture, differs, status);

@@ -25,7 +25,7 @@ void checkpoint_integers(Checkpoint *checkpoint, const char *name, uint64_t *val
 void checkpoint_doubles(Checkpoint *checkpoint, const char *name, double *values, size_t count);
 
 /* `width` adjacent doubles from each of `count` structs that lie `stride` bytes apart. */
-void checkpoint_members(Checkpoint *checkpoint, const char *name, void *first, size_t width, size_t count,
+void checkpoint_strided(Checkpoint *checkpoint, const char *name, void *first, size_t width, size_t count,
                         size_t stride);
 
 /* Says that what was read does not fit this run. The driver then sets the file aside and starts without it. */

@@ -292,7 +292,7 @@ static void transfer(Checkpoint *checkpoint, const char *name, char type, Layout
     }
 }
 
-void checkpoint_members(Checkpoint *checkpoint, const char *name, void *first, size_t width, size_t count,
+void checkpoint_strided(Checkpoint *checkpoint, const char *name, void *first, size_t width, size_t count,
                         size_t stride)
 {
     transfer(checkpoint, name, TYPE_DOUBLE, (Layout){first, width, stride}, width * count);
@@ -300,7 +300,7 @@ void checkpoint_members(Checkpoint *checkpoint, const char *name, void *first, s
 
 void checkpoint_doubles(Checkpoint *checkpoint, const char *name, double *values, size_t count)
 {
-    checkpoint_members(checkpoint, name, values, 1, count, sizeof *values);
+    checkpoint_strided(checkpoint, name, values, 1, count, sizeof *values);
 }
 
 void checkpoint_integers(Checkpoint *checkpoint, const char *name, uint64_t *values, size_t count)

@@ -10,7 +10,7 @@
 
 enum { NUMBER_SIZE = 8 };
 
-static void put(RecordWriter *writer, const void *bytes, size_t size)
+static void put(ArchiveWriter *writer, const void *bytes, size_t size)
 {
     if (size == 0)
         return;
@@ -18,7 +18,7 @@ static void put(RecordWriter *writer, const void *bytes, size_t size)
     writer->crc = crc32_z(writer->crc, bytes, size);
 }
 
-bool record_create(RecordWriter *writer, const char *path, const char *kind, Status *status)
+bool archive_create(ArchiveWriter *writer, const char *path, const char *kind, Status *status)
 {
     writer->crc = 0;
     if (!output_open(&writer->output, path, status))
@@ -27,7 +27,7 @@ bool record_create(RecordWriter *writer, const char *path, const char *kind, Sta
     return true;
 }
 
-void record_put_number(RecordWriter *writer, uint64_t number)
+void archive_put_number(ArchiveWriter *writer, uint64_t number)
 {
     unsigned char bytes[NUMBER_SIZE];
     for (int i = 0; i < NUMBER_SIZE; i++)
@@ -35,24 +35,24 @@ void record_put_number(RecordWriter *writer, uint64_t number)
     put(writer, bytes, sizeof bytes);
 }
 
-void record_put_bytes(RecordWriter *writer, const void *bytes, size_t size)
+void archive_put_bytes(ArchiveWriter *writer, const void *bytes, size_t size)
 {
-    record_put_number(writer, size);
+    archive_put_number(writer, size);
     put(writer, bytes, size);
 }
 
-void record_put_text(RecordWriter *writer, const char *text)
+void archive_put_text(ArchiveWriter *writer, const char *text)
 {
-    record_put_bytes(writer, text, strlen(text) + 1);
+    archive_put_bytes(writer, text, strlen(text) + 1);
 }
 
-bool record_close(RecordWriter *writer, Status *status)
+bool archive_close(ArchiveWriter *writer, Status *status)
 {
-    record_put_number(writer, writer->crc);
+    archive_put_number(writer, writer->crc);
     return output_close(&writer->output, status);
 }
 
-void *record_load(const char *path, size_t *size, Status *status)
+void *archive_load(const char *path, size_t *size, Status *status)
 {
     if (system_file_kind(path) == FILE_FOLDER || system_file_kind(path) == FILE_OTHER) {
         status_set(status, 0, "%s is not an ordinary file", path);
@@ -70,7 +70,7 @@ void *record_load(const char *path, size_t *size, Status *status)
     return bytes;
 }
 
-static const unsigned char *take(RecordReader *reader, uint64_t size)
+static const unsigned char *take(ArchiveReader *reader, uint64_t size)
 {
     const unsigned char *start = reader->at;
     reader->damaged |= size > (uint64_t)(reader->end - start);
@@ -80,19 +80,19 @@ static const unsigned char *take(RecordReader *reader, uint64_t size)
     return start;
 }
 
-bool record_open(RecordReader *reader, const void *bytes, size_t size, const char *kind, Status *status)
+bool archive_open(ArchiveReader *reader, const void *bytes, size_t size, const char *kind, Status *status)
 {
     const unsigned char *start = bytes;
     const size_t kind_size = strlen(kind);
     if (size < kind_size + NUMBER_SIZE || memcmp(bytes, kind, kind_size) != 0)
         return fail(status, "it does not begin with \"%.*s\"", (int)strcspn(kind, "\n"), kind);
-    RecordReader tail = {.at = start + size - NUMBER_SIZE, .end = start + size};
-    *reader = (RecordReader){.at = start + kind_size, .end = tail.at};
-    return record_get_number(&tail) == crc32_z(0, start, size - NUMBER_SIZE) ||
+    ArchiveReader tail = {.at = start + size - NUMBER_SIZE, .end = start + size};
+    *reader = (ArchiveReader){.at = start + kind_size, .end = tail.at};
+    return archive_get_number(&tail) == crc32_z(0, start, size - NUMBER_SIZE) ||
            fail(status, "it is damaged or cut short");
 }
 
-uint64_t record_get_number(RecordReader *reader)
+uint64_t archive_get_number(ArchiveReader *reader)
 {
     const unsigned char *bytes = take(reader, NUMBER_SIZE);
     uint64_t number = 0;
@@ -101,18 +101,18 @@ uint64_t record_get_number(RecordReader *reader)
     return number;
 }
 
-const void *record_get_bytes(RecordReader *reader, size_t *size)
+const void *archive_get_bytes(ArchiveReader *reader, size_t *size)
 {
-    const uint64_t length = record_get_number(reader);
+    const uint64_t length = archive_get_number(reader);
     const void *bytes = take(reader, length);
     *size = bytes ? (size_t)length : 0;
     return bytes ? bytes : "";
 }
 
-const char *record_get_text(RecordReader *reader)
+const char *archive_get_text(ArchiveReader *reader)
 {
     size_t size = 0;
-    const char *text = record_get_bytes(reader, &size);
+    const char *text = archive_get_bytes(reader, &size);
     reader->damaged |= size == 0 || memchr(text, '\0', size) != text + size - 1;
     return reader->damaged ? "" : text;
 }

@@ -11,27 +11,27 @@
 typedef struct {
     Output output;
     unsigned long crc;
-} RecordWriter;
+} ArchiveWriter;
 
-bool record_create(RecordWriter *writer, const char *path, const char *kind, Status *status);
-void record_put_number(RecordWriter *writer, uint64_t number);
-void record_put_bytes(RecordWriter *writer, const void *bytes, size_t size);
-void record_put_text(RecordWriter *writer, const char *text);
-bool record_close(RecordWriter *writer, Status *status);
+bool archive_create(ArchiveWriter *writer, const char *path, const char *kind, Status *status);
+void archive_put_number(ArchiveWriter *writer, uint64_t number);
+void archive_put_bytes(ArchiveWriter *writer, const void *bytes, size_t size);
+void archive_put_text(ArchiveWriter *writer, const char *text);
+bool archive_close(ArchiveWriter *writer, Status *status);
 
 /* A read past the end, or of a text that is none, sets `damaged` and gives 0 or something empty. */
 typedef struct {
     const unsigned char *at, *end;
     bool damaged;
-} RecordReader;
+} ArchiveReader;
 
 /* A whole file, to be released with free. NULL on failure. */
-void *record_load(const char *path, size_t *size, Status *status);
+void *archive_load(const char *path, size_t *size, Status *status);
 
 /* Checks the kind and the CRC. What is then read points into `bytes`. */
-bool record_open(RecordReader *reader, const void *bytes, size_t size, const char *kind, Status *status);
-uint64_t record_get_number(RecordReader *reader);
-const void *record_get_bytes(RecordReader *reader, size_t *size);
-const char *record_get_text(RecordReader *reader);
+bool archive_open(ArchiveReader *reader, const void *bytes, size_t size, const char *kind, Status *status);
+uint64_t archive_get_number(ArchiveReader *reader);
+const void *archive_get_bytes(ArchiveReader *reader, size_t *size);
+const char *archive_get_text(ArchiveReader *reader);
 
 #endif

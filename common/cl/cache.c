@@ -16,14 +16,14 @@ enum { KEY_PARTS = 7 };
 
 typedef struct {
     const char *parts[KEY_PARTS];
-} Key;
+} CacheKey;
 
-static Key key_of(const DeviceProgram *program, const char *flags)
+static CacheKey key_of(const DeviceProgram *program, const char *flags)
 {
     const Device *device = program->device;
     const DeviceInfo *info = &device->info;
-    return (Key){{info->name, info->vendor_name, info->version, info->driver, device->platform_version, flags,
-                  program->recipe.source}};
+    return (CacheKey){{info->name, info->vendor_name, info->version, info->driver, device->platform_version, flags,
+                       program->recipe.source}};
 }
 
 /* Released with free. NULL if there is no cache. PoCL, the usual driver for CPUs, keeps a cache of its own, and
@@ -49,34 +49,34 @@ static char *entry_path(const DeviceProgram *program, const char *flags)
     return path;
 }
 
-static cl_program program_from_entry(const Device *device, const Key *key, const void *bytes, size_t size)
+static cl_program program_from_entry(const Device *device, const CacheKey *key, const void *bytes, size_t size)
 {
-    RecordReader reader;
+    ArchiveReader reader;
     Status ignored = {0};
-    if (!record_open(&reader, bytes, size, kind, &ignored))
+    if (!archive_open(&reader, bytes, size, kind, &ignored))
         return NULL;
     for (int i = 0; i < KEY_PARTS; i++)
-        if (strcmp(record_get_text(&reader), key->parts[i]) != 0)
+        if (strcmp(archive_get_text(&reader), key->parts[i]) != 0)
             return NULL;
-    const unsigned char *binary = record_get_bytes(&reader, &size);
+    const unsigned char *binary = archive_get_bytes(&reader, &size);
     return size ? device->cl.CreateProgramWithBinary(device->context, 1, &device->id, &size, &binary, NULL, NULL)
                 : NULL;
 }
 
 cl_program cache_load(const DeviceProgram *program, const char *flags)
 {
-    const Key key = key_of(program, flags);
+    const CacheKey key = key_of(program, flags);
     Status ignored = {0};
     size_t size = 0;
     char *path = entry_path(program, flags);
-    void *bytes = path ? record_load(path, &size, &ignored) : NULL;
+    void *bytes = path ? archive_load(path, &size, &ignored) : NULL;
     cl_program handle = bytes ? program_from_entry(program->device, &key, bytes, size) : NULL;
     free(bytes);
     free(path);
     return handle;
 }
 
-static bool write_entry(const DeviceProgram *program, const Key *key, const char *path, Status *status)
+static bool write_entry(const DeviceProgram *program, const CacheKey *key, const char *path, Status *status)
 {
     const OpenCl *cl = &program->device->cl;
     const char *name = program->recipe.name;
@@ -88,21 +88,21 @@ static bool write_entry(const DeviceProgram *program, const Key *key, const char
     if (!binary)
         return fail(status, "the driver gives no binary");
 
-    RecordWriter writer;
+    ArchiveWriter writer;
     const bool ok = OPENCL_CALL(cl, GetProgramInfo, name, status, program->handle, CL_PROGRAM_BINARIES, sizeof binary,
                                 (void *)&binary, NULL) &&
-                    record_create(&writer, path, kind, status);
+                    archive_create(&writer, path, kind, status);
     for (int i = 0; ok && i < KEY_PARTS; i++)
-        record_put_text(&writer, key->parts[i]);
+        archive_put_text(&writer, key->parts[i]);
     if (ok)
-        record_put_bytes(&writer, binary, size);
+        archive_put_bytes(&writer, binary, size);
     free(binary);
-    return ok && record_close(&writer, status);
+    return ok && archive_close(&writer, status);
 }
 
 void cache_store(const DeviceProgram *program, const char *flags)
 {
-    const Key key = key_of(program, flags);
+    const CacheKey key = key_of(program, flags);
     Status status = {0};
     char *path = entry_path(program, flags);
     if (path && !write_entry(program, &key, path, &status) && program->device->options.verbose)

@@ -11,60 +11,60 @@ static const char kind[] = "Halostream captured launch 1\n";
 
 bool capture_write(const Capture *capture, const char *path, Status *status)
 {
-    RecordWriter writer;
-    if (!record_create(&writer, path, kind, status))
+    ArchiveWriter writer;
+    if (!archive_create(&writer, path, kind, status))
         return false;
-    record_put_text(&writer, capture->device);
-    record_put_text(&writer, capture->driver);
-    record_put_text(&writer, capture->recipe.name);
-    record_put_text(&writer, capture->recipe.source);
-    record_put_text(&writer, capture->recipe.defines);
-    record_put_number(&writer, capture->recipe.group_size);
-    record_put_number(&writer, capture->recipe.variant_vendor);
-    record_put_text(&writer, capture->recipe.variant_defines);
-    record_put_text(&writer, capture->kernel);
-    record_put_number(&writer, capture->offset);
-    record_put_number(&writer, capture->items);
-    record_put_number(&writer, capture->group_size);
-    record_put_number(&writer, capture->buffer_count);
+    archive_put_text(&writer, capture->device);
+    archive_put_text(&writer, capture->driver);
+    archive_put_text(&writer, capture->recipe.name);
+    archive_put_text(&writer, capture->recipe.source);
+    archive_put_text(&writer, capture->recipe.defines);
+    archive_put_number(&writer, capture->recipe.group_size);
+    archive_put_number(&writer, capture->recipe.variant_vendor);
+    archive_put_text(&writer, capture->recipe.variant_defines);
+    archive_put_text(&writer, capture->kernel);
+    archive_put_number(&writer, capture->offset);
+    archive_put_number(&writer, capture->items);
+    archive_put_number(&writer, capture->group_size);
+    archive_put_number(&writer, capture->buffer_count);
     for (const CapturedBuffer *buffer = capture->buffers; buffer < capture->buffers + capture->buffer_count; buffer++) {
-        record_put_text(&writer, buffer->name);
-        record_put_number(&writer, buffer->item_size);
-        record_put_bytes(&writer, buffer->before, buffer->size);
-        record_put_bytes(&writer, buffer->after, buffer->size);
+        archive_put_text(&writer, buffer->name);
+        archive_put_number(&writer, buffer->item_size);
+        archive_put_bytes(&writer, buffer->before, buffer->size);
+        archive_put_bytes(&writer, buffer->after, buffer->size);
     }
-    record_put_number(&writer, capture->argument_count);
+    archive_put_number(&writer, capture->argument_count);
     for (size_t i = 0; i < capture->argument_count; i++) {
         const CapturedArgument *argument = &capture->arguments[i];
-        record_put_number(&writer, argument->kind);
-        record_put_number(&writer, argument->buffer);
-        record_put_bytes(&writer, argument->value, argument->size);
+        archive_put_number(&writer, argument->kind);
+        archive_put_number(&writer, argument->buffer);
+        archive_put_bytes(&writer, argument->value, argument->size);
     }
-    return record_close(&writer, status);
+    return archive_close(&writer, status);
 }
 
-static size_t get_within(RecordReader *reader, size_t least, size_t most)
+static size_t get_within(ArchiveReader *reader, size_t least, size_t most)
 {
-    const uint64_t number = record_get_number(reader);
+    const uint64_t number = archive_get_number(reader);
     reader->damaged |= number < least || number > most;
     return reader->damaged ? least : (size_t)number;
 }
 
-static void parse_buffer(RecordReader *reader, CapturedBuffer *buffer)
+static void parse_buffer(ArchiveReader *reader, CapturedBuffer *buffer)
 {
     size_t size_after = 0;
-    buffer->name = record_get_text(reader);
+    buffer->name = archive_get_text(reader);
     buffer->item_size = get_within(reader, 1, SIZE_MAX);
-    buffer->before = record_get_bytes(reader, &buffer->size);
-    buffer->after = record_get_bytes(reader, &size_after);
+    buffer->before = archive_get_bytes(reader, &buffer->size);
+    buffer->after = archive_get_bytes(reader, &size_after);
     reader->damaged |= size_after != buffer->size || buffer->size % buffer->item_size != 0;
 }
 
-static void parse_argument(RecordReader *reader, size_t buffer_count, CapturedArgument *argument)
+static void parse_argument(ArchiveReader *reader, size_t buffer_count, CapturedArgument *argument)
 {
     argument->kind = (ArgumentKind)get_within(reader, ARGUMENT_VALUE, ARGUMENT_IN_OUT);
     argument->buffer = get_within(reader, 0, CAPTURE_NO_BUFFER);
-    argument->value = record_get_bytes(reader, &argument->size);
+    argument->value = archive_get_bytes(reader, &argument->size);
     reader->damaged |= argument->buffer >= buffer_count && argument->buffer != CAPTURE_NO_BUFFER;
     reader->damaged |= (argument->kind == ARGUMENT_VALUE) != (argument->size > 0);
 }
@@ -72,19 +72,19 @@ static void parse_argument(RecordReader *reader, size_t buffer_count, CapturedAr
 bool capture_parse(Capture *capture, const void *bytes, size_t size, Status *status)
 {
     enum { LARGEST_GROUP = 1 << 16 };
-    RecordReader reader;
-    if (!record_open(&reader, bytes, size, kind, status))
+    ArchiveReader reader;
+    if (!archive_open(&reader, bytes, size, kind, status))
         return false;
     *capture = (Capture){0};
-    capture->device = record_get_text(&reader);
-    capture->driver = record_get_text(&reader);
-    capture->recipe.name = record_get_text(&reader);
-    capture->recipe.source = record_get_text(&reader);
-    capture->recipe.defines = record_get_text(&reader);
+    capture->device = archive_get_text(&reader);
+    capture->driver = archive_get_text(&reader);
+    capture->recipe.name = archive_get_text(&reader);
+    capture->recipe.source = archive_get_text(&reader);
+    capture->recipe.defines = archive_get_text(&reader);
     capture->recipe.group_size = get_within(&reader, 1, LARGEST_GROUP);
     capture->recipe.variant_vendor = (DeviceVendor)get_within(&reader, VENDOR_OTHER, VENDOR_APPLE);
-    capture->recipe.variant_defines = record_get_text(&reader);
-    capture->kernel = record_get_text(&reader);
+    capture->recipe.variant_defines = archive_get_text(&reader);
+    capture->kernel = archive_get_text(&reader);
     capture->offset = get_within(&reader, 0, SIZE_MAX / 2);
     capture->items = get_within(&reader, 1, SIZE_MAX / 2);
     capture->group_size = get_within(&reader, 1, LARGEST_GROUP);

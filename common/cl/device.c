@@ -30,16 +30,16 @@ static bool make_queue(Device *device, cl_platform_id platform, Status *status)
     return opencl_ok(code, "clCreateCommandQueue", device->info.name, status);
 }
 
-Device *device_open(const Survey *survey, const SurveyDevice *which, const DeviceOptions *options, Profile *profile,
-                    Status *status)
+Device *device_open(const Inventory *inventory, const InventoryDevice *which, const DeviceOptions *options,
+                    Profile *profile, Status *status)
 {
     Device *device = array_new(1, sizeof *device, "device", status);
     if (!device)
         return NULL;
-    device->cl = survey->cl;
+    device->cl = inventory->cl;
     device->id = which->id;
     device->info = which->info;
-    memcpy(device->platform_version, survey->platforms[which->platform].version, sizeof device->platform_version);
+    memcpy(device->platform_version, inventory->platforms[which->platform].version, sizeof device->platform_version);
     device->options = *options;
     device->options.politeness = with_defaults(options->politeness);
     device->profile = profile;

@@ -28,10 +28,10 @@ typedef struct {
 typedef struct {
     Marker end;
     size_t steps;
-} Batch;
+} StepBatch;
 
 typedef struct {
-    Batch batches[MAX_BATCHES]; /* under way, oldest first */
+    StepBatch batches[MAX_BATCHES]; /* under way, oldest first */
     size_t batch_count;
     size_t steps, commands;         /* since the last batch was closed */
     size_t stride;                  /* steps in a batch */

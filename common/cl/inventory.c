@@ -82,7 +82,7 @@ static void device_text(const OpenCl *cl, cl_device_id id, cl_device_info what, 
 
 #define QUERY(what, variable) cl->GetDeviceInfo(device->id, what, sizeof(variable), &(variable), NULL)
 
-static size_t query_group_limit(const OpenCl *cl, const SurveyDevice *device)
+static size_t query_group_limit(const OpenCl *cl, const InventoryDevice *device)
 {
     size_t group = 0, dimensions[16] = {0}, limit = 1;
     QUERY(CL_DEVICE_MAX_WORK_GROUP_SIZE, group);
@@ -97,7 +97,7 @@ static bool is_before_1_2(const char *version)
     return starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1");
 }
 
-static const char *find_problem(const OpenCl *cl, const SurveyDevice *device, cl_device_fp_config doubles)
+static const char *find_problem(const OpenCl *cl, const InventoryDevice *device, cl_device_fp_config doubles)
 {
     const cl_device_fp_config exact = CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM;
     cl_bool available = false, compiler = false, little_endian = false;
@@ -121,7 +121,7 @@ static const char *find_problem(const OpenCl *cl, const SurveyDevice *device, cl
     return "";
 }
 
-static void query_device(const OpenCl *cl, const SurveyPlatform *platform, SurveyDevice *device)
+static void query_device(const OpenCl *cl, const InventoryPlatform *platform, InventoryDevice *device)
 {
     DeviceInfo *info = &device->info;
     cl_device_type type = 0;
@@ -151,63 +151,63 @@ static void query_device(const OpenCl *cl, const SurveyPlatform *platform, Surve
 }
 
 /* Keeps GPUs first, and otherwise the order of discovery. */
-static void insert_device(Survey *survey, const SurveyDevice *device)
+static void insert_device(Inventory *inventory, const InventoryDevice *device)
 {
-    int place = survey->device_count++;
-    for (; place > 0 && device->info.is_gpu && !survey->devices[place - 1].info.is_gpu; place--)
-        survey->devices[place] = survey->devices[place - 1];
-    survey->devices[place] = *device;
+    int place = inventory->device_count++;
+    for (; place > 0 && device->info.is_gpu && !inventory->devices[place - 1].info.is_gpu; place--)
+        inventory->devices[place] = inventory->devices[place - 1];
+    inventory->devices[place] = *device;
 }
 
 /* A platform that fails is noted and passed over, since a left-over driver must not hide a working one. */
-static void add_platform(Survey *survey, cl_platform_id id)
+static void add_platform(Inventory *inventory, cl_platform_id id)
 {
-    const OpenCl *cl = &survey->cl;
-    const int number = survey->platform_count++;
-    SurveyPlatform *platform = &survey->platforms[number];
+    const OpenCl *cl = &inventory->cl;
+    const int number = inventory->platform_count++;
+    InventoryPlatform *platform = &inventory->platforms[number];
     platform_text(cl, id, CL_PLATFORM_NAME, platform->name, sizeof platform->name);
     platform_text(cl, id, CL_PLATFORM_VENDOR, platform->vendor_name, sizeof platform->vendor_name);
     platform_text(cl, id, CL_PLATFORM_VERSION, platform->version, sizeof platform->version);
 
-    cl_device_id ids[SURVEY_MAX_DEVICES];
+    cl_device_id ids[INVENTORY_MAX_DEVICES];
     cl_uint count = 0;
     Status status = {0};
-    const cl_int code = cl->GetDeviceIDs(id, CL_DEVICE_TYPE_ALL, SURVEY_MAX_DEVICES, ids, &count);
+    const cl_int code = cl->GetDeviceIDs(id, CL_DEVICE_TYPE_ALL, INVENTORY_MAX_DEVICES, ids, &count);
     if (code != CL_SUCCESS || count == 0) {
         const bool none = code == CL_DEVICE_NOT_FOUND || opencl_ok(code, "clGetDeviceIDs", "it", &status);
         copy_trimmed(platform->problem, sizeof platform->problem, none ? "it has no devices" : status.message);
         return;
     }
-    for (int i = 0, gpus = 0; i < (int)count && survey->device_count < SURVEY_MAX_DEVICES; i++) {
-        SurveyDevice device = {.platform_id = id, .id = ids[i], .platform = number, .index = i, .gpu_index = gpus};
+    for (int i = 0, gpus = 0; i < (int)count && inventory->device_count < INVENTORY_MAX_DEVICES; i++) {
+        InventoryDevice device = {.platform_id = id, .id = ids[i], .platform = number, .index = i, .gpu_index = gpus};
         query_device(cl, platform, &device);
         gpus += device.info.is_gpu;
-        insert_device(survey, &device);
+        insert_device(inventory, &device);
     }
 }
 
-static bool add_platforms(Survey *survey, Status *status)
+static bool add_platforms(Inventory *inventory, Status *status)
 {
-    cl_platform_id ids[SURVEY_MAX_PLATFORMS];
+    cl_platform_id ids[INVENTORY_MAX_PLATFORMS];
     cl_uint count = 0;
-    const cl_int code = survey->cl.GetPlatformIDs(SURVEY_MAX_PLATFORMS, ids, &count);
+    const cl_int code = inventory->cl.GetPlatformIDs(INVENTORY_MAX_PLATFORMS, ids, &count);
     if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && count == 0))
         return fail(status, "no OpenCL platform is installed");
     if (!opencl_ok(code, "clGetPlatformIDs", "the loader", status))
         return false;
-    for (size_t i = 0; i < size_min(count, SURVEY_MAX_PLATFORMS); i++)
-        add_platform(survey, ids[i]);
+    for (size_t i = 0; i < size_min(count, INVENTORY_MAX_PLATFORMS); i++)
+        add_platform(inventory, ids[i]);
     return true;
 }
 
-Survey *survey_take(Status *status)
+Inventory *inventory_take(Status *status)
 {
-    Survey *survey = array_new(1, sizeof *survey, "list of devices", status);
-    const bool ok = survey && opencl_load(&survey->cl, status) && add_platforms(survey, status);
+    Inventory *inventory = array_new(1, sizeof *inventory, "list of devices", status);
+    const bool ok = inventory && opencl_load(&inventory->cl, status) && add_platforms(inventory, status);
     maths_restore_arithmetic(); /* that may have loaded part of a driver */
     if (ok)
-        return survey;
-    free(survey);
+        return inventory;
+    free(inventory);
     return NULL;
 }
 
@@ -218,9 +218,9 @@ bool choice_is_made(const DeviceChoice *choice)
     return choice->platform != DEVICE_ANY || choice->device != DEVICE_ANY || choice->vendor || choice->assigned;
 }
 
-bool survey_admits(const Survey *survey, const DeviceChoice *choice, const SurveyDevice *device)
+bool inventory_admits(const Inventory *inventory, const DeviceChoice *choice, const InventoryDevice *device)
 {
-    const SurveyPlatform *platform = &survey->platforms[device->platform];
+    const InventoryPlatform *platform = &inventory->platforms[device->platform];
     const char *vendor = choice->vendor;
     if (choice->platform != DEVICE_ANY)
         return choice->platform == device->platform;
@@ -232,7 +232,7 @@ bool survey_admits(const Survey *survey, const DeviceChoice *choice, const Surve
     return true;
 }
 
-static bool is_better(const SurveyDevice *a, const SurveyDevice *b)
+static bool is_better(const InventoryDevice *a, const InventoryDevice *b)
 {
     if (!*a->problem != !*b->problem)
         return !*a->problem;
@@ -244,22 +244,24 @@ static bool is_better(const SurveyDevice *a, const SurveyDevice *b)
 }
 
 /* One card can appear under several drivers, such as ROCm and Mesa, of which perhaps only one is usable. */
-static const SurveyDevice *best_admitted(const Survey *survey, const DeviceChoice *choice, int gpu_index)
+static const InventoryDevice *best_admitted(const Inventory *inventory, const DeviceChoice *choice, int gpu_index)
 {
-    const SurveyDevice *best = NULL;
-    for (const SurveyDevice *device = survey->devices; device < survey->devices + survey->device_count; device++) {
+    const InventoryDevice *best = NULL;
+    for (const InventoryDevice *device = inventory->devices; device < inventory->devices + inventory->device_count;
+         device++) {
         const bool fits = gpu_index == DEVICE_ANY || (device->info.is_gpu && device->gpu_index == gpu_index);
-        if (fits && survey_admits(survey, choice, device) && (!best || is_better(device, best)))
+        if (fits && inventory_admits(inventory, choice, device) && (!best || is_better(device, best)))
             best = device;
     }
     return best;
 }
 
-static const SurveyDevice *numbered(const Survey *survey, const DeviceChoice *choice, int number)
+static const InventoryDevice *numbered(const Inventory *inventory, const DeviceChoice *choice, int number)
 {
     int place = 0;
-    for (const SurveyDevice *device = survey->devices; device < survey->devices + survey->device_count; device++)
-        if (survey_admits(survey, choice, device) &&
+    for (const InventoryDevice *device = inventory->devices; device < inventory->devices + inventory->device_count;
+         device++)
+        if (inventory_admits(inventory, choice, device) &&
             number == (choice->platform != DEVICE_ANY ? device->index : place++))
             return device;
     return NULL;
@@ -278,16 +280,17 @@ static void describe_absence(const DeviceChoice *choice, int number, Status *sta
     status_set(status, 0, "there is no OpenCL device%s%s (see --list-devices)", which, where);
 }
 
-const SurveyDevice *survey_choose(const Survey *survey, const DeviceChoice *choice, Status *status)
+const InventoryDevice *inventory_choose(const Inventory *inventory, const DeviceChoice *choice, Status *status)
 {
-    const SurveyDevice *device = NULL;
+    const InventoryDevice *device = NULL;
     int number = choice->device;
     if (choice->assigned && choice->assigned_index >= 0)
-        device = best_admitted(survey, choice, choice->assigned_index);
+        device = best_admitted(inventory, choice, choice->assigned_index);
     if (choice->assigned && choice->assigned_number >= 0)
         number = choice->assigned_number;
     if (!device)
-        device = number == DEVICE_ANY ? best_admitted(survey, choice, DEVICE_ANY) : numbered(survey, choice, number);
+        device =
+            number == DEVICE_ANY ? best_admitted(inventory, choice, DEVICE_ANY) : numbered(inventory, choice, number);
 
     if (!device)
         describe_absence(choice, number, status);

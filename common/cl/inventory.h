@@ -6,12 +6,12 @@
 #include "common/cl/device.h"
 #include "common/cl/options.h"
 
-enum { SURVEY_MAX_PLATFORMS = 16, SURVEY_MAX_DEVICES = 128 };
+enum { INVENTORY_MAX_PLATFORMS = 16, INVENTORY_MAX_DEVICES = 128 };
 
 typedef struct {
     char name[128], vendor_name[128], version[160];
     char problem[160]; /* why it shows no devices; empty if it has some */
-} SurveyPlatform;
+} InventoryPlatform;
 
 typedef struct {
     DeviceInfo info;
@@ -22,25 +22,25 @@ typedef struct {
     int gpu_index; /* among the platform's GPUs */
     bool shares_host_memory;
     char problem[160]; /* why it is not usable; empty if it is */
-} SurveyDevice;
+} InventoryDevice;
 
 typedef struct {
     OpenCl cl;
     int platform_count, device_count;
-    SurveyPlatform platforms[SURVEY_MAX_PLATFORMS];
-    SurveyDevice devices[SURVEY_MAX_DEVICES]; /* GPUs first; a device's place here is its --device number */
-} Survey;
+    InventoryPlatform platforms[INVENTORY_MAX_PLATFORMS];
+    InventoryDevice devices[INVENTORY_MAX_DEVICES]; /* GPUs first; a device's place here is its --device number */
+} Inventory;
 
 /* Released with free. NULL if there is no loader or no platform. */
-Survey *survey_take(Status *status);
+Inventory *inventory_take(Status *status);
 
 /* Whether the user or BOINC has said anything about which device to take. */
 bool choice_is_made(const DeviceChoice *choice);
 
 /* Whether the choice's platform and vendor admit the device. */
-bool survey_admits(const Survey *survey, const DeviceChoice *choice, const SurveyDevice *device);
+bool inventory_admits(const Inventory *inventory, const DeviceChoice *choice, const InventoryDevice *device);
 
 /* The usable device that the choice names, or the most promising of those that it admits. NULL on failure. */
-const SurveyDevice *survey_choose(const Survey *survey, const DeviceChoice *choice, Status *status);
+const InventoryDevice *inventory_choose(const Inventory *inventory, const DeviceChoice *choice, Status *status);
 
 #endif

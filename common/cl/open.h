@@ -5,9 +5,9 @@
 #include "common/base/profile.h"
 #include "common/cl/inventory.h"
 
-/* The options' strings and the profile must outlive the device; the survey need not. */
-Device *device_open(const Survey *survey, const SurveyDevice *which, const DeviceOptions *options, Profile *profile,
-                    Status *status);
+/* The options' strings and the profile must outlive the device; the inventory need not. */
+Device *device_open(const Inventory *inventory, const InventoryDevice *which, const DeviceOptions *options,
+                    Profile *profile, Status *status);
 void device_close(Device *device);
 
 /* Whether buffers of this total size, and one of this size, could be made. */

@@ -177,7 +177,7 @@ static bool end_burst(Device *device, Status *status)
 static bool retire_batch(Device *device, Status *status)
 {
     Pacing *pacing = &device->pacing;
-    const Batch oldest = pacing->batches[0];
+    const StepBatch oldest = pacing->batches[0];
     const bool ok = pace_wait(device, oldest.end, status);
     device->cl.ReleaseEvent(oldest.end.event);
     memmove(pacing->batches, pacing->batches + 1, --pacing->batch_count * sizeof *pacing->batches);
@@ -193,7 +193,7 @@ static bool retire_batch(Device *device, Status *status)
 static bool end_batch(Device *device, Status *status)
 {
     Pacing *pacing = &device->pacing;
-    Batch batch = {.steps = pacing->steps};
+    StepBatch batch = {.steps = pacing->steps};
     if (!mark(device, &batch.end, status))
         return false;
     pacing->batches[pacing->batch_count++] = batch;

@@ -253,7 +253,7 @@ bool optimise_wander(const FitSpace *space, Objective objective, Random *random,
     }
 }
 
-bool optimise_survey(const FitSpace *space, Objective objective, double reach, size_t evaluations, Candidate *best)
+bool optimise_sample(const FitSpace *space, Objective objective, double reach, size_t evaluations, Candidate *best)
 {
     Run run = {.space = space, .objective = objective, .nats = 1, .best = best};
 

@@ -21,6 +21,6 @@ bool optimise_climb(const FitSpace *space, Objective objective, double nats, dou
 bool optimise_wander(const FitSpace *space, Objective objective, Random *random, Candidate *best);
 
 /* Samples the box within `reach` (a share of each range) of the point in `best`, most densely where it scores well. */
-bool optimise_survey(const FitSpace *space, Objective objective, double reach, size_t evaluations, Candidate *best);
+bool optimise_sample(const FitSpace *space, Objective objective, double reach, size_t evaluations, Candidate *best);
 
 #endif

@@ -13,8 +13,8 @@
 #define CONTENDING 15.0 /* how far the scout's figures may put a peak below its best, and it still be the highest */
 
 /* A noisy fit looks around before it settles, even a local one: a lucky score would trap a simplex where it started. */
-#define SURVEY_SHARE 0.3 /* of the evaluations */
-#define LOCAL_REACH 0.35 /* of the ranges */
+#define SAMPLING_SHARE 0.3 /* of the evaluations */
+#define LOCAL_REACH 0.35   /* of the ranges */
 
 enum { MAX_CONTENDERS = 4 };
 
@@ -58,8 +58,8 @@ static bool fit_noisy(Search *search)
     Random random;
 
     random_start(&random, search->seed);
-    return optimise_survey(&plan->space, objective, plan->method == FIT_GLOBAL ? 1 : LOCAL_REACH,
-                           (size_t)(SURVEY_SHARE * (double)plan->evaluations), &best) &&
+    return optimise_sample(&plan->space, objective, plan->method == FIT_GLOBAL ? 1 : LOCAL_REACH,
+                           (size_t)(SAMPLING_SHARE * (double)plan->evaluations), &best) &&
            optimise_wander(&plan->space, objective, &random, &best);
 }
 
@@ -213,9 +213,9 @@ bool search_checkpoint(Search *search, Checkpoint *checkpoint, Status *status)
     search->seed = (uint32_t)seed;
     checkpoint_size(checkpoint, "rounds", &list->rounds, search->problem->scout.rounds);
     checkpoint_size(checkpoint, "candidates", &list->count, SHORTLIST_SIZE);
-    checkpoint_members(checkpoint, "their points", list->candidates->point.at, search->problem->plan->space.count,
+    checkpoint_strided(checkpoint, "their points", list->candidates->point.at, search->problem->plan->space.count,
                        list->count, sizeof(Candidate));
-    checkpoint_members(checkpoint, "their scores", &list->candidates->score, 1, list->count, sizeof(Candidate));
+    checkpoint_strided(checkpoint, "their scores", &list->candidates->score, 1, list->count, sizeof(Candidate));
     if (!history_checkpoint(&search->history, checkpoint, status))
         return false;
     checkpoint_bool(checkpoint, "has request", &search->is_asking);

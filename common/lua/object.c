@@ -8,18 +8,18 @@
 typedef union {
     const ObjectType *type;
     double alignment;
-} Header;
+} TypeTag;
 
 enum { ACCESS_WORK = 10 };
 
 static size_t block_size(const ObjectType *type)
 {
-    return sizeof(Header) + type->size;
+    return sizeof(TypeTag) + type->size;
 }
 
 void *object_test(lua_State *lua, int index, const ObjectType *type)
 {
-    Header *header = lua_touserdata(lua, index);
+    TypeTag *header = lua_touserdata(lua, index);
     return header && lua_objlen(lua, index) == block_size(type) && header->type == type ? header + 1 : NULL;
 }
 
@@ -42,7 +42,7 @@ const char *object_type_name(lua_State *lua, int index)
 
 void *object_push(lua_State *lua, const ObjectType *type, const void *value)
 {
-    Header *header = lua_newuserdata(lua, block_size(type));
+    TypeTag *header = lua_newuserdata(lua, block_size(type));
     header->type = type;
     void *object = header + 1;
     if (value)

@@ -11,14 +11,14 @@ enum { DEEPEST = 400, STEPS_PER_CHARGE = 1024, CAPTURE_OPEN = -1, CAPTURE_POSITI
 typedef struct {
     const char *start;
     ptrdiff_t length; /* or CAPTURE_OPEN, or CAPTURE_POSITION */
-} Capture;
+} PatternCapture;
 
 typedef struct {
     lua_State *lua;
     const char *start, *end; /* of the subject; a pattern ends at its first NUL */
     size_t steps;
     int depth, count;
-    Capture captures[LUA_MAXCAPTURES];
+    PatternCapture captures[LUA_MAXCAPTURES];
 } Matcher;
 
 static void settle(Matcher *m)
@@ -130,7 +130,7 @@ static const char *match_earlier_capture(Matcher *m, const char *at, int index)
 {
     if (index < 0 || index >= m->count || m->captures[index].length == CAPTURE_OPEN)
         sandbox_raise(m->lua, "invalid capture index");
-    const Capture capture = m->captures[index];
+    const PatternCapture capture = m->captures[index];
     if (capture.length == CAPTURE_POSITION || capture.length > m->end - at)
         return NULL;
     step(m, capture.length / 16);
@@ -163,7 +163,7 @@ static const char *match_opening(Matcher *m, const char *at, const char *pattern
     if (m->count == LUA_MAXCAPTURES)
         sandbox_raise(m->lua, "too many captures");
     const bool position = pattern[1] == ')';
-    m->captures[m->count++] = (Capture){at, position ? CAPTURE_POSITION : CAPTURE_OPEN};
+    m->captures[m->count++] = (PatternCapture){at, position ? CAPTURE_POSITION : CAPTURE_OPEN};
     const char *end = match_rest(m, at, pattern + 1 + position);
     m->count -= !end;
     return end;
@@ -278,7 +278,8 @@ static void push_capture(Matcher *m, int index, Match match)
 {
     if (index > 0 && index >= m->count)
         sandbox_raise(m->lua, "invalid capture index");
-    const Capture capture = index < m->count ? m->captures[index] : (Capture){match.start, match.end - match.start};
+    const PatternCapture capture =
+        index < m->count ? m->captures[index] : (PatternCapture){match.start, match.end - match.start};
     if (capture.length == CAPTURE_OPEN)
         sandbox_raise(m->lua, "unfinished capture");
     if (capture.length == CAPTURE_POSITION)

@@ -2,8 +2,8 @@
 
 #include "common/text/number.h"
 
-/* A survey of a very long line looks no further. */
-enum { SURVEYED_FIELDS = 4096 };
+/* In a very long line, no more fields than this are counted. */
+enum { COUNTED_FIELDS = 4096 };
 
 Fields fields_of(Span line, char separator)
 {
@@ -45,34 +45,34 @@ bool fields_next(Fields *fields, Span *field)
     return c > rest.start || !fields->done;
 }
 
-static FieldsSurvey survey_with(Span line, char separator)
+static FieldCounts count_with(Span line, char separator)
 {
-    FieldsSurvey survey = {.separator = separator};
+    FieldCounts counts = {.separator = separator};
     Fields fields = fields_of(line, separator);
     Span field;
-    for (size_t i = 0; i < SURVEYED_FIELDS && fields_next(&fields, &field); i++) {
+    for (size_t i = 0; i < COUNTED_FIELDS && fields_next(&fields, &field); i++) {
         double value;
         const bool number = number_parse(field, &value);
         if (span_empty(field))
             continue;
-        survey.leading += number && survey.leading == survey.count;
-        survey.numbers += number;
-        survey.count++;
+        counts.leading += number && counts.leading == counts.count;
+        counts.numbers += number;
+        counts.count++;
     }
-    return survey;
+    return counts;
 }
 
 /* Among equals the one with fewer other fields wins, so that "1,5;2,5" is not split at its commas. */
-FieldsSurvey fields_survey(Span line)
+FieldCounts fields_count(Span line)
 {
-    FieldsSurvey best = survey_with(line, FIELDS_BLANKS);
+    FieldCounts best = count_with(line, FIELDS_BLANKS);
     for (const char *separator = FIELDS_SEPARATORS; *separator; separator++) {
         if (*separator == FIELDS_BLANKS || *separator == '\t' || !span_find(line, *separator))
             continue;
-        const FieldsSurvey survey = survey_with(line, *separator);
-        const bool tidier = survey.numbers == best.numbers && survey.numbers > 0 && survey.count < best.count;
-        if (survey.numbers > best.numbers || tidier)
-            best = survey;
+        const FieldCounts counts = count_with(line, *separator);
+        const bool tidier = counts.numbers == best.numbers && counts.numbers > 0 && counts.count < best.count;
+        if (counts.numbers > best.numbers || tidier)
+            best = counts;
     }
     return best;
 }

@@ -24,9 +24,9 @@ typedef struct {
     char separator;
     size_t count, numbers; /* the fields that are not empty, and how many of them are numbers */
     size_t leading;        /* the numbers before any other field */
-} FieldsSurvey;
+} FieldCounts;
 
 /* The line as split by whichever separator yields the most numbers. */
-FieldsSurvey fields_survey(Span line);
+FieldCounts fields_count(Span line);
 
 #endif

@@ -108,7 +108,7 @@ bool lines_numbers(const Lines *lines, Span list, const char *what, double *valu
     /* Where there is room for one number only, the comma of "0,5" is a decimal one. */
     double single;
     const bool is_single = capacity == 1 && number_parse(span_unquote(list), &single);
-    Fields fields = fields_of(list, (char)(is_single ? FIELDS_BLANKS : fields_survey(list).separator));
+    Fields fields = fields_of(list, (char)(is_single ? FIELDS_BLANKS : fields_count(list).separator));
     Span field;
     for (*count = 0; fields_next(&fields, &field); ++*count) {
         double value;

@@ -51,14 +51,14 @@ static bool looks_like_row(const Lines *lines, const TableFormat *format)
     size_t required = 0;
     for (size_t i = 0; i < format->column_count; i++)
         required += !format->columns[i].optional;
-    const FieldsSurvey survey = fields_survey(lines->line);
-    if (survey.leading >= required || 2 * survey.numbers > survey.count)
+    const FieldCounts counts = fields_count(lines->line);
+    if (counts.leading >= required || 2 * counts.numbers > counts.count)
         return true;
     Lines below = *lines;
-    if (survey.numbers == 0 || !next_row(&below))
+    if (counts.numbers == 0 || !next_row(&below))
         return false;
-    const FieldsSurvey next = fields_survey(below.line);
-    return survey.leading > 0 && survey.count == next.count && next.numbers >= survey.numbers;
+    const FieldCounts next = fields_count(below.line);
+    return counts.leading > 0 && counts.count == next.count && next.numbers >= counts.numbers;
 }
 
 static void warn_of_title(const Lines *title)
@@ -116,7 +116,7 @@ static bool read_preamble(Table *table, Preamble *preamble, void *context, Statu
             table->waiting = true;
             break;
         }
-        if (preamble->header.width > 0 && fields_survey(preamble->header.row).leading > 0)
+        if (preamble->header.width > 0 && fields_count(preamble->header.row).leading > 0)
             warn_of_title(&preamble->header.lines);
         preamble->header = header;
     }
@@ -142,13 +142,13 @@ static bool in_format_order(const Header *header, const TableFormat *format)
 
 /* The rows may be separated otherwise than their header: our own body output's are. Tabs count one by one only where
  * that makes a row as wide as its header, since people also type several to line columns up. */
-static char separator_under(const Header *header, const Lines *row, char surveyed)
+static char separator_under(const Header *header, const Lines *row, char guessed)
 {
     const char own = header->separator;
     if (own == '\t' ? count_fields(row->whole, own) == header->width
                     : own != FIELDS_BLANKS && span_find(row->line, own))
         return own;
-    return surveyed;
+    return guessed;
 }
 
 static void adopt(Table *table, const Header *header)
@@ -214,7 +214,7 @@ static bool heads_columns(const Table *table, const Header *header, size_t row_w
 static bool choose_layout(Table *table, const Preamble *preamble, Status *status)
 {
     const Header *header = &preamble->header;
-    table->separator = fields_survey(table->lines.line).separator;
+    table->separator = fields_count(table->lines.line).separator;
     if (header->width > 0) {
         const char separator = separator_under(header, &table->lines, table->separator);
         const size_t row_width = count_fields(table->lines.whole, separator);
@@ -223,7 +223,7 @@ static bool choose_layout(Table *table, const Preamble *preamble, Status *status
             adopt(table, header);
             return header_check(header, table->format, status);
         }
-        if (header->width == row_width || header->missing == 0 || fields_survey(header->row).leading > 0)
+        if (header->width == row_width || header->missing == 0 || fields_count(header->row).leading > 0)
             warn_of_title(&header->lines);
     }
     Header comment;

@@ -9,9 +9,9 @@
 
 typedef struct {
     TreeRule rule;
-    Curve curve;
-    GLOBAL const Key *keys;     /* sorted */
-    GLOBAL const Point *points; /* likewise */
+    Morton morton;
+    GLOBAL const MortonKey *keys; /* sorted */
+    GLOBAL const Point *points;   /* likewise */
     GLOBAL const Moments *blocks;
     GLOBAL Node *nodes;
     GLOBAL Tensor *tensors;
@@ -20,12 +20,12 @@ typedef struct {
 #endif
 } Builder;
 
-/* The level that a member shares with the one before it; -1 at either end. */
+/* The level that a massive body shares with the one before it; -1 at either end. */
 INLINE int measure_gap(const Builder *builder, uint32_t body)
 {
-    if (body == 0 || body >= builder->rule.members)
+    if (body == 0 || body >= builder->rule.massive)
         return -1;
-    return shared_level(builder->curve, builder->keys[body - 1], builder->keys[body]);
+    return shared_level(builder->morton, builder->keys[body - 1], builder->keys[body]);
 }
 
 INLINE int gap_level(const Builder *builder, uint32_t body)
@@ -40,16 +40,16 @@ INLINE int gap_level(const Builder *builder, uint32_t body)
 /* The largest node that starts with this body. */
 INLINE uint32_t node_starting_at(const Builder *builder, uint32_t body, int level_before)
 {
-    return 2 * body + ((body < builder->rule.members) & (gap_level(builder, body + 1) <= level_before));
+    return 2 * body + ((body < builder->rule.massive) & (gap_level(builder, body + 1) <= level_before));
 }
 
 /* How many of the next `limit` bodies in a direction are in this body's cell of that level. */
 INLINE uint32_t cell_extent(const Builder *builder, uint32_t body, int direction, uint32_t limit, int level)
 {
-    const Key own = builder->keys[body];
+    const MortonKey own = builder->keys[body];
     uint32_t inside = 0, outside = limit + 1, probe = 1;
     while (outside - inside > 1) {
-        if (shared_level(builder->curve, own, builder->keys[(int)body + direction * (int)probe]) >= level)
+        if (shared_level(builder->morton, own, builder->keys[(int)body + direction * (int)probe]) >= level)
             inside = probe;
         else
             outside = probe;
@@ -82,7 +82,7 @@ INLINE double opening_of(TreeRule rule, double side, Vec3 offset)
 /* Fills in the physics of the cell that holds these bodies. */
 INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int level, Node *cell, Tensor *tensor)
 {
-    const Moments sum = moments_of(builder->points, builder->blocks, builder->rule.members, first, end);
+    const Moments sum = moments_of(builder->points, builder->blocks, builder->rule.massive, first, end);
     const Vec3 origin = builder->points[first].at;
     const Vec3 shift = vec3_scale(sum.mass != 0.0 ? 1.0 / sum.mass : 0.0, sum.first);
     cell->at = vec3_add(origin, shift);
@@ -97,8 +97,8 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
     tensor->yz = 3.0 * (sum.second.yz - shift.y * sum.first.z);
     tensor->zz = 3.0 * zz - trace;
 
-    const double side = builder->curve.side * power_of_two(-level);
-    const Vec3 corner = curve_cell(origin, builder->curve.side, level);
+    const double side = builder->morton.side * power_of_two(-level);
+    const Vec3 corner = morton_cell(origin, builder->morton.side, level);
     const Vec3 middle = vec3_scale(level > 0 ? side : 0.0, vec3_add(corner, vec3(0.5, 0.5, 0.5)));
     const Vec3 offset = vec3_sub(cell->at, middle);
     if (builder->rule.opening == OPEN_FAST) {
@@ -111,13 +111,13 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
     }
 }
 
-/* The gap after a member parts two children of a cell. The first of them runs from `first` to that member. */
+/* The gap after a body parts two children of a cell. The first of them runs from `first` to that body. */
 typedef struct {
     uint32_t first, body;
     int level, level_before; /* of that gap, and of the one before `first` */
 } Gap;
 
-/* Makes the member's own node. Returns whether the gap is its cell's first, and so has the cell to make. */
+/* Makes the body's own node. Returns whether the gap is its cell's first, and so has the cell to make. */
 INLINE bool make_leaf(const Builder *builder, Gap gap, int level_behind)
 {
     const Point point = builder->points[gap.body];
@@ -132,7 +132,7 @@ INLINE bool make_leaf(const Builder *builder, Gap gap, int level_behind)
 /* Where the gap's cell ends. */
 INLINE uint32_t cell_end(const Builder *builder, Gap gap)
 {
-    return gap.body + 2 + cell_extent(builder, gap.body + 1, 1, builder->rule.members - gap.body - 2, gap.level);
+    return gap.body + 2 + cell_extent(builder, gap.body + 1, 1, builder->rule.massive - gap.body - 2, gap.level);
 }
 
 /* Returns a FAULT_*. */
@@ -150,9 +150,9 @@ INLINE uint32_t make_cell(const Builder *builder, Gap gap, uint32_t end)
     const uint32_t slot = level_after > gap.level_before ? end - 1 : gap.first;
     builder->nodes[2 * slot] = cell;
     builder->tensors[slot] = tensor;
-    if (builder->rule.opening == OPEN_FAST && builder->curve.side * builder->rule.units.length > WIDEST_FAST_ROOT)
+    if (builder->rule.opening == OPEN_FAST && builder->morton.side * builder->rule.units.length > WIDEST_FAST_ROOT)
         return FAULT_TOO_WIDE;
-    return builder->curve.side * power_of_two(-gap.level) > 0x1p-52 ? FAULT_NONE : FAULT_COINCIDENT;
+    return builder->morton.side * power_of_two(-gap.level) > 0x1p-52 ? FAULT_NONE : FAULT_COINCIDENT;
 }
 
 #endif

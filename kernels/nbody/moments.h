@@ -6,14 +6,14 @@
 #include "kernels/nbody/tree.h"
 
 /* Blocks are stored tier after tier, from tier 1. A block of tier t has 4^t bodies; only whole ones exist. */
-INLINE uint32_t block_index(uint32_t members, uint32_t tier, uint32_t first_body)
+INLINE uint32_t block_index(uint32_t massive, uint32_t tier, uint32_t first_body)
 {
-    return (members - (members >> (2 * tier - 2))) / 3 + (first_body >> 2 * tier);
+    return (massive - (massive >> (2 * tier - 2))) / 3 + (first_body >> 2 * tier);
 }
 
-INLINE uint32_t block_count(uint32_t members)
+INLINE uint32_t block_count(uint32_t massive)
 {
-    return members / 3;
+    return massive / 3;
 }
 
 INLINE Moments no_moments(void)
@@ -50,7 +50,7 @@ INLINE void add_block(Moments *sum, Moments block, Vec3 d)
 }
 
 /* Makes the block of a tier that starts at that body. The tier below must be there. */
-INLINE void make_block(GLOBAL const Point *points, GLOBAL Moments *blocks, uint32_t members, uint32_t tier,
+INLINE void make_block(GLOBAL const Point *points, GLOBAL Moments *blocks, uint32_t massive, uint32_t tier,
                        uint32_t first)
 {
     const Vec3 origin = points[first].at;
@@ -61,13 +61,13 @@ INLINE void make_block(GLOBAL const Point *points, GLOBAL Moments *blocks, uint3
         if (tier == 1)
             add_point(&sum, points[body].mass, d);
         else
-            add_block(&sum, blocks[block_index(members, tier - 1, body)], d);
+            add_block(&sum, blocks[block_index(massive, tier - 1, body)], d);
     }
-    blocks[block_index(members, tier, first)] = sum;
+    blocks[block_index(massive, tier, first)] = sum;
 }
 
 /* Adds, from left to right, the largest blocks that fit. */
-INLINE Moments moments_of(GLOBAL const Point *points, GLOBAL const Moments *blocks, uint32_t members, uint32_t first,
+INLINE Moments moments_of(GLOBAL const Point *points, GLOBAL const Moments *blocks, uint32_t massive, uint32_t first,
                           uint32_t end)
 {
     const Vec3 origin = points[first].at;
@@ -80,7 +80,7 @@ INLINE Moments moments_of(GLOBAL const Point *points, GLOBAL const Moments *bloc
         if (tier == 0)
             add_point(&sum, points[body].mass, d);
         else
-            add_block(&sum, blocks[block_index(members, tier, body)], d);
+            add_block(&sum, blocks[block_index(massive, tier, body)], d);
         body += 1U << 2 * tier;
     }
     return sum;

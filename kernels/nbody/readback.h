@@ -12,7 +12,7 @@ typedef struct {
     uint32_t fault;     /* the earliest tick plus its FAULT_*, or NEVER */
     uint32_t incest;    /* the earliest tick, or NEVER */
     uint32_t checksum;  /* of the last export: see phase_checksum */
-} Progress;
+} Readback;
 
 typedef struct {
     Vec3 position, velocity;

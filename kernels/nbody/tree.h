@@ -10,7 +10,7 @@
 #define RECORD_ALIGNED
 #endif
 
-/* A body is a Point and a Motion at one index. Each step sorts both along the tree's curve. */
+/* A body is a Point and a Motion at one index. Each step sorts both into Morton order. */
 typedef struct RECORD_ALIGNED {
     Vec3 at;
     double mass;
@@ -31,7 +31,7 @@ typedef union {
 } Extent;
 
 /* Node 2i + 1 is body i. Node 2i is a cell that starts or ends with body i, where there is one. A depth-first walk
- * starts at tree_root, and is over at node 2 * members. A cell's descendants all have numbers below its `skip`,
+ * starts at tree_root, and is over at node 2 * massive. A cell's descendants all have numbers below its `skip`,
  * and the nodes that come after it have none below. */
 typedef struct RECORD_ALIGNED {
     Vec3 at;              /* the centre of mass */
@@ -58,7 +58,7 @@ enum { OPEN_TREE_CODE, OPEN_SW93, OPEN_BH86, OPEN_FAST };
 typedef struct {
     double length, mass;
     float eps2;
-    int32_t quadrupole_tolerance, monopole_tolerance, tide_tolerance;
+    int32_t quadrupole_tolerance, monopole_tolerance, far_field_tolerance;
     int32_t clearance; /* 1 / theta^2, likewise */
     int32_t crowd;     /* a cell with more bodies is crowded */
 } FastUnits;
@@ -71,7 +71,7 @@ typedef struct {
     double base_side;     /* the root's side before any doubling */
     FastUnits units;      /* for OPEN_FAST */
     uint32_t count;       /* of bodies */
-    uint32_t members;     /* those with mass, which the sort puts first */
+    uint32_t massive;     /* those with mass, which the sort puts first */
     uint32_t opening;     /* one of OPEN_* */
     uint32_t quadrupoles; /* 0 or 1 */
 } TreeRule;
@@ -95,9 +95,9 @@ INLINE bool has_cell(GLOBAL const Node *nodes, uint32_t body)
     return nodes[node_of_body(body)].child;
 }
 
-INLINE uint32_t tree_root(uint32_t members)
+INLINE uint32_t tree_root(uint32_t massive)
 {
-    return members == 1 ? node_of_body(0) : 0;
+    return massive == 1 ? node_of_body(0) : 0;
 }
 
 /* Keeps every product of lengths finite, and the tree's depth under DEEPEST_LEVEL. */

@@ -6,14 +6,14 @@
 
 #if LANES == 1
 
-/* A member that never meets its own node has accepted a cell that holds it: that sets `*incest`. */
+/* A massive body that never meets its own node has accepted a cell that holds it: that sets `*incest`. */
 INLINE Vec3 walk_alone(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Tensor *tensors, uint32_t body, Vec3 at,
                        bool *incest)
 {
     Vec3 from_cells = vec3(0.0, 0.0, 0.0), from_bodies = from_cells;
     bool met_itself = false;
-    const uint32_t end = 2 * rule.members;
-    for (uint32_t here = tree_root(rule.members), left = end; here < end && left > 0; left--) {
+    const uint32_t end = 2 * rule.massive;
+    for (uint32_t here = tree_root(rule.massive), left = end; here < end && left > 0; left--) {
         const Node node = nodes[here];
         const Vec3 d = vec3_sub(node.at, at);
         const double distance2 = squared_length(d), q = distance2 + rule.eps2;
@@ -31,7 +31,7 @@ INLINE Vec3 walk_alone(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Ten
         met_itself |= here == node_of_body(body);
         here = node.skip;
     }
-    *incest |= body < rule.members && !met_itself;
+    *incest |= body < rule.massive && !met_itself;
     return total_pull(from_cells, from_bodies);
 }
 

@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     Real slope, offset, miss_squared;
     Real rise; /* the disk's vertical exponent, to base 2, is -rise R */
-} Sight;
+} LineOfSight;
 
 INLINE void quad_horner(Real *sum, const Real *x, double coefficient)
 {
@@ -102,7 +102,7 @@ INLINE Real row_dot(Vec3 row, Real3 v)
     return real_fma(real_of(row.x), v.x, real_fma(real_of(row.y), v.y, row.z * v.z));
 }
 
-INLINE Sight sight_of(const Term *term, Real3 direction)
+INLINE LineOfSight sight_of(const Term *term, Real3 direction)
 {
     const Vec3 sun = term->sun;
     Real3 v =
@@ -110,7 +110,7 @@ INLINE Sight sight_of(const Term *term, Real3 direction)
 
     /* Along a stream's axis v vanishes, and any negligible vector serves instead. */
     v.x = real_select(real_lt(real3_dot(v, v), real_of(1e-280)), real_of(1e-130), v.x);
-    Sight sight;
+    LineOfSight sight;
     sight.slope = real_sqrt(real3_dot(v, v));
     v = real3_scale(1.0 / sight.slope, v);
     const Real3 across = real3(sun.y * v.z - sun.z * v.y, sun.z * v.x - sun.x * v.z, sun.x * v.y - sun.y * v.x);
@@ -175,7 +175,7 @@ INLINE void quad_roots(Real *x)
 
 /* Four samples are taken in two stages, so that a loop can start the next four's square roots before it needs them.
  * `kind` is the term's, as a constant. The first stage gives what the density is a function of. */
-INLINE void quad_start(TermKind kind, const Sight *sight, const Real *distance, Real *argument)
+INLINE void quad_start(TermKind kind, const LineOfSight *sight, const Real *distance, Real *argument)
 {
     FOR_QUAD (i) {
         argument[i] = real_fma(sight->slope, distance[i], sight->offset);
@@ -224,7 +224,7 @@ INLINE void quad_add(TermKind kind, const Term *term, const Real *argument, cons
 }
 
 /* A stream's greatest density on the line. Where it is 0 they need not be taken. */
-INLINE Real line_peak(TermKind kind, const Sight *sight)
+INLINE Real line_peak(TermKind kind, const LineOfSight *sight)
 {
     if (kind == TERM_STREAM)
         return falloff(sight->miss_squared);

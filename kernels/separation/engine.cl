@@ -50,7 +50,7 @@ __kernel void star_probabilities(__global double *densities, const uint stride, 
 /* One work-item for each star. Each block of stars yields STREAMS + 2 blocks of scores. */
 __kernel void star_scores(__global double *values, __global const double *densities, const uint stride,
                           const uint place, const uint count, const Mixture mixture,
-                          __global const Component *components)
+                          __global const MixturePart *components)
 {
     const size_t item = get_global_id(0), block = item / BLOCK;
     if (block * BLOCK >= count)

@@ -78,7 +78,7 @@ INLINE void star_weights(GLOBAL const MagnitudeNode *nodes, uint32_t count, cons
     }
 }
 
-INLINE void start_ratios(TermKind kind, const Sight *sight, GLOBAL const MagnitudeNode *nodes, Real *argument)
+INLINE void start_ratios(TermKind kind, const LineOfSight *sight, GLOBAL const MagnitudeNode *nodes, Real *argument)
 {
     Real ratio[QUAD];
     FOR_QUAD (i)
@@ -87,8 +87,8 @@ INLINE void start_ratios(TermKind kind, const Sight *sight, GLOBAL const Magnitu
 }
 
 /* The sight's distances are in units of the star's nominal one. */
-INLINE Real star_sum_of_kind(TermKind kind, const Term *term, const Sight *sight, GLOBAL const MagnitudeNode *nodes,
-                             uint32_t count, const Real *weights)
+INLINE Real star_sum_of_kind(TermKind kind, const Term *term, const LineOfSight *sight,
+                             GLOBAL const MagnitudeNode *nodes, uint32_t count, const Real *weights)
 {
     const Real peak = line_peak(kind, sight);
     if (!mask_any(is_lit(peak)))
@@ -124,17 +124,17 @@ INLINE Real star_density(const Term *term, Real3 direction, Real r, const Select
             sum = real_fma(weights[k], auxiliary_density(term, selection->magnitude + nodes[k].offset), sum);
         return selection->scale * sum;
     }
-    Sight sight = sight_of(term, direction);
+    LineOfSight sight = sight_of(term, direction);
     sight.slope = sight.slope * r;
     sight.rise = sight.rise * r;
     RETURN_BY_KIND(term, selection->scale * star_sum_of_kind(kind, term, &sight, nodes, count, weights));
 }
 
-/* Component 0 is the background, and component j is stream j. */
+/* MixturePart 0 is the background, and component j is stream j. */
 typedef struct {
     double weight; /* exp(epsilon) */
     double integral;
-} Component;
+} MixturePart;
 
 typedef struct {
     double shares[BACKGROUND_TERMS]; /* each term's factor in the background's density */
@@ -142,7 +142,7 @@ typedef struct {
 } Mixture;
 
 /* T_j = exp(epsilon_j) p_j / I_j. Term t's density at this star is densities[t * stride]. */
-INLINE Real star_component(const Mixture *mixture, GLOBAL const Component *components, uint32_t j,
+INLINE Real star_component(const Mixture *mixture, GLOBAL const MixturePart *components, uint32_t j,
                            GLOBAL const double *densities, size_t stride)
 {
     Real density = real_of(0.0);
@@ -155,7 +155,7 @@ INLINE Real star_component(const Mixture *mixture, GLOBAL const Component *compo
 }
 
 /* The star's score under component j alone, or for j = `count`, under all together. */
-INLINE Real star_score(const Mixture *mixture, GLOBAL const Component *components, uint32_t count, uint32_t j,
+INLINE Real star_score(const Mixture *mixture, GLOBAL const MixturePart *components, uint32_t count, uint32_t j,
                        GLOBAL const double *densities, size_t stride)
 {
     Real sum = real_of(0.0);

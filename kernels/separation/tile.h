@@ -47,7 +47,7 @@ INLINE Real3 frame_direction(const Frame *frame, Bearing bearing)
     return real3_scale(1.5 - 0.5 * real3_dot(n, n), n);
 }
 
-INLINE void start_nodes(TermKind kind, const Sight *sight, GLOBAL const double *nodes, Real *argument)
+INLINE void start_nodes(TermKind kind, const LineOfSight *sight, GLOBAL const double *nodes, Real *argument)
 {
     Real distance[QUAD];
     FOR_QUAD (i)
@@ -55,7 +55,7 @@ INLINE void start_nodes(TermKind kind, const Sight *sight, GLOBAL const double *
     quad_start(kind, sight, distance, argument);
 }
 
-INLINE Real line_sum_of_kind(TermKind kind, const Term *term, const Sight *sight, GLOBAL const double *nodes,
+INLINE Real line_sum_of_kind(TermKind kind, const Term *term, const LineOfSight *sight, GLOBAL const double *nodes,
                              uint32_t count)
 {
     const Real peak = line_peak(kind, sight);
@@ -80,7 +80,7 @@ INLINE Real line_sum_of_kind(TermKind kind, const Term *term, const Sight *sight
 /* The weighted sum over `count` distances in one direction. */
 INLINE Real line_sum(const Term *term, Real3 direction, GLOBAL const double *nodes, uint32_t count)
 {
-    const Sight sight = sight_of(term, direction);
+    const LineOfSight sight = sight_of(term, direction);
     RETURN_BY_KIND(term, line_sum_of_kind(kind, term, &sight, nodes, count));
 }
 

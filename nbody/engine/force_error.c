@@ -16,26 +16,26 @@ typedef struct {
     size_t stride;    /* between sampled bodies */
     Tree direct_tree; /* of those points */
     double *errors;
-} Survey;
+} Measurement;
 
 static void pull_by_tree(void *context, size_t first, size_t end, unsigned worker)
 {
     (void)end;
     (void)worker;
-    const Survey *survey = context;
-    cpu_sample(survey->cpu, first, (Surroundings){0}, survey->pulls + first);
+    const Measurement *measurement = context;
+    cpu_sample(measurement->cpu, first, (Surroundings){0}, measurement->pulls + first);
 }
 
 static void compare_run(void *context, size_t first, size_t end, unsigned worker)
 {
     (void)worker;
-    const Survey *survey = context;
+    const Measurement *measurement = context;
     Vec3 exact[PULL_RUN];
-    survey->direct->pull(&survey->direct_tree, (uint32_t)first, (uint32_t)end, exact);
+    measurement->direct->pull(&measurement->direct_tree, (uint32_t)first, (uint32_t)end, exact);
     for (size_t i = first; i < end; i++) {
-        const double miss = vec3_length(vec3_sub(survey->pulls[i * survey->stride], exact[i - first]));
+        const double miss = vec3_length(vec3_sub(measurement->pulls[i * measurement->stride], exact[i - first]));
         const double error = miss == 0.0 ? 0.0 : miss / vec3_length(exact[i - first]);
-        survey->errors[i] = isnan(error) ? INFINITY : error;
+        measurement->errors[i] = isnan(error) ? INFINITY : error;
     }
 }
 
@@ -44,19 +44,19 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static ForceError take_survey(Survey *survey, size_t sampled, Pool *pool)
+static ForceError measure(Measurement *measurement, size_t sampled, Pool *pool)
 {
-    const Tree *tree = cpu_tree(survey->cpu);
+    const Tree *tree = cpu_tree(measurement->cpu);
     for (size_t i = 0; i < sampled; i++)
-        survey->points[i].at = tree->points[i * survey->stride].at;
-    memcpy(survey->points + sampled, tree->points, tree->rule.count * sizeof(Point));
-    survey->direct_tree = (Tree){.rule = tree->rule, .points = survey->points};
-    survey->direct_tree.rule.count += (uint32_t)sampled;
+        measurement->points[i].at = tree->points[i * measurement->stride].at;
+    memcpy(measurement->points + sampled, tree->points, tree->rule.count * sizeof(Point));
+    measurement->direct_tree = (Tree){.rule = tree->rule, .points = measurement->points};
+    measurement->direct_tree.rule.count += (uint32_t)sampled;
 
-    pool_for(pool, tree->rule.count, PULL_RUN, pull_by_tree, survey);
-    pool_for(pool, sampled, PULL_RUN, compare_run, survey);
-    qsort(survey->errors, sampled, sizeof(double), ascending);
-    return (ForceError){sampled, survey->errors[sampled / 2], survey->errors[sampled * 99 / 100]};
+    pool_for(pool, tree->rule.count, PULL_RUN, pull_by_tree, measurement);
+    pool_for(pool, sampled, PULL_RUN, compare_run, measurement);
+    qsort(measurement->errors, sampled, sizeof(double), ascending);
+    return (ForceError){sampled, measurement->errors[sampled / 2], measurement->errors[sampled * 99 / 100]};
 }
 
 bool force_error_measure(const Gravity *gravity, const Body *bodies, size_t count, Backend *backend, ForceError *error,
@@ -65,19 +65,19 @@ bool force_error_measure(const Gravity *gravity, const Body *bodies, size_t coun
     const Processors on = {backend_isa(backend), backend_pool(backend), NULL};
     const size_t stride = pieces_of(count, MOST_SAMPLED), sampled = pieces_of(count, stride);
     CpuMover *cpu = cpu_open(&(EngineSetup){.count = count, .gravity = *gravity}, on, status);
-    Survey survey = {.cpu = cpu,
-                     .direct = LANES_PICK(direct_puller, on.isa),
-                     .pulls = array_new(count, sizeof(Vec3), "forces", status),
-                     .points = array_new(sampled + count, sizeof(Point), "bodies", status),
-                     .stride = stride,
-                     .errors = array_new(sampled, sizeof(double), "errors", status)};
-    const bool ok = cpu && survey.pulls && survey.points && survey.errors &&
+    Measurement measurement = {.cpu = cpu,
+                               .direct = LANES_PICK(direct_puller, on.isa),
+                               .pulls = array_new(count, sizeof(Vec3), "forces", status),
+                               .points = array_new(sampled + count, sizeof(Point), "bodies", status),
+                               .stride = stride,
+                               .errors = array_new(sampled, sizeof(double), "errors", status)};
+    const bool ok = cpu && measurement.pulls && measurement.points && measurement.errors &&
                     cpu_prepare(cpu, bodies, (EngineState){gravity->root_side, false}, status);
     if (ok)
-        *error = take_survey(&survey, sampled, on.pool);
+        *error = measure(&measurement, sampled, on.pool);
     cpu_close(cpu);
-    free(survey.pulls);
-    free(survey.points);
-    free(survey.errors);
+    free(measurement.pulls);
+    free(measurement.points);
+    free(measurement.errors);
     return ok;
 }

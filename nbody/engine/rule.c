@@ -7,7 +7,7 @@
 static const double least_fast_theta = 0.25;
 
 typedef struct {
-    uint32_t members;
+    uint32_t massive;
     double least, total;
 } Masses;
 
@@ -18,7 +18,7 @@ static bool weigh(Masses *masses, const Body *bodies, size_t count, Status *stat
         const double mass = bodies[i].mass;
         if (!isfinite(mass))
             return fail_with(status, NBODY_EXIT_TREE, "the mass of body %zu is not a finite number", i + 1);
-        masses->members += mass != 0.0;
+        masses->massive += mass != 0.0;
         masses->total += mass;
         if (mass != 0.0 && mass < masses->least)
             masses->least = mass;
@@ -45,9 +45,9 @@ static FastUnits fast_units(const Gravity *gravity, Masses masses)
                        .eps2 = (float)(gravity->eps2 * length * length),
                        .quadrupole_tolerance = rough_log((float)(0.010 * falloff)),
                        .monopole_tolerance = rough_log((float)(0.0018 * falloff * theta)),
-                       .tide_tolerance = rough_log((float)(0.0006 * falloff * theta)),
+                       .far_field_tolerance = rough_log((float)(0.0006 * falloff * theta)),
                        .clearance = rough_log((float)(1.0 / (theta * theta))),
-                       .crowd = (int32_t)(masses.members < 256 * 64 ? masses.members / 64 : 256)};
+                       .crowd = (int32_t)(masses.massive < 256 * 64 ? masses.massive / 64 : 256)};
 }
 
 bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,
@@ -67,12 +67,12 @@ bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, s
                        .eps2 = gravity->eps2,
                        .base_side = side,
                        .count = (uint32_t)count,
-                       .members = masses.members,
+                       .massive = masses.massive,
                        .opening = openings[gravity->criterion],
                        .quadrupoles = gravity->quadrupoles};
 
     const bool floats_hold_masses =
-        masses.members > 1 && masses.least > 0x1p-200 && masses.total < 0x1p200 && masses.total < 0x1p40 * masses.least;
+        masses.massive > 1 && masses.least > 0x1p-200 && masses.total < 0x1p200 && masses.total < 0x1p40 * masses.least;
     if (has_tree && gravity->method == GRAVITY_FAST && gravity->theta >= least_fast_theta && floats_hold_masses) {
         rule->opening = OPEN_FAST;
         rule->units = fast_units(gravity, masses);

@@ -9,7 +9,7 @@
 #include "nbody/engine/opencl/journal.h"
 #include "nbody/field/field.h"
 
-enum { TRIAL_BODIES = 601, TRIAL_STEPS = 2 };
+enum { TEST_BODIES = 601, TEST_STEPS = 2 };
 
 /* The thorough trial's checksum. It changes with the physics revision, or with the trial. */
 static const uint32_t known_checksum = 0x0163beab;
@@ -17,16 +17,16 @@ static const uint32_t known_checksum = 0x0163beab;
 typedef struct {
     DeviceProgram *program; /* NULL to try `on` */
     Processors on;
-    Body start[TRIAL_BODIES], right[TRIAL_BODIES], given[TRIAL_BODIES];
+    Body start[TEST_BODIES], right[TEST_BODIES], given[TEST_BODIES];
     uint32_t checksum; /* of all the right answers so far */
-} Trial;
+} SelfTest;
 
 /* A clump with a halo, some massless bodies, and a pair closer than a key can tell apart. */
 static void make_bodies(Body *bodies)
 {
     Random random;
     random_start(&random, 1);
-    for (size_t i = 0; i < TRIAL_BODIES; i++) {
+    for (size_t i = 0; i < TEST_BODIES; i++) {
         const double radius = 0.1 / random_open_open(&random), mass = random_open_open(&random);
         bodies[i] = (Body){.mass = i % 50 == 7 ? 0.0 : 0.03 * mass};
         bodies[i].position = vec3_add(vec3(-7.0, 3.0, 1.0), vec3_scale(radius, random_cube_point(&random)));
@@ -36,7 +36,7 @@ static void make_bodies(Body *bodies)
     bodies[1].velocity = bodies[0].velocity;
 }
 
-static Step trial_step(int index)
+static Step test_step(int index)
 {
     return (Step){1e-3, {3.0, -2.0, 1.0}, {2.5, -2.0, 1.5}, {1e-3 * index, {-1.0, -41.0 + index, -28.0}}};
 }
@@ -45,9 +45,9 @@ static bool run_on_cpu(const EngineSetup *setup, Processors on, const Body *star
 {
     EngineState state = {setup->gravity.root_side, false};
     CpuMover *cpu = cpu_open(setup, on, status);
-    bool ok = cpu && cpu_load(cpu, start, state, trial_step(0).after, status);
-    for (int i = 1; ok && i <= TRIAL_STEPS; i++) {
-        const Step step = trial_step(i);
+    bool ok = cpu && cpu_load(cpu, start, state, test_step(0).after, status);
+    for (int i = 1; ok && i <= TEST_STEPS; i++) {
+        const Step step = test_step(i);
         ok = cpu_step(cpu, &step, status);
     }
     if (ok)
@@ -61,9 +61,9 @@ static bool run_on_device(const EngineSetup *setup, DeviceProgram *program, cons
 {
     EngineState state = {setup->gravity.root_side, false};
     DeviceMover *mover = mover_open(setup, program, NULL, status);
-    bool ok = mover && mover_load(mover, start, state, trial_step(0).after, status);
-    for (int i = 1; ok && i <= TRIAL_STEPS; i++) {
-        const Step step = trial_step(i);
+    bool ok = mover && mover_load(mover, start, state, test_step(0).after, status);
+    for (int i = 1; ok && i <= TEST_STEPS; i++) {
+        const Step step = test_step(i);
         ok = mover_step(mover, &step, status);
     }
     ok = ok && mover_request(mover, 0, status) && mover_collect(mover, 0, end, &state, status);
@@ -71,20 +71,20 @@ static bool run_on_device(const EngineSetup *setup, DeviceProgram *program, cons
     return ok;
 }
 
-static bool try_one(Trial *trial, size_t count, Gravity gravity, const Potential *potential, Status *status)
+static bool try_one(SelfTest *test, size_t count, Gravity gravity, const Potential *potential, Status *status)
 {
     Field *field = field_new(potential, status);
     const EngineSetup setup = {
         .count = count, .gravity = gravity, .field = field, .has_lmc = true, .lmc_mass = 4e5, .lmc_scale = 15.0};
-    bool ok = field && run_on_cpu(&setup, (Processors){.isa = ISA_SCALAR}, trial->start, trial->right, status) &&
-              (trial->program ? run_on_device(&setup, trial->program, trial->start, trial->given, status)
-                              : run_on_cpu(&setup, trial->on, trial->start, trial->given, status));
+    bool ok = field && run_on_cpu(&setup, (Processors){.isa = ISA_SCALAR}, test->start, test->right, status) &&
+              (test->program ? run_on_device(&setup, test->program, test->start, test->given, status)
+                             : run_on_cpu(&setup, test->on, test->start, test->given, status));
     for (size_t i = 0; ok && i < count; i++)
-        if (!same_vector(trial->given[i].position, trial->right[i].position) ||
-            !same_vector(trial->given[i].velocity, trial->right[i].velocity))
+        if (!same_vector(test->given[i].position, test->right[i].position) ||
+            !same_vector(test->given[i].velocity, test->right[i].velocity))
             ok = fail(status, "wrong answer for body %zu of a trial run with %s", i + 1,
                       gravity.method == GRAVITY_FAST ? "fast gravity" : criterion_name(gravity.criterion));
-    trial->checksum = 31 * trial->checksum + journal_checksum(trial->right, count);
+    test->checksum = 31 * test->checksum + journal_checksum(test->right, count);
     field_free(field);
     status->code = 0; /* whatever went wrong, the back end is to blame */
     return ok;
@@ -105,7 +105,7 @@ static Component sample_component(const ComponentKind *kind)
     return component;
 }
 
-static bool try_all(Trial *trial, bool thorough, Status *status)
+static bool try_all(SelfTest *test, bool thorough, Status *status)
 {
     static const Slot slots[FAMILY_COUNT] = {SLOT_SPHERICAL, SLOT_DISK2, SLOT_HALO};
     Potential galaxy = potential_empty();
@@ -115,21 +115,21 @@ static bool try_all(Trial *trial, bool thorough, Status *status)
     Gravity gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, true};
     const Gravity direct = {.criterion = CRITERION_EXACT, .eps2 = 1e-4};
 
-    make_bodies(trial->start);
+    make_bodies(test->start);
     Gravity fast = gravity;
     fast.method = GRAVITY_FAST;
-    bool ok = try_one(trial, TRIAL_BODIES, gravity, &galaxy, status) &&
-              try_one(trial, TRIAL_BODIES, fast, &galaxy, status) && try_one(trial, 70, direct, &galaxy, status);
+    bool ok = try_one(test, TEST_BODIES, gravity, &galaxy, status) &&
+              try_one(test, TEST_BODIES, fast, &galaxy, status) && try_one(test, 70, direct, &galaxy, status);
     for (int i = 0; ok && thorough && i < 2 * CRITERION_EXACT; i++) {
         gravity.criterion = (Criterion)(i / 2);
         gravity.quadrupoles = i % 2;
         gravity.theta = 0.7;
-        ok = try_one(trial, TRIAL_BODIES, gravity, &galaxy, status);
+        ok = try_one(test, TEST_BODIES, gravity, &galaxy, status);
     }
     for (size_t i = 0; ok && thorough && i < component_kind_count; i++) {
         Potential potential = potential_empty();
         potential.parts[slots[component_kinds[i].family]] = sample_component(&component_kinds[i]);
-        ok = try_one(trial, 200, direct, &potential, status) ||
+        ok = try_one(test, 200, direct, &potential, status) ||
              fail_within(status, 0, "with the field %s", component_kinds[i].type);
     }
     return ok;
@@ -137,15 +137,15 @@ static bool try_all(Trial *trial, bool thorough, Status *status)
 
 static bool try_back_end(DeviceProgram *program, Processors on, bool thorough, Status *status)
 {
-    Trial *trial = array_new(1, sizeof *trial, "trial", status);
-    if (!trial)
+    SelfTest *test = array_new(1, sizeof *test, "trial", status);
+    if (!test)
         return false;
-    trial->program = program;
-    trial->on = on;
-    bool ok = try_all(trial, thorough, status);
-    if (ok && thorough && trial->checksum != known_checksum)
-        ok = fail(status, "wrong answer: the trial runs' checksum is %#x, not %#x", trial->checksum, known_checksum);
-    free(trial);
+    test->program = program;
+    test->on = on;
+    bool ok = try_all(test, thorough, status);
+    if (ok && thorough && test->checksum != known_checksum)
+        ok = fail(status, "wrong answer: the trial runs' checksum is %#x, not %#x", test->checksum, known_checksum);
+    free(test);
     return ok;
 }
 
@@ -167,7 +167,7 @@ DeviceProgram *checked_program(Device *device, Status *status)
     return device_program(device, &recipe, status);
 }
 
-bool trial_back_end(Backend *backend, Status *status)
+bool nbody_self_test(Backend *backend, Status *status)
 {
     const Processors on = {backend_isa(backend), backend_pool(backend), NULL};
     Device *device = NULL;

@@ -6,7 +6,7 @@
 #include "nbody/engine/opencl/device.h"
 
 /* For --self-test: every criterion, both methods and every kind of field. */
-bool trial_back_end(Backend *backend, Status *status);
+bool nbody_self_test(Backend *backend, Status *status);
 
 /* The kernels, built and put through a shorter trial. */
 DeviceProgram *checked_program(Device *device, Status *status);

@@ -24,7 +24,7 @@ bool tree_allocate(Tree *tree, size_t count, const Gravity *gravity, Status *sta
            ALLOCATE(spare_keys, count) && ALLOCATE(buckets, count) && ALLOCATE(tallies, MAX_CHUNKS) &&
            ALLOCATE(levels, count + 1 + 2 * (size_t)LEVEL_MARGIN) && ALLOCATE(blocks, block_count((uint32_t)count)) &&
            ALLOCATE(nodes, 2 * count + 1) && ALLOCATE(tensors, count) &&
-           (gravity->method != GRAVITY_FAST || ALLOCATE(broods, count));
+           (gravity->method != GRAVITY_FAST || ALLOCATE(child_lists, count));
 }
 
 void tree_free(Tree *tree)
@@ -43,7 +43,7 @@ void tree_free(Tree *tree)
     free(tree->blocks);
     free(tree->nodes);
     free(tree->tensors);
-    free(tree->broods);
+    free(tree->child_lists);
     *tree = (Tree){0};
 }
 

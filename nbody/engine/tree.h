@@ -14,7 +14,7 @@ enum { MAX_BUCKETS = 256, MAX_CHUNKS = 128, SAMPLES_PER_BUCKET = 4 };
 
 enum { LEVEL_MARGIN = 16 };
 
-typedef struct Brood Brood;
+typedef struct Children Children;
 
 typedef struct {
     TreeRule rule;
@@ -25,14 +25,14 @@ typedef struct {
     Point *points, *unsorted_points;
     Motion *motions, *unsorted_motions;
 
-    Key *keys, *spare_keys;
+    MortonKey *keys, *spare_keys;
     uint8_t *buckets;                 /* of each unsorted body */
     uint32_t (*tallies)[MAX_BUCKETS]; /* for each chunk */
     int16_t *levels;                  /* of the gap before each sorted body, with LEVEL_MARGIN more at either end */
     Moments *blocks;
     Node *nodes;
     Tensor *tensors;
-    Brood *broods; /* for the fast method */
+    Children *child_lists; /* for the fast method */
 } Tree;
 
 /* On failure the tree must still be freed. */

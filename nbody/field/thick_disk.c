@@ -24,7 +24,7 @@ typedef struct {
     int dimensions;
     size_t count;
     double weight[MAX_GAUSSIANS], spread[MAX_GAUSSIANS];
-} Mixture;
+} GaussianSum;
 
 /* A mixture, convolved with exp(-t^2 x^2): polynomials for it, and for minus its derivative over x. */
 typedef struct {
@@ -57,7 +57,7 @@ static double sech2_spread(double u)
     return sum;
 }
 
-static void mixture_make(Mixture *mixture, int dimensions, SpreadDensity *density, double scale, double narrowest)
+static void mixture_make(GaussianSum *mixture, int dimensions, SpreadDensity *density, double scale, double narrowest)
 {
     mixture->dimensions = dimensions;
     mixture->count = 0;
@@ -70,7 +70,8 @@ static void mixture_make(Mixture *mixture, int dimensions, SpreadDensity *densit
     }
 }
 
-static void mixture_convolve(const Mixture *mixture, double t, const Panels *panels, const double *nodes, Factor *out)
+static void mixture_convolve(const GaussianSum *mixture, double t, const Panels *panels, const double *nodes,
+                             Factor *out)
 {
     Gaussian terms[MAX_GAUSSIANS];
     for (size_t i = 0; i < mixture->count; i++) {
@@ -87,7 +88,7 @@ static void mixture_convolve(const Mixture *mixture, double t, const Panels *pan
 }
 
 /* The mean of z^n for an even n. A Gaussian's is n!/(n/2)! spread^(n/2). */
-static double mixture_moment(const Mixture *mixture, int n)
+static double mixture_moment(const GaussianSum *mixture, int n)
 {
     double sum = 0.0;
     for (size_t i = 0; i < mixture->count; i++) {
@@ -100,7 +101,7 @@ static double mixture_moment(const Mixture *mixture, int n)
 }
 
 /* r^l P_l(z/r) is the sum over k of (-1/4)^k l!/(k!^2 (l - 2k)!) R^2k z^(l - 2k), and R^n has the mean (n + 1)!. */
-static double disk_moment(const Mixture *vertical, int l)
+static double disk_moment(const GaussianSum *vertical, int l)
 {
     double sum = 0.0, factor = 1.0;
     for (int k = 0; 2 * k <= l; k++) {
@@ -148,7 +149,7 @@ static void thick_fill(SpreadDensity *vertical_spread, double aspect, double *ta
         nodes[i] = panels_node(&panels, i / THICK_TERMS, i % THICK_TERMS);
 
     const double finest = 1e-7 * shorter_scale(aspect), reach = ldexp(panels.first_width, panels.octaves);
-    Mixture radial, vertical;
+    GaussianSum radial, vertical;
     mixture_make(&radial, 2, radial_spread, 1.0, finest);
     mixture_make(&vertical, 1, vertical_spread, aspect, finest);
 

@@ -11,7 +11,7 @@
 
 enum { MOST_RANGE_LIMITS = 1 << 16 };
 
-typedef enum { LAMBDA_BINS, BETA_BINS, TOTAL, SIMULATED, SMOOTHING, HAS_MOTIONS, BODY_MASS, RANGES, KEYS } Key;
+typedef enum { LAMBDA_BINS, BETA_BINS, TOTAL, SIMULATED, SMOOTHING, HAS_MOTIONS, BODY_MASS, RANGES, KEYS } HeaderKey;
 
 /* Those before BODY_MASS are whole numbers. */
 static const struct {
@@ -73,7 +73,7 @@ static bool read_ranges(Histogram *histogram, const Lines *lines, Span list, Sta
     return true;
 }
 
-static bool read_key(Reading *reading, Key key, const Lines *lines, Span value, Status *status)
+static bool read_key(Reading *reading, HeaderKey key, const Lines *lines, Span value, Status *status)
 {
     const char *name = keys[key].name;
     if (reading->line[key])
@@ -102,7 +102,7 @@ static bool read_preamble_line(void *context, const Lines *lines, bool *taken, S
     if (!lines_setting(lines, &name, &value))
         return true;
     *taken = true;
-    for (Key key = 0; key < KEYS; key++)
+    for (HeaderKey key = 0; key < KEYS; key++)
         if (span_is(name, keys[key].name))
             return read_key(reading, key, lines, value, status);
     *taken = span_is(name, "phi");
@@ -114,7 +114,7 @@ static bool read_preamble_line(void *context, const Lines *lines, bool *taken, S
 
 static bool read_ecsv_keys(Reading *reading, const Text *text, Status *status)
 {
-    for (Key key = 0; key < KEYS; key++) {
+    for (HeaderKey key = 0; key < KEYS; key++) {
         Span value;
         Lines where;
         if (ecsv_find_entry(text, keys[key].name, &value, &where) && !read_key(reading, key, &where, value, status))
@@ -123,9 +123,9 @@ static bool read_ecsv_keys(Reading *reading, const Text *text, Status *status)
     return true;
 }
 
-static bool check_grid(const Reading *reading, const Table *table, Status *status)
+static bool check_binning(const Reading *reading, const Table *table, Status *status)
 {
-    const size_t width = fields_survey(table->lines.line).numbers;
+    const size_t width = fields_count(table->lines.line).numbers;
     if (!table->named && (width == 4 || width == 5 || width == 7) && !reading->line[LAMBDA_BINS])
         return lines_fail(
             &table->lines, status,
@@ -133,7 +133,7 @@ static bool check_grid(const Reading *reading, const Table *table, Status *statu
             "massPerParticle, lambdaBins and betaBins, then rows of 9 columns: use, lambda, beta, and the "
             "fraction, beta dispersion and velocity dispersion, each with its error",
             width);
-    for (Key key = LAMBDA_BINS; key <= BETA_BINS; key++)
+    for (HeaderKey key = LAMBDA_BINS; key <= BETA_BINS; key++)
         if (!reading->line[key])
             return lines_fail(&table->lines, status, "found no %s, expected a line \"%s = ...\" above the rows",
                               keys[key].name, keys[key].name);
@@ -176,7 +176,7 @@ static bool count_columns(const Reading *reading, const Table *table, unsigned *
 static bool read_bins(Reading *reading, Table *table, Status *status)
 {
     Histogram *histogram = &reading->histogram;
-    if (!check_grid(reading, table, status) || !count_columns(reading, table, &histogram->columns, status))
+    if (!check_binning(reading, table, status) || !count_columns(reading, table, &histogram->columns, status))
         return false;
     if (!histogram_allocate(histogram, (uint32_t)reading->whole[LAMBDA_BINS], (uint32_t)reading->whole[BETA_BINS],
                             status))

@@ -9,12 +9,12 @@
 /* Lists of these end with DWARF_END. Only the mass and the scale length are fields in Lua. */
 typedef enum { DWARF_END, DWARF_MASS, DWARF_SCALE_LENGTH, DWARF_R1, DWARF_RC, DWARF_N, DWARF_KEY_COUNT } DwarfKey;
 
-typedef struct ProfileKind ProfileKind;
+typedef struct MassProfileKind MassProfileKind;
 
 typedef struct {
     const char *name;               /* of its constructor, and its `.type` */
     DwarfKey keys[DWARF_KEY_COUNT]; /* all required */
-    const ProfileKind *profile;     /* NULL where it can be made, but generators refuse it */
+    const MassProfileKind *profile; /* NULL where it can be made, but generators refuse it */
 } DwarfKind;
 
 /* Generators check the numbers; constructors need not. */

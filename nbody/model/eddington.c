@@ -1,4 +1,4 @@
-/* Everything is tabulated on one grid, even in ln r. Cell j lies between nodes j and j + 1, and stands also for the
+/* Everything is tabulated on one mesh, even in ln r. Cell j lies between nodes j and j + 1, and stands also for the
  * energies between their potentials. Differences of potential are summed from the pull across each cell, since in a
  * core they would be lost in a subtraction. */
 #include "nbody/model/eddington.h"
@@ -10,7 +10,7 @@
 
 enum { CELLS = 3072, NODES = CELLS + 1, FIRST_BAND = 4, MAX_BANDS = 12, MAX_TRIES = 100000 };
 
-#define GRID_MARGIN 1e4 /* how far the grid reaches beyond the model's shortest and longest lengths */
+#define MESH_MARGIN 1e4 /* how far the mesh reaches beyond the model's shortest and longest lengths */
 #define MAX_LENGTH_RATIO 1e18
 #define TOP_SPEED 0.99 /* of the escape speed */
 
@@ -30,7 +30,7 @@ struct Eddington {
     Population populations[EDDINGTON_MAX_COMPONENTS];
 };
 
-/* Places on the grid are cell numbers with a fraction. */
+/* Places on the mesh are cell numbers with a fraction. */
 static size_t cell_of(double place)
 {
     return place < 1.0 ? 0 : place < CELLS ? (size_t)place : CELLS - 1;
@@ -57,7 +57,7 @@ static double radius_at(const Eddington *model, double place)
     return maths_exp(model->first_log_radius + place * model->log_step);
 }
 
-static bool lay_grid(Eddington *model, const Profile *profiles, size_t count, Status *status)
+static bool lay_mesh(Eddington *model, const MassProfile *profiles, size_t count, Status *status)
 {
     double shortest = profiles[0].length, longest = shortest;
     for (size_t i = 0; i < count; i++) {
@@ -69,12 +69,12 @@ static bool lay_grid(Eddington *model, const Profile *profiles, size_t count, St
     }
     if (!(shortest > 0.0 && longest / shortest <= MAX_LENGTH_RATIO))
         return fail(status, "the model's radii, from %g to %g, span too wide a range", shortest, longest);
-    model->first_log_radius = maths_log(shortest / GRID_MARGIN);
-    model->log_step = (maths_log(longest * GRID_MARGIN) - model->first_log_radius) / CELLS;
+    model->first_log_radius = maths_log(shortest / MESH_MARGIN);
+    model->log_step = (maths_log(longest * MESH_MARGIN) - model->first_log_radius) / CELLS;
     return true;
 }
 
-static Shell total_shell(const Profile *profiles, size_t count, double r)
+static Shell total_shell(const MassProfile *profiles, size_t count, double r)
 {
     Shell total = {0};
     for (size_t i = 0; i < count; i++) {
@@ -85,7 +85,7 @@ static Shell total_shell(const Profile *profiles, size_t count, double r)
     return total;
 }
 
-static void tabulate_potential(Eddington *model, const Profile *profiles, size_t count)
+static void tabulate_potential(Eddington *model, const MassProfile *profiles, size_t count)
 {
     const double gauss = 0.5 / sqrt(3.0);
     for (size_t j = 0; j < CELLS; j++) {
@@ -96,7 +96,7 @@ static void tabulate_potential(Eddington *model, const Profile *profiles, size_t
                          total_shell(profiles, count, outer).enclosed / outer);
         model->depth[j + 1] = model->depth[j] + model->gap[j];
     }
-    /* The second term is for the mass outside the grid, which matters only where the density falls as r^-3. */
+    /* The second term is for the mass outside the mesh, which matters only where the density falls as r^-3. */
     const double edge = radius_at(model, CELLS);
     const Shell last = total_shell(profiles, count, edge);
     model->gap[CELLS] = last.enclosed / edge + 4.0 * PI * last.density * edge * edge;
@@ -106,9 +106,9 @@ static void tabulate_potential(Eddington *model, const Profile *profiles, size_t
     model->massless = last.enclosed == 0.0;
 }
 
-static void tabulate_profile(Eddington *model, const Profile *profiles, size_t count, size_t component)
+static void tabulate_profile(Eddington *model, const MassProfile *profiles, size_t count, size_t component)
 {
-    const Profile *profile = &profiles[component];
+    const MassProfile *profile = &profiles[component];
     Population *population = &model->populations[component];
     population->mass_within_cut = profile->cut > 0.0 ? profile->kind->shell(profile, profile->cut).enclosed : 0.0;
     for (size_t j = 0; j < NODES; j++) {
@@ -143,10 +143,10 @@ static void invert(Eddington *model)
     }
 }
 
-Eddington *eddington_new(const Profile *profiles, size_t count, Status *status)
+Eddington *eddington_new(const MassProfile *profiles, size_t count, Status *status)
 {
     Eddington *model = array_new(1, sizeof *model, "distribution functions", status);
-    bool ok = model && lay_grid(model, profiles, count, status);
+    bool ok = model && lay_mesh(model, profiles, count, status);
     if (ok) {
         tabulate_potential(model, profiles, count);
         for (size_t i = 0; i < count; i++)

@@ -12,7 +12,7 @@ enum { EDDINGTON_MAX_COMPONENTS = 2 };
 typedef struct Eddington Eddington;
 
 /* Released with free. NULL on failure. */
-Eddington *eddington_new(const Profile *profiles, size_t count, Status *status);
+Eddington *eddington_new(const MassProfile *profiles, size_t count, Status *status);
 
 /* An independent body of that component, within its cut and below 0.99 of the escape speed. */
 Phase eddington_draw(const Eddington *model, size_t component, Random *random);

@@ -64,8 +64,8 @@ static void centre(Bodies bodies)
 }
 
 /* Fills each group from its profile. Bodies of the second group are dark. */
-static bool draw_groups(const Profile *profiles, const Bodies *groups, size_t count, bool first_is_dark, Random *random,
-                        Pulse pulse, Status *status)
+static bool draw_groups(const MassProfile *profiles, const Bodies *groups, size_t count, bool first_is_dark,
+                        Random *random, Pulse pulse, Status *status)
 {
     Eddington *model = eddington_new(profiles, count, status);
     bool ok = model != NULL;
@@ -89,8 +89,8 @@ static bool draw_light_and_dark(const Recipe *recipe, const Dwarf components[2],
                                                          : bodies.count;
     groups[0] = (Bodies){bodies.items, light};
     groups[1] = (Bodies){bodies.items + light, bodies.count - light};
-    Profile profiles[2];
-    return profiles_of_dwarf(components, profiles, status) &&
+    MassProfile profiles[2];
+    return mass_profiles_of_dwarf(components, profiles, status) &&
            draw_groups(profiles, groups, 2, false, random, pulse, status);
 }
 
@@ -117,7 +117,8 @@ static bool draw_isotropic(const Recipe *recipe, Random *random, Bodies bodies, 
     return true;
 }
 
-static bool draw_single(const Profile *profile, bool dark, Random *random, Bodies bodies, Pulse pulse, Status *status)
+static bool draw_single(const MassProfile *profile, bool dark, Random *random, Bodies bodies, Pulse pulse,
+                        Status *status)
 {
     if (!draw_groups(profile, &bodies, 1, dark, random, pulse, status))
         return false;
@@ -127,7 +128,7 @@ static bool draw_single(const Profile *profile, bool dark, Random *random, Bodie
 
 static bool draw_hernquist(const Recipe *recipe, Random *random, Bodies bodies, Pulse pulse, Status *status)
 {
-    Profile profile = profile_of(&hernquist_profile, recipe->numbers[1] * recipe->numbers[2]);
+    MassProfile profile = mass_profile_of(&hernquist_profile, recipe->numbers[1] * recipe->numbers[2]);
     profile.amplitude = profile.sampled_mass = recipe->numbers[0];
     profile.cut = 100.0 * profile.length;
     return draw_single(&profile, recipe->dark, random, bodies, pulse, status);
@@ -136,10 +137,10 @@ static bool draw_hernquist(const Recipe *recipe, Random *random, Bodies bodies, 
 static bool draw_nfw(const Recipe *recipe, Random *random, Bodies bodies, Pulse pulse, Status *status)
 {
     const double density = recipe->numbers[1], scale = recipe->numbers[2];
-    Profile profile = profile_of(&nfw_profile, scale);
+    MassProfile profile = mass_profile_of(&nfw_profile, scale);
     profile.amplitude = 4.0 * PI * density * scale * scale * scale;
     profile.sampled_mass = recipe->numbers[0];
-    return profile_radius_enclosing(&profile, profile.sampled_mass, &profile.cut, status) &&
+    return mass_profile_radius_enclosing(&profile, profile.sampled_mass, &profile.cut, status) &&
            draw_single(&profile, recipe->dark, random, bodies, pulse, status);
 }
 

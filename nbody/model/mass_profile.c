@@ -6,14 +6,14 @@
 #define VIRIAL_UNIT_MASS 0.5689109045873972
 
 /* m = s^3/(1 + s^2)^(3/2), where s = r/a. */
-static Shell plummer_shell(const Profile *profile, double r)
+static Shell plummer_shell(const MassProfile *profile, double r)
 {
     const double a = profile->length, s = r / a, softened = 1.0 + s * s, power = softened * sqrt(softened);
     return (Shell){s * s * s / power, 3.0 / (4.0 * PI * a * a * a * softened * power), -5.0 * s * s / softened};
 }
 
 /* m = s^2/(1 + s)^2 */
-static Shell hernquist_shell(const Profile *profile, double r)
+static Shell hernquist_shell(const MassProfile *profile, double r)
 {
     const double a = profile->length, outer = r + a;
     return (Shell){r * r / (outer * outer), a / (2.0 * PI * r * outer * outer * outer), -1.0 - 3.0 * r / outer};
@@ -31,7 +31,7 @@ static double nfw_enclosed(double s)
     return sum * w * w;
 }
 
-static Shell nfw_shell(const Profile *profile, double r)
+static Shell nfw_shell(const MassProfile *profile, double r)
 {
     const double outer = r + profile->length;
     return (Shell){nfw_enclosed(r / profile->length), 1.0 / (4.0 * PI * r * outer * outer), -1.0 - 2.0 * r / outer};
@@ -49,7 +49,7 @@ static double core_enclosed(double x)
 }
 
 /* rho0/(1 + r^2/rc^2), with the rho0 that meets the NFW profile at the core's edge. */
-static Shell core_shell(const Profile *profile, double r)
+static Shell core_shell(const MassProfile *profile, double r)
 {
     const double rc = profile->core, edge = profile->core_edge / rc, x = r / rc;
     const double central = nfw_shell(profile, profile->core_edge).density * (1.0 + edge * edge);
@@ -58,7 +58,7 @@ static Shell core_shell(const Profile *profile, double r)
 }
 
 /* The NFW branch of a cored profile, at any radius. */
-static Shell beyond_core_shell(const Profile *profile, double r)
+static Shell beyond_core_shell(const MassProfile *profile, double r)
 {
     Shell shell = nfw_shell(profile, r);
     shell.enclosed +=
@@ -66,19 +66,19 @@ static Shell beyond_core_shell(const Profile *profile, double r)
     return shell;
 }
 
-static Shell cored_shell(const Profile *profile, double r)
+static Shell cored_shell(const MassProfile *profile, double r)
 {
     return r <= profile->core_edge ? core_shell(profile, r) : beyond_core_shell(profile, r);
 }
 
-static void size_finite(Profile *profile, double mass, double lengths)
+static void size_finite(MassProfile *profile, double mass, double lengths)
 {
     profile->amplitude = profile->sampled_mass = mass;
     profile->cut = 50.0 * lengths;
 }
 
 /* The mass is that within r200 by the formula `branch`. Bodies go five times as far, and so weigh more. */
-static void size_virial(Profile *profile, double mass, Shell (*branch)(const Profile *, double))
+static void size_virial(MassProfile *profile, double mass, Shell (*branch)(const MassProfile *, double))
 {
     if (mass == 0.0)
         return;
@@ -88,26 +88,26 @@ static void size_virial(Profile *profile, double mass, Shell (*branch)(const Pro
     profile->sampled_mass = profile->amplitude * profile->kind->shell(profile, profile->cut).enclosed;
 }
 
-static void size_nfw(Profile *profile, double mass, double lengths)
+static void size_nfw(MassProfile *profile, double mass, double lengths)
 {
     (void)lengths;
     size_virial(profile, mass, nfw_shell);
 }
 
-static void size_cored(Profile *profile, double mass, double lengths)
+static void size_cored(MassProfile *profile, double mass, double lengths)
 {
     (void)lengths;
     size_virial(profile, mass, beyond_core_shell);
 }
 
-const ProfileKind plummer_profile = {plummer_shell, size_finite};
-const ProfileKind hernquist_profile = {hernquist_shell, size_finite};
-const ProfileKind nfw_profile = {nfw_shell, size_nfw};
-const ProfileKind cored_profile = {cored_shell, size_cored};
+const MassProfileKind plummer_profile = {plummer_shell, size_finite};
+const MassProfileKind hernquist_profile = {hernquist_shell, size_finite};
+const MassProfileKind nfw_profile = {nfw_shell, size_nfw};
+const MassProfileKind cored_profile = {cored_shell, size_cored};
 
-Profile profile_of(const ProfileKind *kind, double length)
+MassProfile mass_profile_of(const MassProfileKind *kind, double length)
 {
-    return (Profile){.kind = kind, .length = length, .core = length, .core_edge = length};
+    return (MassProfile){.kind = kind, .length = length, .core = length, .core_edge = length};
 }
 
 static bool dwarf_check(const Dwarf *dwarf, Status *status)
@@ -120,9 +120,9 @@ static bool dwarf_check(const Dwarf *dwarf, Status *status)
     return true;
 }
 
-static bool profile_of_dwarf(const Dwarf *dwarf, double lengths, Profile *profile, Status *status)
+static bool profile_of_dwarf(const Dwarf *dwarf, double lengths, MassProfile *profile, Status *status)
 {
-    *profile = profile_of(dwarf->kind->profile, dwarf->value[DWARF_SCALE_LENGTH]);
+    *profile = mass_profile_of(dwarf->kind->profile, dwarf->value[DWARF_SCALE_LENGTH]);
     if (profile->kind == &cored_profile) {
         profile->core = dwarf->value[DWARF_RC];
         profile->core_edge = dwarf->value[DWARF_R1];
@@ -133,7 +133,7 @@ static bool profile_of_dwarf(const Dwarf *dwarf, double lengths, Profile *profil
     return true;
 }
 
-bool profiles_of_dwarf(const Dwarf components[2], Profile profiles[2], Status *status)
+bool mass_profiles_of_dwarf(const Dwarf components[2], MassProfile profiles[2], Status *status)
 {
     const double lengths = components[0].value[DWARF_SCALE_LENGTH] + components[1].value[DWARF_SCALE_LENGTH];
     for (int i = 0; i < 2; i++)
@@ -142,7 +142,7 @@ bool profiles_of_dwarf(const Dwarf components[2], Profile profiles[2], Status *s
     return true;
 }
 
-bool profile_radius_enclosing(const Profile *profile, double mass, double *radius, Status *status)
+bool mass_profile_radius_enclosing(const MassProfile *profile, double mass, double *radius, Status *status)
 {
     const double reach = 1e12;
     double low = profile->length / reach, high = profile->length * reach;

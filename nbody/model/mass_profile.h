@@ -5,12 +5,12 @@
 #include "nbody/model/dwarf.h"
 
 typedef struct {
-    const ProfileKind *kind;
+    const MassProfileKind *kind;
     double length;            /* a */
     double core, core_edge;   /* `rc` and `r1` of a cored profile, and otherwise a */
     double amplitude;         /* multiplies the kind's functions; 0 for a tracer without mass */
     double cut, sampled_mass; /* bodies lie within that radius, and share that mass */
-} Profile;
+} MassProfile;
 
 /* A profile of amplitude 1, not cut, at one radius. */
 typedef struct {
@@ -18,22 +18,22 @@ typedef struct {
     double slope; /* d ln rho/d ln r */
 } Shell;
 
-struct ProfileKind {
-    Shell (*shell)(const Profile *profile, double r);
+struct MassProfileKind {
+    Shell (*shell)(const MassProfile *profile, double r);
 
     /* Sets the amplitude, cut and sampled mass for a dwarf of that mass, whose scale lengths add up to `lengths`. */
-    void (*size)(Profile *profile, double mass, double lengths);
+    void (*size)(MassProfile *profile, double mass, double lengths);
 };
 
-extern const ProfileKind plummer_profile, hernquist_profile, nfw_profile, cored_profile;
+extern const MassProfileKind plummer_profile, hernquist_profile, nfw_profile, cored_profile;
 
 /* With only its lengths set. */
-Profile profile_of(const ProfileKind *kind, double length);
+MassProfile mass_profile_of(const MassProfileKind *kind, double length);
 
 /* Checks the two components of a dwarf, and sizes them. */
-bool profiles_of_dwarf(const Dwarf components[2], Profile profiles[2], Status *status);
+bool mass_profiles_of_dwarf(const Dwarf components[2], MassProfile profiles[2], Status *status);
 
 /* The radius within which the profile has that mass. Fails if that is absurdly far out. */
-bool profile_radius_enclosing(const Profile *profile, double mass, double *radius, Status *status);
+bool mass_profile_radius_enclosing(const MassProfile *profile, double mass, double *radius, Status *status);
 
 #endif

@@ -92,8 +92,8 @@ void film_record(Film *film, uint32_t step, const Body *bodies, Vec3 lmc)
 
 static void transfer_frame(Checkpoint *checkpoint, FilmFrame *frame, Vec3 *positions, size_t count)
 {
-    checkpoint_members(checkpoint, "film frame", frame, sizeof *frame / sizeof(double), 1, sizeof *frame);
-    checkpoint_members(checkpoint, "film positions", positions, 3, count, sizeof *positions);
+    checkpoint_strided(checkpoint, "film frame", frame, sizeof *frame / sizeof(double), 1, sizeof *frame);
+    checkpoint_strided(checkpoint, "film positions", positions, 3, count, sizeof *positions);
 }
 
 void film_checkpoint(Film *film, Checkpoint *checkpoint)

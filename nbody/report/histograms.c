@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     Report *report;
     const Histogram *data, *model; /* `data` may be NULL */
-    bool paired;                   /* the two have one grid */
+    bool paired;                   /* the two have one binning */
     Track seen, made, residual;
 } Sheet;
 
@@ -75,16 +75,16 @@ static ReportAxis edges(const char *label, double first, double last, uint32_t c
     return (ReportAxis){label, "deg", first - half, last + half};
 }
 
-static void add_map(const Sheet *sheet, const Histogram *grid, const char *title, const char *side, ReportMap map)
+static void add_map(const Sheet *sheet, const Histogram *binning, const char *title, const char *side, ReportMap map)
 {
-    const HistogramBin *first = grid->bins, *last = &grid->bins[histogram_size(grid) - 1];
+    const HistogramBin *first = binning->bins, *last = &binning->bins[histogram_size(binning) - 1];
     char caption[160];
     snprintf(caption, sizeof caption, "%s: %s", title, side);
     map.title = caption;
-    map.x = edges("λ", first->lambda, last->lambda, grid->lambda_bins);
-    map.y = edges("β", first->beta, last->beta, grid->beta_bins);
-    map.columns = grid->lambda_bins;
-    map.rows = grid->beta_bins;
+    map.x = edges("λ", first->lambda, last->lambda, binning->lambda_bins);
+    map.y = edges("β", first->beta, last->beta, binning->beta_bins);
+    map.columns = binning->lambda_bins;
+    map.rows = binning->beta_bins;
     report_map(sheet->report, &map);
 }
 

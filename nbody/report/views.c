@@ -79,7 +79,7 @@ static void centre_sky(const Film *film, float *longitudes, ReportAxis *axis)
     axis->end = -180.0;
 }
 
-/* Narrows an axis to the grid's extent with a margin. */
+/* Narrows an axis to the bins' extent with a margin. */
 static void zoom(ReportAxis *axis, double start, double end, double margin)
 {
     const double pad = margin * fabs(end - start);
@@ -99,11 +99,12 @@ static void add_cloud(Report *report, const Film *film, const HistogramParams *p
         {"Galactic centre", 1, .colour = COLOUR_TEXT, .landmark = true},
         {"LMC", 1, .colour = 3, .landmark = true},
     };
-    const HistogramParams grid = params ? *params : (HistogramParams){0};
-    zoom(&coordinates[LAMBDA].axis, grid.lambda_start, grid.lambda_end, 0.1);
-    zoom(&coordinates[BETA].axis, grid.beta_start, grid.beta_end, 0.75);
-    const double x[] = {grid.lambda_start, grid.lambda_end, grid.lambda_end, grid.lambda_start, grid.lambda_start};
-    const double y[] = {grid.beta_start, grid.beta_start, grid.beta_end, grid.beta_end, grid.beta_start};
+    const HistogramParams binning = params ? *params : (HistogramParams){0};
+    zoom(&coordinates[LAMBDA].axis, binning.lambda_start, binning.lambda_end, 0.1);
+    zoom(&coordinates[BETA].axis, binning.beta_start, binning.beta_end, 0.75);
+    const double x[] = {binning.lambda_start, binning.lambda_end, binning.lambda_end, binning.lambda_start,
+                        binning.lambda_start};
+    const double y[] = {binning.beta_start, binning.beta_start, binning.beta_end, binning.beta_end, binning.beta_start};
     const CloudGuide outline = {NULL, COUNT_OF(x), x, y};
 
     CloudView views[4] = {{"On the sky", LONGITUDE, LATITUDE, .to_scale = true}};

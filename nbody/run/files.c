@@ -39,7 +39,7 @@ static bool write_bodies(const RunFiles *files, const char *path, const Bodies *
                                  .tagged = driver_on_grid(files->driver),
                                  .ecsv = ecsv_wanted(path),
                                  .sun = context->score.sun,
-                                 .params = setup->has_grid ? &setup->grid.params : NULL,
+                                 .params = setup->has_binning ? &setup->binning.params : NULL,
                                  .time = stretch * time,
                                  .provenance = driver_provenance(files->driver)};
     Output output;
@@ -113,9 +113,9 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
     const char *path;
 
     files->setup = setup;
-    if (!context->simple_output && !setup->has_grid &&
+    if (!context->simple_output && !setup->has_binning &&
         (files->options->bodies_file || files->snapshot_count || context->multi_output || context->initial_output))
-        log_warning("the body output will lack Lambda and Beta: %s", setup->no_grid.message);
+        log_warning("the body output will lack Lambda and Beta: %s", setup->no_binning.message);
     if (running && is_periodic_output(context, first_periodic) &&
         !((path = periodic_name(files, first_periodic, name, status)) &&
           driver_check_output(files->driver, path, status)))
@@ -192,7 +192,7 @@ static HistogramOrigin histogram_origin(const Setup *setup, const Outcome *outco
 {
     const Context *context = &setup->workunit.context;
     const Field *field = setup->workunit.field;
-    HistogramOrigin origin = {.params = setup->grid.params,
+    HistogramOrigin origin = {.params = setup->binning.params,
                               .body_count = outcome->final->count,
                               .time_back = context->time_back,
                               .time_forward = outcome->best_time,

@@ -77,13 +77,13 @@ static bool restore(SimulationJob *job, Checkpoint *saved, Status *status)
 
 static const char *why_hopeless(const Setup *setup)
 {
-    return score_why_hopeless(setup->inputs.data, &setup->grid.params, &setup->workunit.context.score);
+    return score_why_hopeless(setup->inputs.data, &setup->binning.params, &setup->workunit.context.score);
 }
 
 /* The stock client reports the worst score for such data, so it is no error. But one should not wait hours to hear. */
 static void warn_about_data(const Setup *setup)
 {
-    score_warn_about_data(setup->inputs.data, setup->grid.method);
+    score_warn_about_data(setup->inputs.data, setup->binning.method);
     if (why_hopeless(setup))
         log_warning("the likelihood will be undefined or infinite, so the worst will be reported: %s",
                     why_hopeless(setup));
@@ -178,8 +178,8 @@ static void illustrate(Report *report, const Setup *setup, const Film *film, con
     const bool has_field = setup->workunit.field || setup->workunit.lua_potential;
     const Histogram *data = setup->inputs.data;
 
-    report_film(report, film, setup->has_grid ? &setup->grid.params : NULL, has_field);
-    if (setup->has_grid)
+    report_film(report, film, setup->has_binning ? &setup->binning.params : NULL, has_field);
+    if (setup->has_binning)
         report_histograms(report, data, scorer_histogram(outcome->scorer, outcome->scored->items),
                           setup->workunit.context.score.use, data ? &outcome->score : NULL);
     report_history(report, film, has_field);

@@ -62,7 +62,7 @@ static bool verify(Driver *driver, const RunInputs *inputs, const NbodyOptions *
     if (!ok && status->code == NBODY_EXIT_HISTOGRAM)
         status->code = NBODY_EXIT_WORKUNIT;
     if (ok) {
-        workunit_list(stdout, &setup.workunit, &setup.grid);
+        workunit_list(stdout, &setup.workunit, &setup.binning);
         ok = files_begin(&files, &setup, false, status);
     }
     if (ok)
@@ -138,7 +138,7 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
 {
     const SharedOptions *shared = driver_options(driver);
     const bool on_grid = driver_on_grid(driver);
-    const bool needs_grid = options->verify || options->histogram_file || options->print_histogram;
+    const bool needs_binning = options->verify || options->histogram_file || options->print_histogram;
 
     if (options->trust_lua && on_grid)
         log_warning("--lua-debug-libraries is ignored under a BOINC client");
@@ -155,9 +155,9 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
                 .check_input = check_input,
                 .resolve_context = driver},
         .gravity = options->gravity,
-        .grid_use = needs_grid       ? GRID_NEEDED
-                    : shared->report ? GRID_WANTED
-                                     : GRID_UNUSED,
+        .binning_use = needs_binning    ? BINNING_NEEDED
+                       : shared->report ? BINNING_WANTED
+                                        : BINNING_UNUSED,
     };
 }
 
@@ -239,6 +239,6 @@ const Program nbody_program = {
     .checkpoint = "nbody_checkpoint",
     .output_exit = NBODY_EXIT_OUTPUT,
     .opencl_exit = NBODY_EXIT_OPENCL,
-    .self_test = trial_back_end,
+    .self_test = nbody_self_test,
     .run = run,
 };

@@ -56,7 +56,7 @@ typedef struct {
 
 extern const ColumnKind column_kinds[HISTOGRAM_COLUMNS];
 
-/* Sets the grid's size and gives it zeroed bins, leaving the other fields. Fails beyond HISTOGRAM_MAX_BINS. */
+/* Sets the numbers of bins and gives it zeroed bins, leaving the other fields. Fails beyond HISTOGRAM_MAX_BINS. */
 bool histogram_allocate(Histogram *histogram, uint32_t lambda_bins, uint32_t beta_bins, Status *status);
 
 /* Releases what it owns and zeroes it. */

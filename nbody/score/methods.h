@@ -5,7 +5,7 @@
 
 #include "nbody/score/histogram.h"
 
-/* For any method but SHAPE_EMD, and histograms of one grid. `used_total` is the model's count in the used bins. */
+/* For any method but SHAPE_EMD, and histograms of one binning. `used_total` is the model's count in the used bins. */
 double method_penalty(ShapeMethod method, const Histogram *data, const Histogram *model, double used_total);
 
 #endif

@@ -36,7 +36,7 @@ bool component_in_use(ScoreComponent component, ScoreSwitches use)
     return in_use[component];
 }
 
-static bool same_grid(const Histogram *data, const Histogram *model)
+static bool same_binning(const Histogram *data, const Histogram *model)
 {
     return data->lambda_bins == model->lambda_bins && data->beta_bins == model->beta_bins;
 }
@@ -104,7 +104,7 @@ static double column_penalty(const Histogram *data, const Histogram *model, Colu
 static double penalty_of(ScoreComponent component, const Histogram *data, const Histogram *model, ShapeMethod method,
                          Emd *emd)
 {
-    if (!same_grid(data, model))
+    if (!same_binning(data, model))
         return NAN;
     if (score_components[component].column != COLUMN_FRACTION)
         return column_penalty(data, model, score_components[component].column);
@@ -162,7 +162,7 @@ static bool lacks_columns(const Histogram *histogram, ScoreSwitches use)
     return false;
 }
 
-/* What leaves the score undefined whatever a model on such a grid holds. */
+/* What leaves the score undefined whatever a model with such bins holds. */
 static const char *data_fault(const Histogram *data, uint32_t lambda_bins, uint32_t beta_bins, ScoreSwitches use)
 {
     if (data->lambda_bins != lambda_bins || data->beta_bins != beta_bins)

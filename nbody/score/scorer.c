@@ -7,7 +7,7 @@
 #include "nbody/score/binning/binner.h"
 #include "nbody/score/compare.h"
 
-/* A state with a smaller share of all bodies on the grid gets the worst score. */
+/* A state with a smaller share of all bodies in the bins gets the worst score. */
 #define SMALLEST_SHARE 1e-4
 
 struct Scorer {

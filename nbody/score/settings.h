@@ -7,7 +7,7 @@
 
 enum { HISTOGRAM_MAX_BINS = 1 << 20 };
 
-/* The stream's frame, as Euler angles, and the grid of bins in it. */
+/* The stream's frame, as Euler angles, and the bins in it. */
 typedef struct {
     double phi, theta, psi;
     double lambda_start, lambda_end;

@@ -14,15 +14,15 @@ Digest run_inputs_digest(const RunInputs *inputs)
     return digest;
 }
 
-static bool evaluate_grid(Setup *setup, GridUse use, Status *status)
+static bool evaluate_binning(Setup *setup, BinningUse use, Status *status)
 {
-    if (use == GRID_UNUSED)
+    if (use == BINNING_UNUSED)
         return true;
-    setup->has_grid = workunit_histogram(&setup->grid, &setup->inputs.lua, &setup->no_grid);
-    if (setup->has_grid)
-        setup->workunit.context.score.method = setup->grid.method;
-    else if (use == GRID_NEEDED || setup->no_grid.code != NBODY_EXIT_HISTOGRAM)
-        return fail_with(status, setup->no_grid.code, "%s", setup->no_grid.message);
+    setup->has_binning = workunit_histogram(&setup->binning, &setup->inputs.lua, &setup->no_binning);
+    if (setup->has_binning)
+        setup->workunit.context.score.method = setup->binning.method;
+    else if (use == BINNING_NEEDED || setup->no_binning.code != NBODY_EXIT_HISTOGRAM)
+        return fail_with(status, setup->no_binning.code, "%s", setup->no_binning.message);
     return true;
 }
 
@@ -41,9 +41,9 @@ bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status)
     digest_integer(&setup->digest, setup->workunit.files.value);
     digest_integer(&setup->digest, context->gravity.method);
 
-    const bool wanted = inputs->grid_use == GRID_WANTED || !context->simple_output;
-    const bool needed = inputs->grid_use == GRID_NEEDED || inputs->data;
-    return evaluate_grid(setup, needed ? GRID_NEEDED : wanted ? GRID_WANTED : GRID_UNUSED, status);
+    const bool wanted = inputs->binning_use == BINNING_WANTED || !context->simple_output;
+    const bool needed = inputs->binning_use == BINNING_NEEDED || inputs->data;
+    return evaluate_binning(setup, needed ? BINNING_NEEDED : wanted ? BINNING_WANTED : BINNING_UNUSED, status);
 }
 
 void setup_free(Setup *setup)

@@ -8,7 +8,7 @@
 enum { GRAVITY_OF_WORKUNIT = -1 };
 
 /* Whether makeHistogram is called. A wanted one may fail; with data it is always needed. */
-typedef enum { GRID_UNUSED, GRID_WANTED, GRID_NEEDED } GridUse;
+typedef enum { BINNING_UNUSED, BINNING_WANTED, BINNING_NEEDED } BinningUse;
 
 /* A search varies the parameters and the seed in `lua`, and keeps the rest. What it points to must outlive the Setup.
  */
@@ -17,16 +17,16 @@ typedef struct {
     const Histogram *data; /* NULL for no likelihood */
     Digest data_digest;
     int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
-    GridUse grid_use;
+    BinningUse binning_use;
 } RunInputs;
 
 typedef struct {
     RunInputs inputs;
     Workunit workunit; /* with the gravity and the likelihood method that apply */
-    bool has_grid;
-    WorkunitHistogram grid;
-    Status no_grid; /* why a wanted one is missing */
-    Digest digest;  /* of all that decides the result */
+    bool has_binning;
+    WorkunitHistogram binning;
+    Status no_binning; /* why a wanted one is missing */
+    Digest digest;     /* of all that decides the result */
 } Setup;
 
 /* The script, its parameters and the data: what is known without running the workunit. */

@@ -82,9 +82,9 @@ static bool allocate(Simulation *simulation, Status *status)
             return false;
         memcpy(simulation->initial, bodies->items, bodies->count * sizeof(Body));
     }
-    if (!setup->has_grid)
+    if (!setup->has_binning)
         return true;
-    const ScorerSetup scoring = {.params = setup->grid.params,
+    const ScorerSetup scoring = {.params = setup->binning.params,
                                  .settings = simulation->context->score,
                                  .data = setup->inputs.data,
                                  .pool = backend_pool(simulation->backend),
@@ -339,8 +339,8 @@ bool simulation_advance(Simulation *simulation, Status *status)
 
 static void transfer_bodies(Checkpoint *checkpoint, const char *positions, const char *velocities, Bodies *bodies)
 {
-    checkpoint_members(checkpoint, positions, &bodies->items->position, 3, bodies->count, sizeof(Body));
-    checkpoint_members(checkpoint, velocities, &bodies->items->velocity, 3, bodies->count, sizeof(Body));
+    checkpoint_strided(checkpoint, positions, &bodies->items->position, 3, bodies->count, sizeof(Body));
+    checkpoint_strided(checkpoint, velocities, &bodies->items->velocity, 3, bodies->count, sizeof(Body));
 }
 
 /* The masses, the field and the LMC's frame terms are left out: the workunit makes them again. */
@@ -356,8 +356,8 @@ static bool transfer(Simulation *simulation, Checkpoint *checkpoint, Status *sta
     checkpoint_size(checkpoint, "pass", &simulation->pass, simulation->passes - 1);
     checkpoint_double(checkpoint, "bar_time", &simulation->bar_time);
     checkpoint_size(checkpoint, "step", &simulation->now.step, steps);
-    checkpoint_members(checkpoint, "lmc_position", &simulation->now.lmc.position, 3, 1, 0);
-    checkpoint_members(checkpoint, "lmc_velocity", &simulation->now.lmc.velocity, 3, 1, 0);
+    checkpoint_strided(checkpoint, "lmc_position", &simulation->now.lmc.position, 3, 1, 0);
+    checkpoint_strided(checkpoint, "lmc_velocity", &simulation->now.lmc.velocity, 3, 1, 0);
     checkpoint_double(checkpoint, "root_side", &simulation->engine_state.root_side);
     checkpoint_bool(checkpoint, "incest", &simulation->engine_state.incest);
     transfer_bodies(checkpoint, "positions", "velocities", simulation->bodies);

@@ -62,7 +62,7 @@ typedef struct {
     double best_time, best_total;
     double bar_time; /* at which the last pass had the bar at its start angle */
     bool incest;
-    Scorer *scorer; /* for histograms; NULL if the setup has no grid */
+    Scorer *scorer; /* for histograms; NULL if the setup has no binning */
 } Outcome;
 
 /* Once it is done. */

@@ -68,7 +68,7 @@ typedef struct {
     const Vec3 *at;
     Vec3 *out;
     size_t count;
-} Batch;
+} Queries;
 
 static double component(lua_State *lua, int index, Vec3 at)
 {
@@ -80,21 +80,21 @@ static double component(lua_State *lua, int index, Vec3 at)
     return value;
 }
 
-static void evaluate_batch(lua_State *lua, void *context)
+static void answer_queries(lua_State *lua, void *context)
 {
-    const Batch *batch = context;
+    const Queries *queries = context;
     lua_getfield(lua, LUA_REGISTRYINDEX, FUNCTION_KEY);
-    for (size_t i = 0; i < batch->count; i++) {
-        const Vec3 at = batch->at[i];
+    for (size_t i = 0; i < queries->count; i++) {
+        const Vec3 at = queries->at[i];
         sandbox_ration(lua, CALL_SHARE);
         lua_pushvalue(lua, 1);
         lua_pushnumber(lua, at.x);
         lua_pushnumber(lua, at.y);
         lua_pushnumber(lua, at.z);
         lua_call(lua, 3, 3);
-        batch->out[i].x = component(lua, 2, at);
-        batch->out[i].y = component(lua, 3, at);
-        batch->out[i].z = component(lua, 4, at);
+        queries->out[i].x = component(lua, 2, at);
+        queries->out[i].y = component(lua, 3, at);
+        queries->out[i].z = component(lua, 4, at);
         lua_settop(lua, 1);
     }
 }
@@ -102,7 +102,7 @@ static void evaluate_batch(lua_State *lua, void *context)
 static bool accelerate(void *context, unsigned worker, const Vec3 *at, size_t count, Vec3 *out, Status *status)
 {
     const LuaPotential *potential = context;
-    return sandbox_call(potential->sessions[worker]->sandbox, evaluate_batch, &(Batch){at, out, count}, status) ||
+    return sandbox_call(potential->sessions[worker]->sandbox, answer_queries, &(Queries){at, out, count}, status) ||
            fail_within(status, NBODY_EXIT_LUA_POTENTIAL, "the potential function");
 }
 

@@ -7,7 +7,7 @@
 #include "separation/model/terms.h"
 #include "separation/quadrature/direct.h"
 
-enum { TRIAL_STARS = 45 };
+enum { TEST_STARS = 45 };
 
 static bool same_bits(const double *found, const double *expected, size_t count, const char *what, Status *status)
 {
@@ -60,88 +60,87 @@ CheckOutcome check_stars(OpenclEngine *engine, Cpu cpu, const Shape *shape, cons
 typedef struct {
     Model model;
     Term *terms;
-    Component *components;
+    MixturePart *components;
     uint8_t *kept;
     Catalogue stars;
     Axis axes[AXES];
     Batch *batch;
     OpenclEngine *engine;
-} Trial;
+} ProgramTest;
 
-static bool invent_model(Trial *trial, const Shape *shape, Status *status)
+static bool invent_model(ProgramTest *test, const Shape *shape, Status *status)
 {
     const double inner = shape->halo == TERM_HERNQUIST ? 1.0 : 1.3;
-    Model *model = &trial->model;
+    Model *model = &test->model;
     *model = (Model){.background = {0.9, 0.6, inner, 1.0, 1e-9, -1e-8, 1e-7, shape->halo == TERM_BROKEN},
                      .streams = array_new(shape->stream_count, sizeof(Stream), "streams", status),
                      .stream_count = shape->stream_count};
-    trial->terms = array_new(term_count(model), sizeof(Term), "terms", status);
-    trial->kept = array_new(term_count(model), sizeof(uint8_t), "terms", status);
-    trial->components = array_new(model->stream_count + 1, sizeof(Component), "components", status);
-    if (!model->streams || !trial->terms || !trial->kept || !trial->components)
+    test->terms = array_new(term_count(model), sizeof(Term), "terms", status);
+    test->kept = array_new(term_count(model), sizeof(uint8_t), "terms", status);
+    test->components = array_new(model->stream_count + 1, sizeof(MixturePart), "components", status);
+    if (!model->streams || !test->terms || !test->kept || !test->components)
         return false;
     for (size_t j = 0; j < model->stream_count; j++) {
         const double x = (double)(j % 7);
         model->streams[j] = (Stream){-1.0 - x, 170.0 + 9.0 * x, 14.0 + 5.0 * x, 1.0 + x, 0.4 - x, 0.5 + 2.0 * x};
     }
     for (size_t j = 0; j <= model->stream_count; j++)
-        trial->components[j].integral = j == 0 ? 3e-4 : 7.0;
-    model_terms(model, &shape->frame, trial->terms);
+        test->components[j].integral = j == 0 ? 3e-4 : 7.0;
+    model_terms(model, &shape->frame, test->terms);
     return true;
 }
 
-static bool invent_survey(Trial *trial, Cpu cpu, const Shape *shape, Status *status)
+static bool invent_survey(ProgramTest *test, Cpu cpu, const Shape *shape, Status *status)
 {
     static const Range ranges[AXES] = {{16.0, 22.5, 1}, {140.0, 230.0, TILE_SIDE + 3}, {-1.25, 1.25, 2}};
     for (int axis = 0; axis < AXES; axis++)
-        if (!axis_init(&trial->axes[axis], axis, ranges[axis], &shape->convolution, cpu.isa, status))
+        if (!axis_init(&test->axes[axis], axis, ranges[axis], &shape->convolution, cpu.isa, status))
             return false;
-    if (!catalogue_new(&trial->stars, TRIAL_STARS, status))
+    if (!catalogue_new(&test->stars, TEST_STARS, status))
         return false;
-    for (size_t i = 0; i < TRIAL_STARS; i++) {
+    for (size_t i = 0; i < TEST_STARS; i++) {
         double l = 0.0, b = 0.0;
         sky_to_galactic(sky_from_survey(&shape->frame, 140.0 + 2.0 * (double)i, (double)(i % 3) - 1.0), &l, &b);
-        catalogue_set(&trial->stars, i, l, b, 2.5 + (double)(i * 17 % TRIAL_STARS));
+        catalogue_set(&test->stars, i, l, b, 2.5 + (double)(i * 17 % TEST_STARS));
     }
-    trial->batch = calloc(1, sizeof(Batch));
-    return trial->batch || fail(status, "no memory to check the device");
+    test->batch = calloc(1, sizeof(Batch));
+    return test->batch || fail(status, "no memory to check the device");
 }
 
-static bool run_trial(Trial *trial, Cpu cpu, const Shape *shape, Status *status)
+static bool run_trial(ProgramTest *test, Cpu cpu, const Shape *shape, Status *status)
 {
-    for (size_t t = 0; t < size_min(term_count(&trial->model), BACKGROUND_TERMS + 2); t++) {
-        if (trial->terms[t].kind == TERM_NONE || trial->terms[t].kind == TERM_AUXILIARY)
+    for (size_t t = 0; t < size_min(term_count(&test->model), BACKGROUND_TERMS + 2); t++) {
+        if (test->terms[t].kind == TERM_NONE || test->terms[t].kind == TERM_AUXILIARY)
             continue;
-        batch_clear(trial->batch, &trial->terms[t], INFINITY);
-        direct_fill(trial->axes, 0, trial->batch);
-        if (check_tiles(trial->engine, cpu, shape, trial->batch, 0, trial->batch->tile_count, status) != CHECK_PASSED)
+        batch_clear(test->batch, &test->terms[t], INFINITY);
+        direct_fill(test->axes, 0, test->batch);
+        if (check_tiles(test->engine, cpu, shape, test->batch, 0, test->batch->tile_count, status) != CHECK_PASSED)
             return false;
     }
     double sums[MAX_STREAMS + 2];
-    const StarWork work = {
-        .stars = &trial->stars,
-        .count = TRIAL_STARS,
-        .stride = BLOCK,
-        .prediction = {trial->terms, model_mixture(&trial->model, trial->components), trial->components},
-        .kept = trial->kept,
-        .sums = sums};
-    return check_stars(trial->engine, cpu, shape, &work, 0, status) == CHECK_PASSED;
+    const StarWork work = {.stars = &test->stars,
+                           .count = TEST_STARS,
+                           .stride = BLOCK,
+                           .prediction = {test->terms, model_mixture(&test->model, test->components), test->components},
+                           .kept = test->kept,
+                           .sums = sums};
+    return check_stars(test->engine, cpu, shape, &work, 0, status) == CHECK_PASSED;
 }
 
 bool check_program(DeviceProgram *program, Cpu cpu, const Shape *shape, Status *status)
 {
-    Trial trial = {0};
-    const bool ok = invent_model(&trial, shape, status) && invent_survey(&trial, cpu, shape, status) &&
-                    (trial.engine = opencl_new(program, shape, &trial.stars, BLOCK, status)) &&
-                    run_trial(&trial, cpu, shape, status);
-    opencl_free(trial.engine);
-    free(trial.batch);
+    ProgramTest test = {0};
+    const bool ok = invent_model(&test, shape, status) && invent_survey(&test, cpu, shape, status) &&
+                    (test.engine = opencl_new(program, shape, &test.stars, BLOCK, status)) &&
+                    run_trial(&test, cpu, shape, status);
+    opencl_free(test.engine);
+    free(test.batch);
     for (int axis = 0; axis < AXES; axis++)
-        axis_free(&trial.axes[axis]);
-    catalogue_free(&trial.stars);
-    free(trial.components);
-    free(trial.kept);
-    free(trial.terms);
-    model_free(&trial.model);
+        axis_free(&test.axes[axis]);
+    catalogue_free(&test.stars);
+    free(test.components);
+    free(test.kept);
+    free(test.terms);
+    model_free(&test.model);
     return ok;
 }

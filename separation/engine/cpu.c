@@ -16,7 +16,7 @@ typedef struct {
 
 double cpu_tile_sum(Cpu cpu, const Shape *shape, const Batch *batch, size_t tile)
 {
-    return LANES_PICK(engine_routines, cpu.isa)
+    return LANES_PICK(stripe_engine_routines, cpu.isa)
         ->tile_sum(&batch->term, &shape->frame, batch->nodes, &batch->tiles[tile]);
 }
 
@@ -37,7 +37,8 @@ static void find_densities(void *context, size_t first, size_t end, unsigned wor
 {
     const Task *task = context;
     (void)worker;
-    LANES_PICK(engine_routines, task->cpu.isa)->star_densities(task->shape, task->work, first, end, task->densities);
+    LANES_PICK(stripe_engine_routines, task->cpu.isa)
+        ->star_densities(task->shape, task->work, first, end, task->densities);
 }
 
 void cpu_star_densities(Cpu cpu, const Shape *shape, const StarWork *work, double *densities)
@@ -52,7 +53,8 @@ static void score_blocks(void *context, size_t first, size_t end, unsigned worke
     const Task *task = context;
     (void)worker;
     for (size_t block = first; block < end; block++)
-        LANES_PICK(engine_routines, task->cpu.isa)->block_scores(task->shape, task->work, block, task->known_densities);
+        LANES_PICK(stripe_engine_routines, task->cpu.isa)
+            ->block_scores(task->shape, task->work, block, task->known_densities);
 }
 
 void cpu_star_scores(Cpu cpu, const Shape *shape, const StarWork *work, const double *densities)

@@ -13,7 +13,7 @@
 
 enum { DENSITY_BYTES = 24 << 20 };
 
-struct Engine {
+struct StripeEngine {
     const Shape *shape;
     const Catalogue *stars;
     Backend *backend;
@@ -41,20 +41,20 @@ static size_t density_stride(size_t term_count, size_t star_count)
     return BLOCK * size_max(1, size_min(room, pieces_of(star_count, BLOCK)));
 }
 
-size_t engine_bytes(size_t term_count, size_t star_count)
+size_t stripe_engine_bytes(size_t term_count, size_t star_count)
 {
     return density_stride(term_count, star_count) * term_count * sizeof(double);
 }
 
 /* On the cautious side, for the slowest kind of term. */
-static double first_budget(const Engine *engine)
+static double first_budget(const StripeEngine *engine)
 {
     if (engine->opencl)
         return engine->on_gpu ? 2e8 : 4e6;
     return (engine->cpu.isa == ISA_SCALAR ? 1e5 : 8e6) * pool_threads(engine->cpu.pool);
 }
 
-static void learn_speed(Engine *engine, double samples, double start)
+static void learn_speed(StripeEngine *engine, double samples, double start)
 {
     const double seconds = system_seconds() - start;
     if (samples >= 0.5 * engine->budget || seconds > PIECE_SECONDS)
@@ -63,11 +63,11 @@ static void learn_speed(Engine *engine, double samples, double start)
 
 static bool known_answers(void *context, DeviceProgram *program, Status *status)
 {
-    const Engine *engine = context;
+    const StripeEngine *engine = context;
     return check_program(program, engine->cpu, engine->shape, status);
 }
 
-static bool start_on_device(Engine *engine, Device *device, Status *status)
+static bool start_on_device(StripeEngine *engine, Device *device, Status *status)
 {
     char defines[DEFINES_SIZE];
     ProgramRecipe recipe = opencl_recipe(engine->shape, defines);
@@ -78,7 +78,7 @@ static bool start_on_device(Engine *engine, Device *device, Status *status)
     return program && (engine->opencl = opencl_new(program, engine->shape, engine->stars, engine->stride, status));
 }
 
-static bool start(Engine *engine, BackendJob job, Status *status)
+static bool start(StripeEngine *engine, BackendJob job, Status *status)
 {
     const size_t terms = shape_term_count(engine->shape);
     engine->held = array_new(terms, sizeof(Term), "terms", status);
@@ -98,24 +98,25 @@ static bool start(Engine *engine, BackendJob job, Status *status)
     return true;
 }
 
-Engine *engine_new(const Shape *shape, const Catalogue *stars, BackendJob job, Backend *backend, Status *status)
+StripeEngine *stripe_engine_new(const Shape *shape, const Catalogue *stars, BackendJob job, Backend *backend,
+                                Status *status)
 {
-    Engine *engine = array_new(1, sizeof *engine, "engines", status);
+    StripeEngine *engine = array_new(1, sizeof *engine, "engines", status);
     if (!engine)
         return NULL;
-    *engine = (Engine){.shape = shape,
-                       .stars = stars,
-                       .backend = backend,
-                       .cpu = {backend_pool(backend), backend_isa(backend)},
-                       .stride = density_stride(shape_term_count(shape), stars->count)};
+    *engine = (StripeEngine){.shape = shape,
+                             .stars = stars,
+                             .backend = backend,
+                             .cpu = {backend_pool(backend), backend_isa(backend)},
+                             .stride = density_stride(shape_term_count(shape), stars->count)};
     if (!start(engine, job, status)) {
-        engine_free(engine);
+        stripe_engine_free(engine);
         return NULL;
     }
     return engine;
 }
 
-void engine_free(Engine *engine)
+void stripe_engine_free(StripeEngine *engine)
 {
     if (!engine)
         return;
@@ -127,12 +128,12 @@ void engine_free(Engine *engine)
     free(engine);
 }
 
-double engine_budget(const Engine *engine)
+double stripe_engine_budget(const StripeEngine *engine)
 {
     return engine->budget;
 }
 
-bool engine_take_doubt(Engine *engine)
+bool stripe_engine_take_doubt(StripeEngine *engine)
 {
     const bool doubt = engine->doubt;
     engine->doubt = false;
@@ -140,7 +141,7 @@ bool engine_take_doubt(Engine *engine)
 }
 
 /* After this the work is either done, or is the processor's to do. */
-static bool settle(Engine *engine, CheckOutcome outcome, Status *status)
+static bool settle(StripeEngine *engine, CheckOutcome outcome, Status *status)
 {
     if (outcome == CHECK_PASSED)
         return true;
@@ -156,12 +157,12 @@ static bool settle(Engine *engine, CheckOutcome outcome, Status *status)
 }
 
 /* Successive picks wander over all the places. */
-static size_t pick_sample(Engine *engine, size_t count)
+static size_t pick_sample(StripeEngine *engine, size_t count)
 {
     return (size_t)((++engine->rechecks * 0x9e3779b97f4a7c15UL >> 32) % count);
 }
 
-static CheckOutcome tiles_on_device(Engine *engine, Batch *batch, double start, Status *status)
+static CheckOutcome tiles_on_device(StripeEngine *engine, Batch *batch, double start, Status *status)
 {
     const size_t tile = pick_sample(engine, batch->tile_count);
     const bool is_small = tile_samples(&batch->tiles[tile]) <= SMALL_TILE, is_due = start >= engine->next_recheck;
@@ -172,7 +173,7 @@ static CheckOutcome tiles_on_device(Engine *engine, Batch *batch, double start, 
     return outcome;
 }
 
-bool engine_sum_tiles(Engine *engine, Batch *batch, Status *status)
+bool stripe_engine_sum_tiles(StripeEngine *engine, Batch *batch, Status *status)
 {
     if (batch->tile_count == 0)
         return true;
@@ -186,7 +187,7 @@ bool engine_sum_tiles(Engine *engine, Batch *batch, Status *status)
 }
 
 /* The last piece of every model is rechecked, so no score is given out after a lasting fault has begun. */
-static CheckOutcome stars_on_device(Engine *engine, const StarWork *work, Status *status)
+static CheckOutcome stars_on_device(StripeEngine *engine, const StarWork *work, Status *status)
 {
     if (work->first + work->count == engine->stars->count)
         return check_stars(engine->opencl, engine->cpu, engine->shape, work,
@@ -196,7 +197,7 @@ static CheckOutcome stars_on_device(Engine *engine, const StarWork *work, Status
     return ok ? CHECK_PASSED : CHECK_NOT_RUN;
 }
 
-static bool stars_on_cpu(Engine *engine, const StarWork *work, Status *status)
+static bool stars_on_cpu(StripeEngine *engine, const StarWork *work, Status *status)
 {
     /* Not zeroed, so that the threads share the cost of touching its pages. */
     engine->densities =
@@ -210,7 +211,7 @@ static bool stars_on_cpu(Engine *engine, const StarWork *work, Status *status)
 }
 
 /* The densities are overwritten piece by piece, so until the last they belong to no one model. */
-static void begin_stars(Engine *engine, const Prediction *prediction)
+static void begin_stars(StripeEngine *engine, const Prediction *prediction)
 {
     for (size_t t = 0; t < shape_term_count(engine->shape); t++) {
         engine->kept[t] = engine->holding && term_equal(&engine->held[t], &prediction->terms[t]);
@@ -220,7 +221,8 @@ static void begin_stars(Engine *engine, const Prediction *prediction)
     engine->filling = engine->stride >= engine->stars->count;
 }
 
-bool engine_score_stars(Engine *engine, const Prediction *prediction, size_t *next, Sum *totals, Status *status)
+bool stripe_engine_score_stars(StripeEngine *engine, const Prediction *prediction, size_t *next, Sum *totals,
+                               Status *status)
 {
     if (*next == 0)
         begin_stars(engine, prediction);

@@ -8,25 +8,27 @@
 #include "separation/model/sum.h"
 #include "separation/quadrature/batch.h"
 
-typedef struct Engine Engine;
+typedef struct StripeEngine StripeEngine;
 
 /* The shape and the stars must outlive it. `job` gives the seconds and launches to expect. NULL on failure. */
-Engine *engine_new(const Shape *shape, const Catalogue *stars, BackendJob job, Backend *backend, Status *status);
-void engine_free(Engine *engine);
+StripeEngine *stripe_engine_new(const Shape *shape, const Catalogue *stars, BackendJob job, Backend *backend,
+                                Status *status);
+void stripe_engine_free(StripeEngine *engine);
 
 /* How many samples make a short piece of work, by the speed seen so far. */
-double engine_budget(const Engine *engine);
+double stripe_engine_budget(const StripeEngine *engine);
 
-bool engine_sum_tiles(Engine *engine, Batch *batch, Status *status);
+bool stripe_engine_sum_tiles(StripeEngine *engine, Batch *batch, Status *status);
 
 /* Adds the scores of some stars, from `*next` on, to shape_score_count totals, and moves `*next` past them. Start from
  * 0 and keep the prediction until the last star. If memory allows, terms that the last one shared are not redone. */
-bool engine_score_stars(Engine *engine, const Prediction *prediction, size_t *next, Sum *totals, Status *status);
+bool stripe_engine_score_stars(StripeEngine *engine, const Prediction *prediction, size_t *next, Sum *totals,
+                               Status *status);
 
 /* True once, after the device was caught in a wrong answer. Those that it gave shortly before may be wrong too. */
-bool engine_take_doubt(Engine *engine);
+bool stripe_engine_take_doubt(StripeEngine *engine);
 
 /* The host memory that it needs. */
-size_t engine_bytes(size_t term_count, size_t star_count);
+size_t stripe_engine_bytes(size_t term_count, size_t star_count);
 
 #endif

@@ -44,7 +44,7 @@ static BufferPlan plan_buffer(int buffer, const Shape *shape, const Catalogue *s
         [MAGNITUDES] = {"magnitude nodes", shape->convolution.padded_count, sizeof(MagnitudeNode)},
         [TERMS] = {"terms", terms, sizeof(Term)},
         [KEPT] = {"kept terms", terms, sizeof(uint8_t)},
-        [COMPONENTS] = {"components", shape->stream_count + 1, sizeof(Component)},
+        [COMPONENTS] = {"components", shape->stream_count + 1, sizeof(MixturePart)},
         [DENSITIES] = {"star densities", stride, terms * sizeof(double)},
     };
     return plans[buffer];
@@ -162,7 +162,7 @@ bool opencl_start_stars(OpenclEngine *engine, const StarWork *work, Status *stat
     DeviceBuffer **buffers = engine->buffers;
     return fill_buffer(buffers[TERMS], prediction->terms, terms * sizeof(Term), status) &&
            fill_buffer(buffers[KEPT], work->kept, terms, status) &&
-           fill_buffer(buffers[COMPONENTS], prediction->components, (shape->stream_count + 1) * sizeof(Component),
+           fill_buffer(buffers[COMPONENTS], prediction->components, (shape->stream_count + 1) * sizeof(MixturePart),
                        status) &&
            DEVICE_LAUNCH_SLICED(engine->kernels[STAR_PROBABILITIES], work->count, 0, status,
                                 ARG_OUT(buffers[DENSITIES]), ARG_UINT(work->stride), ARG_UINT(work->place),

@@ -15,6 +15,6 @@ typedef struct {
     void (*block_scores)(const Shape *shape, const StarWork *work, size_t block, const double *densities);
 } EngineRoutines;
 
-LANES_DECLARE(EngineRoutines, engine_routines);
+LANES_DECLARE(EngineRoutines, stripe_engine_routines);
 
 #endif

@@ -71,4 +71,4 @@ static void block_scores(const Shape *shape, const StarWork *work, size_t block,
     }
 }
 
-const EngineRoutines LANES_NAME(engine_routines) = {tile_sum, star_densities, block_scores};
+const EngineRoutines LANES_NAME(stripe_engine_routines) = {tile_sum, star_densities, block_scores};

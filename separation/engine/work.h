@@ -36,7 +36,7 @@ static inline size_t shape_term_count(const Shape *shape)
 typedef struct {
     const Term *terms;
     Mixture mixture;
-    const Component *components;
+    const MixturePart *components;
 } Prediction;
 
 /* Term t's density at star `first + i` belongs at t * stride + place + i of an array that the back end holds. */

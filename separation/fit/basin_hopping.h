@@ -1,4 +1,4 @@
-/* The scout of a global fit: basin hopping on a sketch. Each trial takes a model from the shortlist, draws one or more
+/* The scout of a global fit: basin hopping on a surrogate. Each hop takes a model from the shortlist, draws one or more
  * of its streams anew, and climbs from there. */
 #ifndef SEPARATION_FIT_BASIN_HOPPING_H
 #define SEPARATION_FIT_BASIN_HOPPING_H
@@ -9,12 +9,12 @@
 
 typedef struct {
     const FitPlan *plan;
-    const Sketch *sketch;
+    const Surrogate *surrogate;
     double nats; /* as in FitProblem */
     Pool *pool;
-} Explorer;
+} BasinHopping;
 
-/* The explorer must outlive it. */
-Scout explorer_scout(Explorer *explorer);
+/* `hopping` must outlive it. */
+Scout basin_hopping_scout(BasinHopping *hopping);
 
 #endif

@@ -10,27 +10,27 @@
 
 enum { STEPS_PER_BIN = 32, EXPOSURE_SAMPLES = 4, STARS_PER_BEAT = 4096 };
 
-struct Sketch {
+struct Surrogate {
     const Model *like;
     const CellRoutines *routines;
     Frame frame;
-    CellGrid grid;
+    CellMesh mesh;
     Cells counts;
     double star_count;
     Cells auxiliary; /* that term's prediction, which no search parameter changes */
     double auxiliary_total;
 };
 
-struct SketchPad {
-    const Sketch *sketch;
+struct SurrogatePad {
+    const Surrogate *surrogate;
     Model model;
     Term *terms, *held;
-    Component *components;
+    MixturePart *components;
     Cells *predictions;
     double *totals, *weights;
 };
 
-static const size_t cells_along[AXES] = {SKETCH_BINS, SKETCH_MUS, SKETCH_NUS};
+static const size_t cells_along[AXES] = {SURROGATE_BINS, SURROGATE_MUS, SURROGATE_NUS};
 
 /* The footprint's coordinate at a place that is counted in cells. */
 static double coordinate(const Survey *survey, int axis, double place)
@@ -51,73 +51,74 @@ static double exposure_of(const Survey *survey, size_t bin, size_t mu, size_t nu
     return width * seen / (EXPOSURE_SAMPLES * EXPOSURE_SAMPLES);
 }
 
-static void lay_lines(Sketch *sketch, const Survey *survey)
+static void lay_lines(Surrogate *surrogate, const Survey *survey)
 {
-    CellGrid *grid = &sketch->grid;
-    for (size_t line = 0; line < SKETCH_LINES; line++) {
-        const size_t mu = line / SKETCH_NUS, nu = line % SKETCH_NUS;
-        const Vec3 direction = sky_from_survey(&sketch->frame, coordinate(survey, AXIS_MU, (double)mu + 0.5),
+    CellMesh *mesh = &surrogate->mesh;
+    for (size_t line = 0; line < SURROGATE_LINES; line++) {
+        const size_t mu = line / SURROGATE_NUS, nu = line % SURROGATE_NUS;
+        const Vec3 direction = sky_from_survey(&surrogate->frame, coordinate(survey, AXIS_MU, (double)mu + 0.5),
                                                coordinate(survey, AXIS_NU, (double)nu + 0.5));
-        grid->x[line] = direction.x;
-        grid->y[line] = direction.y;
-        grid->z[line] = direction.z;
-        for (size_t bin = 0; bin < SKETCH_BINS; bin++)
-            grid->exposure.at[bin][line] = exposure_of(survey, bin, mu, nu);
+        mesh->x[line] = direction.x;
+        mesh->y[line] = direction.y;
+        mesh->z[line] = direction.z;
+        for (size_t bin = 0; bin < SURROGATE_BINS; bin++)
+            mesh->exposure.at[bin][line] = exposure_of(survey, bin, mu, nu);
     }
 }
 
 /* Shells are evenly spaced in the magnitude that goes with the true distance. */
-static void lay_shells(CellGrid *grid, double nearest, double depth)
+static void lay_shells(CellMesh *mesh, double nearest, double depth)
 {
     double total = 0.0;
-    for (size_t shell = 0; shell < SKETCH_SHELLS; shell++)
+    for (size_t shell = 0; shell < SURROGATE_SHELLS; shell++)
         for (int i = 0; i < QUAD; i++)
-            grid->distances[shell][i] = sky_distance(nearest + depth * ((double)shell + (i + 0.5) / QUAD));
+            mesh->distances[shell][i] = sky_distance(nearest + depth * ((double)shell + (i + 0.5) / QUAD));
     for (int i = 0; i < QUAD; i++)
-        total += grid->sample_weights[i] = grid->distances[0][i] * grid->distances[0][i] * grid->distances[0][i];
+        total += mesh->sample_weights[i] = mesh->distances[0][i] * mesh->distances[0][i] * mesh->distances[0][i];
     for (int i = 0; i < QUAD; i++)
-        grid->sample_weights[i] /= total;
+        mesh->sample_weights[i] /= total;
 }
 
 /* Sorts the true integral's nodes in distance into bins and shells. */
-static void fill_transfer(Sketch *sketch, const Survey *survey, const Axis *axis)
+static void fill_transfer(Surrogate *surrogate, const Survey *survey, const Axis *axis)
 {
     const Convolution *convolution = axis->convolution;
-    const Background *background = &sketch->like->background;
+    const Background *background = &surrogate->like->background;
     const Term auxiliary = {.kind = TERM_AUXILIARY, .shape = {background->a, background->b, background->c}};
     const double reach = -convolution->nodes[0].offset, nearest = coordinate(survey, AXIS_DISTANCE, 0.0) - reach;
-    const double depth = (coordinate(survey, AXIS_DISTANCE, SKETCH_BINS) + reach - nearest) / SKETCH_SHELLS;
-    CellGrid *grid = &sketch->grid;
+    const double depth = (coordinate(survey, AXIS_DISTANCE, SURROGATE_BINS) + reach - nearest) / SURROGATE_SHELLS;
+    CellMesh *mesh = &surrogate->mesh;
 
-    lay_shells(grid, nearest, depth);
-    for (uint32_t bin = 0; bin < SKETCH_BINS; bin++) {
+    lay_shells(mesh, nearest, depth);
+    for (uint32_t bin = 0; bin < SURROGATE_BINS; bin++) {
         double auxiliary_stars = 0.0;
-        grid->first[bin] = SKETCH_SHELLS;
+        mesh->first[bin] = SURROGATE_SHELLS;
         for (uint32_t k = 0; k < convolution->count; k++) {
             double distances[STEPS_PER_BIN + AXIS_SLACK], weights[STEPS_PER_BIN + AXIS_SLACK];
-            axis_read(axis, &(Run){k, bin * STEPS_PER_BIN, STEPS_PER_BIN}, 1, distances, weights);
+            axis_read(axis, &(NodeRun){k, bin * STEPS_PER_BIN, STEPS_PER_BIN}, 1, distances, weights);
             for (size_t i = 0; i < STEPS_PER_BIN; i++) {
                 const double magnitude = sky_magnitude(distances[i]);
-                const size_t shell = (size_t)fmin(SKETCH_SHELLS - 1, fmax(0.0, (magnitude - nearest) / depth));
-                grid->transfer[bin][shell] += weights[i];
-                grid->first[bin] = size_min(grid->first[bin], shell);
-                grid->end[bin] = size_max(grid->end[bin], shell + 1);
+                const size_t shell = (size_t)fmin(SURROGATE_SHELLS - 1, fmax(0.0, (magnitude - nearest) / depth));
+                mesh->transfer[bin][shell] += weights[i];
+                mesh->first[bin] = size_min(mesh->first[bin], shell);
+                mesh->end[bin] = size_max(mesh->end[bin], shell + 1);
                 auxiliary_stars +=
                     weights[i] * auxiliary_density(&auxiliary, magnitude + 2.0 * convolution->nodes[k].offset);
             }
         }
-        for (size_t line = 0; line < SKETCH_LINES; line++)
-            sketch->auxiliary_total += sketch->auxiliary.at[bin][line] = auxiliary_stars * grid->exposure.at[bin][line];
+        for (size_t line = 0; line < SURROGATE_LINES; line++)
+            surrogate->auxiliary_total += surrogate->auxiliary.at[bin][line] =
+                auxiliary_stars * mesh->exposure.at[bin][line];
     }
 }
 
 /* Stars outside the footprint are left out, since no cell could account for them. */
-static void count_star(Sketch *sketch, const Survey *survey, const Catalogue *stars, size_t star)
+static void count_star(Surrogate *surrogate, const Survey *survey, const Catalogue *stars, size_t star)
 {
     double place[AXES];
     size_t cell[AXES];
 
-    catalogue_locate(stars, star, survey, &sketch->frame, place);
+    catalogue_locate(stars, star, survey, &surrogate->frame, place);
     for (int axis = 0; axis < AXES; axis++) {
         const double low = coordinate(survey, axis, 0.0),
                      at = (place[axis] - low) / (coordinate(survey, axis, 1.0) - low);
@@ -125,71 +126,71 @@ static void count_star(Sketch *sketch, const Survey *survey, const Catalogue *st
             return;
         cell[axis] = (size_t)at;
     }
-    const size_t line = cell[AXIS_MU] * SKETCH_NUS + cell[AXIS_NU];
-    if (sketch->grid.exposure.at[cell[AXIS_DISTANCE]][line] > 0.0) {
-        sketch->counts.at[cell[AXIS_DISTANCE]][line]++;
-        sketch->star_count++;
+    const size_t line = cell[AXIS_MU] * SURROGATE_NUS + cell[AXIS_NU];
+    if (surrogate->mesh.exposure.at[cell[AXIS_DISTANCE]][line] > 0.0) {
+        surrogate->counts.at[cell[AXIS_DISTANCE]][line]++;
+        surrogate->star_count++;
     }
 }
 
-Sketch *sketch_new(const Survey *survey, const Catalogue *stars, const Model *like, Isa isa, Pulse pulse,
-                   Status *status)
+Surrogate *surrogate_new(const Survey *survey, const Catalogue *stars, const Model *like, Isa isa, Pulse pulse,
+                         Status *status)
 {
-    const Range magnitudes = {coordinate(survey, AXIS_DISTANCE, 0.0), coordinate(survey, AXIS_DISTANCE, SKETCH_BINS),
-                              SKETCH_BINS * STEPS_PER_BIN};
+    const Range magnitudes = {coordinate(survey, AXIS_DISTANCE, 0.0), coordinate(survey, AXIS_DISTANCE, SURROGATE_BINS),
+                              SURROGATE_BINS * STEPS_PER_BIN};
     Convolution convolution;
     Axis axis = {0};
 
     convolution_init(&convolution, survey->convolve, survey->modfit);
-    Sketch *sketch = axis_init(&axis, AXIS_DISTANCE, magnitudes, &convolution, isa, status)
-                         ? array_new(1, sizeof *sketch, "sketches", status)
-                         : NULL;
-    if (sketch) {
-        sketch->like = like;
-        sketch->routines = LANES_PICK(cell_routines, isa);
-        sketch->frame = sky_frame(survey->wedge);
-        lay_lines(sketch, survey);
-        fill_transfer(sketch, survey, &axis);
+    Surrogate *surrogate = axis_init(&axis, AXIS_DISTANCE, magnitudes, &convolution, isa, status)
+                               ? array_new(1, sizeof *surrogate, "sketches", status)
+                               : NULL;
+    if (surrogate) {
+        surrogate->like = like;
+        surrogate->routines = LANES_PICK(cell_routines, isa);
+        surrogate->frame = sky_frame(survey->wedge);
+        lay_lines(surrogate, survey);
+        fill_transfer(surrogate, survey, &axis);
     }
     axis_free(&axis);
-    for (size_t star = 0; sketch && star < stars->count; star++) {
+    for (size_t star = 0; surrogate && star < stars->count; star++) {
         if (star % STARS_PER_BEAT == 0 && !pulse_beat(pulse, status)) {
-            sketch_free(sketch);
+            surrogate_free(surrogate);
             return NULL;
         }
-        count_star(sketch, survey, stars, star);
+        count_star(surrogate, survey, stars, star);
     }
-    return sketch;
+    return surrogate;
 }
 
-void sketch_free(Sketch *sketch)
+void surrogate_free(Surrogate *surrogate)
 {
-    free(sketch);
+    free(surrogate);
 }
 
-SketchPad *sketch_pad_new(const Sketch *sketch, Status *status)
+SurrogatePad *surrogate_pad_new(const Surrogate *surrogate, Status *status)
 {
-    const size_t terms = term_count(sketch->like), streams = sketch->like->stream_count;
-    SketchPad *pad = array_new(1, sizeof *pad, "sketches", status);
+    const size_t terms = term_count(surrogate->like), streams = surrogate->like->stream_count;
+    SurrogatePad *pad = array_new(1, sizeof *pad, "sketches", status);
     if (!pad)
         return NULL;
-    *pad = (SketchPad){.sketch = sketch, .model = *sketch->like};
+    *pad = (SurrogatePad){.surrogate = surrogate, .model = *surrogate->like};
     if (!(pad->model.streams = array_new(streams, sizeof(Stream), "streams", status)) ||
-        !(pad->components = array_new(streams + 1, sizeof(Component), "streams", status)) ||
+        !(pad->components = array_new(streams + 1, sizeof(MixturePart), "streams", status)) ||
         !(pad->terms = array_new(terms, sizeof(Term), "terms", status)) ||
         !(pad->held = array_new(terms, sizeof(Term), "terms", status)) ||
         !(pad->predictions = array_new(terms, sizeof(Cells), "terms", status)) ||
         !(pad->totals = array_new(terms, sizeof(double), "terms", status)) ||
         !(pad->weights = array_new(terms, sizeof(double), "terms", status))) {
-        sketch_pad_free(pad);
+        surrogate_pad_free(pad);
         return NULL;
     }
-    pad->predictions[SLOT_AUXILIARY] = sketch->auxiliary;
-    pad->totals[SLOT_AUXILIARY] = sketch->auxiliary_total;
+    pad->predictions[SLOT_AUXILIARY] = surrogate->auxiliary;
+    pad->totals[SLOT_AUXILIARY] = surrogate->auxiliary_total;
     return pad;
 }
 
-void sketch_pad_free(SketchPad *pad)
+void surrogate_pad_free(SurrogatePad *pad)
 {
     if (!pad)
         return;
@@ -203,21 +204,21 @@ void sketch_pad_free(SketchPad *pad)
     free(pad);
 }
 
-static void predict_changed_terms(SketchPad *pad)
+static void predict_changed_terms(SurrogatePad *pad)
 {
-    const Sketch *sketch = pad->sketch;
-    model_terms(&pad->model, &sketch->frame, pad->terms);
+    const Surrogate *surrogate = pad->surrogate;
+    model_terms(&pad->model, &surrogate->frame, pad->terms);
     for (size_t t = 0; t < term_count(&pad->model); t++) {
         if (t == SLOT_AUXILIARY || term_equal(&pad->terms[t], &pad->held[t]))
             continue;
-        pad->totals[t] = sketch->routines->predict(&sketch->grid, &pad->terms[t], &pad->predictions[t]);
+        pad->totals[t] = surrogate->routines->predict(&surrogate->mesh, &pad->terms[t], &pad->predictions[t]);
         pad->held[t] = pad->terms[t];
     }
 }
 
-double sketch_score(SketchPad *pad, const double *values)
+double surrogate_score(SurrogatePad *pad, const double *values)
 {
-    const Sketch *sketch = pad->sketch;
+    const Surrogate *surrogate = pad->surrogate;
     const size_t terms = term_count(&pad->model);
     double background = 0.0;
 
@@ -235,6 +236,6 @@ double sketch_score(SketchPad *pad, const double *values)
         if (!isfinite(pad->weights[t]))
             return NAN;
     }
-    return LOG10_E * sketch->routines->compare(&sketch->counts, pad->predictions, pad->weights, terms) /
-           sketch->star_count;
+    return LOG10_E * surrogate->routines->compare(&surrogate->counts, pad->predictions, pad->weights, terms) /
+           surrogate->star_count;
 }

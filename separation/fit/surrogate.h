@@ -8,19 +8,19 @@
 #include "separation/model/catalogue.h"
 #include "separation/model/model.h"
 
-typedef struct Sketch Sketch;
+typedef struct Surrogate Surrogate;
 
 /* Every model has the streams' number and the fixed background of `like`, which must outlive it. NULL on failure. */
-Sketch *sketch_new(const Survey *survey, const Catalogue *stars, const Model *like, Isa isa, Pulse pulse,
-                   Status *status);
-void sketch_free(Sketch *sketch);
+Surrogate *surrogate_new(const Survey *survey, const Catalogue *stars, const Model *like, Isa isa, Pulse pulse,
+                         Status *status);
+void surrogate_free(Surrogate *surrogate);
 
 /* One thread's work space. It keeps the terms of the last model. NULL on failure. */
-typedef struct SketchPad SketchPad;
-SketchPad *sketch_pad_new(const Sketch *sketch, Status *status);
-void sketch_pad_free(SketchPad *pad);
+typedef struct SurrogatePad SurrogatePad;
+SurrogatePad *surrogate_pad_new(const Surrogate *surrogate, Status *status);
+void surrogate_pad_free(SurrogatePad *pad);
 
 /* For those search parameters: the likelihood give or take a constant, or NaN. */
-double sketch_score(SketchPad *pad, const double *values);
+double surrogate_score(SurrogatePad *pad, const double *values);
 
 #endif

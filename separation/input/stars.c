@@ -151,7 +151,7 @@ static bool read_run(Reader *reader, Table *table, size_t field_count, size_t sk
 /* The usual file, which is spared a second look at every field. */
 static bool is_plain_table(const Reader *reader, Table table, size_t rows)
 {
-    return table.named || (table_next(&table) && fields_survey(table.lines.line).count == TRIPLE &&
+    return table.named || (table_next(&table) && fields_count(table.lines.line).count == TRIPLE &&
                            (!reader->counted || rows == reader->count));
 }
 

@@ -20,9 +20,9 @@ typedef struct {
     Span name;   /* up to any bracket */
     Span length; /* what the last brackets hold */
     Span list;
-} Field;
+} Entry;
 
-static bool split_field(const Lines *lines, Field *field)
+static bool split_field(const Lines *lines, Entry *field)
 {
     Span key, rest, before;
     if (!span_cut(span_unquote(lines->line), ':', &key, &field->list))
@@ -39,7 +39,7 @@ static bool split_field(const Lines *lines, Field *field)
 static bool next_is(const Reader *reader, const char *name)
 {
     Lines ahead = reader->lines;
-    Field field;
+    Entry field;
     return lines_next(&ahead) && split_field(&ahead, &field) && span_is(field.name, name);
 }
 
@@ -68,7 +68,7 @@ bool text_form_matches(const Text *text)
 static bool read_list(Reader *reader, const char *name, size_t least, size_t most, double *values, size_t *count)
 {
     Lines *lines = &reader->lines;
-    Field field;
+    Entry field;
     if (!lines_next(lines))
         return lines_fail(lines, reader->status, "found the end of the file, expected '%s'", name);
     if (!split_field(lines, &field) || !span_is(field.name, name))
@@ -264,7 +264,7 @@ bool text_form_parse(ParameterFile *out, const Text *text, Status *status)
 /* The current line again, with `count` of its numbers replaced. */
 static void rewrite_field(FILE *out, const Lines *lines, const double *values, size_t count)
 {
-    Field field = {0};
+    Entry field = {0};
     double list[LONGEST_LIST];
     size_t length = 0;
     Status unused = {0}; /* the line has been read once already */

@@ -13,7 +13,7 @@ struct Membership {
     Shape shape;
     StarWork window; /* the stars whose densities are at hand */
     Term *terms;
-    Component *components;
+    MixturePart *components;
     double *densities;
 };
 
@@ -25,7 +25,7 @@ Membership *membership_new(const Survey *survey, const Model *model, const doubl
         return NULL;
     membership->cpu = (Cpu){backend_pool(backend), backend_isa(backend)};
     membership->terms = array_new(term_count(model), sizeof(Term), "terms", status);
-    membership->components = array_new(model->stream_count + 1, sizeof(Component), "components", status);
+    membership->components = array_new(model->stream_count + 1, sizeof(MixturePart), "components", status);
     membership->densities = array_new(term_count(model), WINDOW * sizeof(double), "terms", status);
     if (!membership->terms || !membership->components || !membership->densities) {
         membership_free(membership);

@@ -8,7 +8,7 @@
 
 typedef struct Membership Membership;
 
-/* `integrals` are the model's Score's. The stars must outlive it. It works on the processor. NULL on failure. */
+/* `integrals` are the model's StripeScore's. The stars must outlive it. It works on the processor. NULL on failure. */
 Membership *membership_new(const Survey *survey, const Model *model, const double *integrals, const Catalogue *stars,
                            Backend *backend, Status *status);
 void membership_free(Membership *membership);

@@ -36,7 +36,7 @@ struct Mock {
     Random random;
     size_t component_count;
     Term *terms;
-    Component *components;
+    MixturePart *components;
     Mixture mixture;
     Envelope *envelopes;
     double nearest, farthest;             /* nominal distances */
@@ -75,7 +75,7 @@ Mock *mock_new(const Survey *survey, const Model *model, uint32_t seed, Status *
         return NULL;
     *mock = (Mock){.survey = survey, .frame = sky_frame(survey->wedge), .component_count = model->stream_count + 1};
     mock->terms = array_new(term_count(model), sizeof(Term), "terms", status);
-    mock->components = array_new(mock->component_count, sizeof(Component), "components", status);
+    mock->components = array_new(mock->component_count, sizeof(MixturePart), "components", status);
     mock->envelopes = array_new(mock->component_count, sizeof(Envelope), "components", status);
     if (!mock->terms || !mock->components || !mock->envelopes) {
         mock_free(mock);
@@ -101,7 +101,7 @@ void mock_free(Mock *mock)
     free(mock);
 }
 
-/* Component j's terms are those from here to where the next one's start. */
+/* MixturePart j's terms are those from here to where the next one's start. */
 static size_t first_term(size_t j)
 {
     return j == 0 ? 0 : BACKGROUND_TERMS + j - 1;
@@ -123,7 +123,7 @@ static double auxiliary_peak(const Mock *mock, const Term *term)
 
 static void bound_density(const Mock *mock, size_t j, Cell *cell)
 {
-    Extent extents[AXES];
+    AxisInterval extents[AXES];
     for (int axis = 0; axis < AXES; axis++)
         extents[axis] = extent_between(cell->low[axis], cell->high[axis], axis);
     cell->peak = 0.0;
@@ -135,7 +135,8 @@ static void bound_density(const Mock *mock, size_t j, Cell *cell)
             cell->peak += share_of(mock, t) * auxiliary_peak(mock, term);
             continue;
         }
-        Enclosure enclosure = enclose(term, &mock->frame, (const Extent *const[]){extents, extents + 1, extents + 2});
+        Enclosure enclosure =
+            enclose(term, &mock->frame, (const AxisInterval *const[]){extents, extents + 1, extents + 2});
         if (t == SLOT_HALO)
             enclosure.least = real_max(CORE, enclosure.least);
         cell->peak += share_of(mock, t) * maths_exp2(enclosure_log_peak(&enclosure) + 1e-3);

@@ -21,19 +21,19 @@ typedef struct {
     bool known;
 } Integral;
 
-struct Scorer {
+struct StripeScorer {
     const Survey *survey;
     const Catalogue *stars;
     Quadrature quadrature;
     Profile *profile;
     Shape shape;
     Integrator *integrator;
-    Engine *engine;
+    StripeEngine *engine;
 
     Term *terms;
     Integral *integrals;
     bool *too_thin; /* for each term */
-    Component *components;
+    MixturePart *components;
     Mixture mixture;
 
     /* The integrals come term by term and area by area, and then the stars. */
@@ -65,7 +65,7 @@ static double sample_seconds(TermKind kind)
     return SECONDS_PER_SAMPLE * (kind == TERM_HALO || kind == TERM_BROKEN ? POWER_COST : 1.0);
 }
 
-ScorerCost scorer_cost(const ScorerSetup *setup)
+StripeScorerCost stripe_scorer_cost(const StripeScorerSetup *setup)
 {
     const Survey *survey = setup->survey;
     const Model *model = setup->like;
@@ -77,7 +77,8 @@ ScorerCost scorer_cost(const ScorerSetup *setup)
         {TERM_DISK, !model->background.broken}, /* it is the same in every model */
         {TERM_STREAM, setup->models * (double)model->stream_count},
     };
-    ScorerCost cost = {.bytes = FIXED_BYTES + (double)engine_bytes(term_count(model), setup->stars->count)};
+    StripeScorerCost cost = {.bytes =
+                                 FIXED_BYTES + (double)stripe_engine_bytes(term_count(model), setup->stars->count)};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         double samples = rows[i].times * (double)setup->stars->count * survey->convolve;
         for (size_t area = 0; area < survey->area_count; area++)
@@ -88,13 +89,13 @@ ScorerCost scorer_cost(const ScorerSetup *setup)
     return cost;
 }
 
-static bool set_up(Scorer *scorer, const ScorerSetup *setup, Backend *backend, Status *status)
+static bool set_up(StripeScorer *scorer, const StripeScorerSetup *setup, Backend *backend, Status *status)
 {
     const size_t terms = term_count(setup->like), components = setup->like->stream_count + 1;
     scorer->terms = array_new(terms, sizeof(Term), "terms", status);
     scorer->integrals = array_new(terms, sizeof(Integral), "terms", status);
     scorer->too_thin = array_new(terms, sizeof(bool), "terms", status);
-    scorer->components = array_new(components, sizeof(Component), "components", status);
+    scorer->components = array_new(components, sizeof(MixturePart), "components", status);
     scorer->totals = array_new(components + 1, sizeof(Sum), "components", status);
     scorer->values = array_new(2 * components, sizeof(double), "components", status);
     scorer->integrator =
@@ -102,35 +103,35 @@ static bool set_up(Scorer *scorer, const ScorerSetup *setup, Backend *backend, S
     if (!scorer->terms || !scorer->integrals || !scorer->too_thin || !scorer->components || !scorer->totals ||
         !scorer->values || !scorer->integrator)
         return false;
-    const BackendJob job = {.cpu_seconds = scorer_cost(setup).cpu_seconds,
+    const BackendJob job = {.cpu_seconds = stripe_scorer_cost(setup).cpu_seconds,
                             .launches = setup->models * 8.0 * (double)(terms * setup->survey->area_count)};
-    scorer->engine = engine_new(&scorer->shape, setup->stars, job, backend, status);
+    scorer->engine = stripe_engine_new(&scorer->shape, setup->stars, job, backend, status);
     return scorer->engine != NULL;
 }
 
-Scorer *scorer_new(const ScorerSetup *setup, Backend *backend, Status *status)
+StripeScorer *stripe_scorer_new(const StripeScorerSetup *setup, Backend *backend, Status *status)
 {
-    Scorer *scorer = array_new(1, sizeof *scorer, "scorers", status);
+    StripeScorer *scorer = array_new(1, sizeof *scorer, "scorers", status);
     if (!scorer)
         return NULL;
-    *scorer = (Scorer){.survey = setup->survey,
-                       .stars = setup->stars,
-                       .quadrature = setup->quadrature,
-                       .profile = backend_profile(backend),
-                       .done = true};
+    *scorer = (StripeScorer){.survey = setup->survey,
+                             .stars = setup->stars,
+                             .quadrature = setup->quadrature,
+                             .profile = backend_profile(backend),
+                             .done = true};
     shape_init(&scorer->shape, setup->survey, setup->like);
     if (!set_up(scorer, setup, backend, status)) {
-        scorer_free(scorer);
+        stripe_scorer_free(scorer);
         return NULL;
     }
     return scorer;
 }
 
-void scorer_free(Scorer *scorer)
+void stripe_scorer_free(StripeScorer *scorer)
 {
     if (!scorer)
         return;
-    engine_free(scorer->engine);
+    stripe_engine_free(scorer->engine);
     integrator_free(scorer->integrator);
     free(scorer->terms);
     free(scorer->integrals);
@@ -141,7 +142,7 @@ void scorer_free(Scorer *scorer)
     free(scorer);
 }
 
-static void begin_area(Scorer *scorer, size_t area)
+static void begin_area(StripeScorer *scorer, size_t area)
 {
     scorer->area = area;
     scorer->state = (IntegralState){0};
@@ -149,7 +150,7 @@ static void begin_area(Scorer *scorer, size_t area)
     scorer->fraction = 0.0;
 }
 
-static void begin_term(Scorer *scorer, size_t term)
+static void begin_term(StripeScorer *scorer, size_t term)
 {
     scorer->term = term;
     scorer->partial = 0.0;
@@ -157,7 +158,7 @@ static void begin_term(Scorer *scorer, size_t term)
     scorer->next_star = 0;
 }
 
-bool scorer_begin(Scorer *scorer, const Model *model, Status *status)
+bool stripe_scorer_begin(StripeScorer *scorer, const Model *model, Status *status)
 {
     if (!model_check(model, NULL, status))
         return false;
@@ -172,13 +173,13 @@ bool scorer_begin(Scorer *scorer, const Model *model, Status *status)
     return true;
 }
 
-static bool needs_integral(const Scorer *scorer, size_t t)
+static bool needs_integral(const StripeScorer *scorer, size_t t)
 {
     const Integral *integral = &scorer->integrals[t];
     return !scorer->too_thin[t] && !(integral->known && term_equal(&integral->term, &scorer->terms[t]));
 }
 
-static bool sum_batch(Scorer *scorer, Status *status)
+static bool sum_batch(StripeScorer *scorer, Status *status)
 {
     double mark = system_seconds();
     if (!scorer->integrating &&
@@ -188,15 +189,15 @@ static bool sum_batch(Scorer *scorer, Status *status)
     mark = profile_phase(scorer->profile, "rules", mark);
     if (integrator_is_done(scorer->integrator))
         return true;
-    Batch *batch = integrator_next(scorer->integrator, engine_budget(scorer->engine), status);
+    Batch *batch = integrator_next(scorer->integrator, stripe_engine_budget(scorer->engine), status);
     mark = profile_phase(scorer->profile, "planning", mark);
-    if (!batch || !engine_sum_tiles(scorer->engine, batch, status))
+    if (!batch || !stripe_engine_sum_tiles(scorer->engine, batch, status))
         return false;
     profile_phase(scorer->profile, "integrals", mark);
     return integrator_accept(scorer->integrator, status);
 }
 
-static bool advance_integral(Scorer *scorer, Status *status)
+static bool advance_integral(StripeScorer *scorer, Status *status)
 {
     if (!sum_batch(scorer, status))
         return false;
@@ -214,7 +215,7 @@ static bool advance_integral(Scorer *scorer, Status *status)
     return true;
 }
 
-static void begin_stars(Scorer *scorer)
+static void begin_stars(StripeScorer *scorer)
 {
     double background = 0.0;
     for (size_t t = 0; t < BACKGROUND_TERMS; t++)
@@ -225,7 +226,7 @@ static void begin_stars(Scorer *scorer)
     memset(scorer->totals, 0, shape_score_count(&scorer->shape) * sizeof(Sum));
 }
 
-static void finish(Scorer *scorer)
+static void finish(StripeScorer *scorer)
 {
     const size_t count = scorer->shape.stream_count + 1;
     const double stars = (double)scorer->stars->count;
@@ -241,13 +242,13 @@ static void finish(Scorer *scorer)
     scorer->done = true;
 }
 
-static bool advance_stars(Scorer *scorer, Status *status)
+static bool advance_stars(StripeScorer *scorer, Status *status)
 {
     const double mark = system_seconds();
     const Prediction prediction = {scorer->terms, scorer->mixture, scorer->components};
     if (scorer->next_star == 0)
         begin_stars(scorer);
-    if (!engine_score_stars(scorer->engine, &prediction, &scorer->next_star, scorer->totals, status))
+    if (!stripe_engine_score_stars(scorer->engine, &prediction, &scorer->next_star, scorer->totals, status))
         return false;
     profile_phase(scorer->profile, "stars", mark);
     if (scorer->next_star == scorer->stars->count)
@@ -255,14 +256,14 @@ static bool advance_stars(Scorer *scorer, Status *status)
     return true;
 }
 
-bool scorer_advance(Scorer *scorer, Status *status)
+bool stripe_scorer_advance(StripeScorer *scorer, Status *status)
 {
     const size_t terms = shape_term_count(&scorer->shape);
     while (scorer->term < terms && !needs_integral(scorer, scorer->term))
         begin_term(scorer, scorer->term + 1);
     if (!(scorer->term < terms ? advance_integral(scorer, status) : advance_stars(scorer, status)))
         return false;
-    if (engine_take_doubt(scorer->engine)) {
+    if (stripe_engine_take_doubt(scorer->engine)) {
         memset(scorer->integrals, 0, terms * sizeof(Integral));
         scorer->done = false;
         begin_term(scorer, 0);
@@ -270,12 +271,12 @@ bool scorer_advance(Scorer *scorer, Status *status)
     return true;
 }
 
-bool scorer_is_done(const Scorer *scorer)
+bool stripe_scorer_is_done(const StripeScorer *scorer)
 {
     return scorer->done;
 }
 
-double scorer_progress(const Scorer *scorer)
+double stripe_scorer_progress(const StripeScorer *scorer)
 {
     const Survey *survey = scorer->survey;
     double done = 0.0, all = 0.0;
@@ -297,26 +298,26 @@ double scorer_progress(const Scorer *scorer)
     return done / all;
 }
 
-Score scorer_score(const Scorer *scorer)
+StripeScore stripe_scorer_score(const StripeScorer *scorer)
 {
-    return (Score){scorer->values, scorer->values + scorer->shape.stream_count + 1, scorer->likelihood};
+    return (StripeScore){scorer->values, scorer->values + scorer->shape.stream_count + 1, scorer->likelihood};
 }
 
-bool scorer_evaluate(Scorer *scorer, const Model *model, Pulse pulse, Score *score, Status *status)
+bool stripe_scorer_evaluate(StripeScorer *scorer, const Model *model, Pulse pulse, StripeScore *score, Status *status)
 {
-    if (!scorer_begin(scorer, model, status))
+    if (!stripe_scorer_begin(scorer, model, status))
         return false;
     while (!scorer->done)
-        if (!pulse_beat(pulse, status) || !scorer_advance(scorer, status))
+        if (!pulse_beat(pulse, status) || !stripe_scorer_advance(scorer, status))
             return false;
-    *score = scorer_score(scorer);
+    *score = stripe_scorer_score(scorer);
     return true;
 }
 
-void scorer_checkpoint(Scorer *scorer, Checkpoint *checkpoint)
+void stripe_scorer_checkpoint(StripeScorer *scorer, Checkpoint *checkpoint)
 {
     checkpoint_size(checkpoint, "terms done", &scorer->term, shape_term_count(&scorer->shape));
-    checkpoint_members(checkpoint, "their integrals", &scorer->integrals->value, 1, scorer->term, sizeof(Integral));
+    checkpoint_strided(checkpoint, "their integrals", &scorer->integrals->value, 1, scorer->term, sizeof(Integral));
     checkpoint_size(checkpoint, "areas done", &scorer->area, scorer->survey->area_count - 1);
     checkpoint_double(checkpoint, "their integral", &scorer->partial);
     checkpoint_integer(checkpoint, "tiles done", &scorer->state.tiles);

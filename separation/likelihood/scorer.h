@@ -1,6 +1,6 @@
-/* From a model to its score. One Scorer serves any number of models of one shape: it keeps the quadrature's rules, the
- * device's program and buffers, and whatever it computed for the terms that a model shares with the one before.
- * A score depends on the model alone, to the bit. */
+/* From a model to its score. One StripeScorer serves any number of models of one shape: it keeps the quadrature's
+ * rules, the device's program and buffers, and whatever it computed for the terms that a model shares with the one
+ * before. A score depends on the model alone, to the bit. */
 #ifndef SEPARATION_LIKELIHOOD_SCORER_H
 #define SEPARATION_LIKELIHOOD_SCORER_H
 
@@ -16,7 +16,7 @@
 typedef struct {
     const double *integrals, *likelihoods;
     double likelihood; /* UNDEFINED_LIKELIHOOD if any of these is not finite */
-} Score;
+} StripeScore;
 
 /* The survey and the stars must outlive the scorer. */
 typedef struct {
@@ -25,34 +25,34 @@ typedef struct {
     const Model *like; /* every model has this one's number of streams and kind of halo */
     Quadrature quadrature;
     double models; /* about how many there will be, for the choice of back end */
-} ScorerSetup;
+} StripeScorerSetup;
 
 /* Rough figures for all those models. */
 typedef struct {
     double samples;
     double cpu_seconds; /* on one AVX2 core */
     double bytes;
-} ScorerCost;
+} StripeScorerCost;
 
-ScorerCost scorer_cost(const ScorerSetup *setup);
+StripeScorerCost stripe_scorer_cost(const StripeScorerSetup *setup);
 
-typedef struct Scorer Scorer;
+typedef struct StripeScorer StripeScorer;
 
 /* NULL on failure. */
-Scorer *scorer_new(const ScorerSetup *setup, Backend *backend, Status *status);
-void scorer_free(Scorer *scorer);
+StripeScorer *stripe_scorer_new(const StripeScorerSetup *setup, Backend *backend, Status *status);
+void stripe_scorer_free(StripeScorer *scorer);
 
 /* The score's arrays last until the next model is begun. */
-bool scorer_evaluate(Scorer *scorer, const Model *model, Pulse pulse, Score *score, Status *status);
+bool stripe_scorer_evaluate(StripeScorer *scorer, const Model *model, Pulse pulse, StripeScore *score, Status *status);
 
 /* The same in short pieces. The model is checked, and need not outlive the call. */
-bool scorer_begin(Scorer *scorer, const Model *model, Status *status);
-bool scorer_advance(Scorer *scorer, Status *status);
-bool scorer_is_done(const Scorer *scorer);
-double scorer_progress(const Scorer *scorer);
-Score scorer_score(const Scorer *scorer);
+bool stripe_scorer_begin(StripeScorer *scorer, const Model *model, Status *status);
+bool stripe_scorer_advance(StripeScorer *scorer, Status *status);
+bool stripe_scorer_is_done(const StripeScorer *scorer);
+double stripe_scorer_progress(const StripeScorer *scorer);
+StripeScore stripe_scorer_score(const StripeScorer *scorer);
 
-/* Saves the integrals so far, or restores them straight after scorer_begin. The sum over stars starts again. */
-void scorer_checkpoint(Scorer *scorer, Checkpoint *checkpoint);
+/* Saves the integrals so far, or restores them straight after stripe_scorer_begin. The sum over stars starts again. */
+void stripe_scorer_checkpoint(StripeScorer *scorer, Checkpoint *checkpoint);
 
 #endif

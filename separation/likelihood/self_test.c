@@ -36,16 +36,17 @@ static bool check_case(const Case *known, Quadrature quadrature, const Catalogue
     Stream streams[STREAMS] = {{-1.1, 186.5, 33.0, 1.3, 0.8, 4.4}, {-2.4, 165.0, 15.0, 2.1, -0.7, 0.3}};
     const Survey survey = {WEDGE, 10, known->modfit, areas, COUNT_OF(areas)};
     const Model model = {known->background, streams, STREAMS};
-    Scorer *scorer = scorer_new(&(ScorerSetup){&survey, stars, &model, quadrature, 1.0}, backend, status);
-    Score score = {0};
+    StripeScorer *scorer =
+        stripe_scorer_new(&(StripeScorerSetup){&survey, stars, &model, quadrature, 1.0}, backend, status);
+    StripeScore score = {0};
     Digest digest = {0};
-    const bool ran = scorer && scorer_evaluate(scorer, &model, (Pulse){0}, &score, status);
+    const bool ran = scorer && stripe_scorer_evaluate(scorer, &model, (Pulse){0}, &score, status);
     if (ran) {
         digest_doubles(&digest, score.integrals, STREAMS + 1);
         digest_doubles(&digest, score.likelihoods, STREAMS + 1);
         digest_double(&digest, score.likelihood);
     }
-    scorer_free(scorer);
+    stripe_scorer_free(scorer);
     return ran && (digest.value == known->known[quadrature] ||
                    fail(status, "wrong answer for %s with %s quadrature: the likelihood is %.17g and the digest %s",
                         known->name, quadrature == QUADRATURE_DIRECT ? "direct" : "reduced", score.likelihood,

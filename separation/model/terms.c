@@ -53,7 +53,7 @@ void model_terms(const Model *model, const Frame *frame, Term *terms)
         terms[BACKGROUND_TERMS + j] = stream_term(&model->streams[j], frame);
 }
 
-Mixture model_mixture(const Model *model, Component *components)
+Mixture model_mixture(const Model *model, MixturePart *components)
 {
     const double f = model->background.broken ? 1.0 : model->background.halo_weight;
     Mixture mixture = {.shares = {[SLOT_HALO] = f, [SLOT_DISK] = 1.0 - f, [SLOT_AUXILIARY] = f}};

@@ -18,7 +18,7 @@ TermKind halo_kind(const Background *background);
 void model_terms(const Model *model, const Frame *frame, Term *terms);
 
 /* Also sets the weights of the stream_count + 1 components, and leaves their integrals alone. */
-Mixture model_mixture(const Model *model, Component *components);
+Mixture model_mixture(const Model *model, MixturePart *components);
 
 bool term_equal(const Term *a, const Term *b);
 

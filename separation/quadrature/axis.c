@@ -18,7 +18,7 @@ static bool make_shells(Axis *axis, double sign, Status *status)
     for (uint32_t i = 0; i < axis->steps; i++) {
         const double inner = sky_distance(axis->start + i * axis->step), r = inner * middle;
         const Selection selection = selection_at(r, axis->convolution->modfit);
-        axis->shells[i] = (Shell){r, inner * inner * inner * volume * selection.scale, selection.steepness};
+        axis->shells[i] = (DistanceShell){r, inner * inner * inner * volume * selection.scale, selection.steepness};
     }
     return true;
 }
@@ -53,11 +53,11 @@ void axis_free(Axis *axis)
 
 /* Runs can be a node or two long, so the weights' exponentials are taken for all of them together. Rows come in order,
  * and those with a spread come last. */
-static void read_distances(const Axis *axis, const Run *runs, size_t run_count, double *positions, double *weights)
+static void read_distances(const Axis *axis, const NodeRun *runs, size_t run_count, double *positions, double *weights)
 {
     const MagnitudeNode *nodes = axis->convolution->nodes;
     size_t plain = 0, count = 0;
-    for (const Run *run = runs; run < runs + run_count; run++) {
+    for (const NodeRun *run = runs; run < runs + run_count; run++) {
         const double spread = nodes[run->row].spread;
         if (spread == 0.0)
             count = plain += run->count;
@@ -67,9 +67,9 @@ static void read_distances(const Axis *axis, const Run *runs, size_t run_count, 
     memset(weights + count, 0, AXIS_SLACK * sizeof *weights);
     LANES_PICK(rule_routines, axis->isa)->falloffs(weights + plain, count - plain);
     count = 0;
-    for (const Run *run = runs; run < runs + run_count; run++) {
+    for (const NodeRun *run = runs; run < runs + run_count; run++) {
         const MagnitudeNode node = nodes[run->row];
-        const Shell *shells = axis->shells + run->first;
+        const DistanceShell *shells = axis->shells + run->first;
         for (uint32_t i = 0; i < run->count; i++, count++) {
             positions[count] = shells[i].r * node.ratio;
             weights[count] = shells[i].weight * node.weight * (count < plain ? 1.0 : weights[count]);
@@ -77,13 +77,13 @@ static void read_distances(const Axis *axis, const Run *runs, size_t run_count, 
     }
 }
 
-void axis_read(const Axis *axis, const Run *runs, size_t run_count, double *positions, double *weights)
+void axis_read(const Axis *axis, const NodeRun *runs, size_t run_count, double *positions, double *weights)
 {
     if (axis->kind == AXIS_DISTANCE) {
         read_distances(axis, runs, run_count, positions, weights);
         return;
     }
-    for (const Run *run = runs; run < runs + run_count; run++)
+    for (const NodeRun *run = runs; run < runs + run_count; run++)
         for (uint32_t i = 0; i < run->count; i++, positions++, weights++) {
             *positions = axis_position(axis, 0, run->first + i);
             *weights = axis->kind == AXIS_NU ? axis->width * maths_cos(*positions) : axis->width;

@@ -10,14 +10,14 @@
 
 typedef struct {
     double r, weight, steepness;
-} Shell;
+} DistanceShell;
 
 typedef struct {
     int kind; /* AXIS_DISTANCE, AXIS_MU or AXIS_NU */
     uint32_t rows, steps;
-    double start, step; /* of an angle, in degrees */
-    double width;       /* the weight of an angle's cell, on the stripe's equator */
-    Shell *shells;      /* one for each step in magnitude */
+    double start, step;    /* of an angle, in degrees */
+    double width;          /* the weight of an angle's cell, on the stripe's equator */
+    DistanceShell *shells; /* one for each step in magnitude */
     const Convolution *convolution;
     Isa isa;
 } Axis;
@@ -25,7 +25,7 @@ typedef struct {
 /* Consecutive nodes of one row. */
 typedef struct {
     uint32_t row, first, count;
-} Run;
+} NodeRun;
 
 /* The convolution must outlive the axis. axis_free is harmless on a zeroed Axis. */
 bool axis_init(Axis *axis, int kind, Range range, const Convolution *convolution, Isa isa, Status *status);
@@ -41,7 +41,7 @@ static inline double axis_position(const Axis *axis, uint32_t row, uint32_t inde
 
 /* Writes the nodes of runs whose rows ascend. Each array needs room for AXIS_SLACK more, which it may overwrite. */
 enum { AXIS_SLACK = 32 };
-void axis_read(const Axis *axis, const Run *runs, size_t run_count, double *positions, double *weights);
+void axis_read(const Axis *axis, const NodeRun *runs, size_t run_count, double *positions, double *weights);
 
 /* How many nodes the kernels get for `count`, and those nodes in the kernels' form. */
 size_t axis_packed_count(const Axis *axis, size_t count);

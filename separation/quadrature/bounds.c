@@ -6,9 +6,9 @@
 /* Relative to the sizes involved, this covers rounding and the frame's departure from a rotation. */
 #define MARGIN 1e-10
 
-Extent extent_between(double low, double high, int axis)
+AxisInterval extent_between(double low, double high, int axis)
 {
-    Extent extent = {.centre = 0.5 * (low + high), .half = 0.5 * (high - low)};
+    AxisInterval extent = {.centre = 0.5 * (low + high), .half = 0.5 * (high - low)};
     if (axis != AXIS_DISTANCE) {
         extent.cosine = maths_cos(extent.centre);
         extent.sine = maths_sin(extent.centre);
@@ -27,15 +27,15 @@ double rough_log2(double x)
 }
 
 typedef struct {
-    const Extent *const *box;
+    const AxisInterval *const *box;
     Vec3 pole;
     Vec3 tangent[AXES]; /* unit vectors along the axes, at the centre */
     double turn[AXES];  /* the angle by which each may differ elsewhere in the box */
 } Geometry;
 
-static Geometry geometry_of(const Frame *frame, const Extent *const box[AXES])
+static Geometry geometry_of(const Frame *frame, const AxisInterval *const box[AXES])
 {
-    const Extent *mu = box[AXIS_MU], *nu = box[AXIS_NU];
+    const AxisInterval *mu = box[AXIS_MU], *nu = box[AXIS_NU];
     const Vec3 equator = vec3_add(vec3_scale(mu->cosine, frame->node), vec3_scale(mu->sine, frame->apex));
     return (Geometry){
         .box = box,
@@ -50,7 +50,7 @@ static Geometry geometry_of(const Frame *frame, const Extent *const box[AXES])
 /* The function base + gradient . (x - s). Only the gradient's part in the stripe's plane feels mu. */
 static Linear linear_in(const Geometry *geometry, double base, Vec3 gradient)
 {
-    const Extent *distance = geometry->box[AXIS_DISTANCE];
+    const AxisInterval *distance = geometry->box[AXIS_DISTANCE];
     const double h_mu = geometry->box[AXIS_MU]->half, h_nu = geometry->box[AXIS_NU]->half;
     const double size = vec3_length(gradient), in_plane = vec3_length(vec3_cross(gradient, geometry->pole));
     Linear linear = {.size = {size, in_plane, size}};
@@ -78,10 +78,10 @@ static Vec3 magnified(const Term *term, Vec3 v)
     return vec3(vec3_dot(term->rows[0], v), vec3_dot(term->rows[1], v), vec3_dot(term->rows[2], v));
 }
 
-Enclosure enclose(const Term *term, const Frame *frame, const Extent *const box[AXES])
+Enclosure enclose(const Term *term, const Frame *frame, const AxisInterval *const box[AXES])
 {
     const Geometry geometry = geometry_of(frame, box);
-    const Extent *distance = box[AXIS_DISTANCE];
+    const AxisInterval *distance = box[AXIS_DISTANCE];
     Enclosure enclosure = {.term = term, .norm = real_max(vec3_length(term->rows[0]), vec3_length(term->rows[2]))};
     double radius = 0.0;
     for (int axis = 0; axis < AXES; axis++) {

@@ -9,9 +9,9 @@
 typedef struct {
     double centre, half;
     double cosine, sine; /* of an angle's centre */
-} Extent;
+} AxisInterval;
 
-Extent extent_between(double low, double high, int axis);
+AxisInterval extent_between(double low, double high, int axis);
 
 /* How a linear function of position can change along each axis of a box. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     double least, most;             /* the range of t */
 } Enclosure;
 
-Enclosure enclose(const Term *term, const Frame *frame, const Extent *const box[AXES]);
+Enclosure enclose(const Term *term, const Frame *frame, const AxisInterval *const box[AXES]);
 
 /* The logarithm of a bound on the density in the box. It may be infinite. */
 double enclosure_log_peak(const Enclosure *enclosure);

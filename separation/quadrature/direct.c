@@ -23,11 +23,11 @@ static size_t piece_count(const Axis *axis)
 /* Returns the number of nodes, which come row by row. */
 static size_t read_piece(const Axis *axis, size_t number, Piece *piece)
 {
-    Run runs[MAX_CONVOLVE];
+    NodeRun runs[MAX_CONVOLVE];
     piece->first_step = (uint32_t)number * steps_in_tile(axis);
     piece->steps = (uint32_t)size_min(steps_in_tile(axis), axis->steps - piece->first_step);
     for (uint32_t row = 0; row < axis->rows; row++)
-        runs[row] = (Run){row, piece->first_step, piece->steps};
+        runs[row] = (NodeRun){row, piece->first_step, piece->steps};
     axis_read(axis, runs, axis->rows, piece->positions, piece->weights);
     return (size_t)axis->rows * piece->steps;
 }

@@ -13,7 +13,7 @@ typedef struct {
     bool ready;
     Axis axes[AXES];
     PanelTree trees[AXES];
-} Grid;
+} Mesh;
 
 struct Integrator {
     const Survey *survey;
@@ -23,13 +23,13 @@ struct Integrator {
     Frame frame;
     Convolution convolution;
     Chebyshev chebyshev;
-    Grid *grids;
+    Mesh *meshes;
     Batch *batch;
 
     Term term;
-    Grid *grid;
+    Mesh *mesh;
     IntegralState state;
-    Pass pass;
+    ReducedPass pass;
     bool done;
 };
 
@@ -42,9 +42,9 @@ Integrator *integrator_new(const Survey *survey, Quadrature quadrature, Isa isa,
         .survey = survey, .quadrature = quadrature, .isa = isa, .pool = pool, .frame = sky_frame(survey->wedge)};
     convolution_init(&integrator->convolution, survey->convolve, survey->modfit);
     chebyshev_init(&integrator->chebyshev);
-    integrator->grids = array_new(survey->area_count, sizeof(Grid), "areas", status);
+    integrator->meshes = array_new(survey->area_count, sizeof(Mesh), "areas", status);
     integrator->batch = calloc(1, sizeof(Batch)); /* unlike array_new, it leaves the unused pages untouched */
-    if (!integrator->grids || !integrator->batch) {
+    if (!integrator->meshes || !integrator->batch) {
         integrator_free(integrator);
         status_set(status, 0, "no memory for the quadrature");
         return NULL;
@@ -52,57 +52,57 @@ Integrator *integrator_new(const Survey *survey, Quadrature quadrature, Isa isa,
     return integrator;
 }
 
-static void grid_free(Grid *grid)
+static void mesh_free(Mesh *mesh)
 {
     for (int axis = 0; axis < AXES; axis++) {
-        panels_free(&grid->trees[axis]);
-        axis_free(&grid->axes[axis]);
+        panels_free(&mesh->trees[axis]);
+        axis_free(&mesh->axes[axis]);
     }
-    grid->ready = false;
+    mesh->ready = false;
 }
 
 void integrator_free(Integrator *integrator)
 {
     if (!integrator)
         return;
-    for (size_t i = 0; integrator->grids && i < integrator->survey->area_count; i++)
-        grid_free(&integrator->grids[i]);
+    for (size_t i = 0; integrator->meshes && i < integrator->survey->area_count; i++)
+        mesh_free(&integrator->meshes[i]);
     pass_free(&integrator->pass);
-    free(integrator->grids);
+    free(integrator->meshes);
     free(integrator->batch);
     free(integrator);
 }
 
-static size_t grid_bytes(const Grid *grid)
+static size_t mesh_bytes(const Mesh *mesh)
 {
-    return grid->axes[AXIS_DISTANCE].steps * sizeof(Shell) + grid->trees[0].bytes + grid->trees[1].bytes +
-           grid->trees[2].bytes;
+    return mesh->axes[AXIS_DISTANCE].steps * sizeof(DistanceShell) + mesh->trees[0].bytes + mesh->trees[1].bytes +
+           mesh->trees[2].bytes;
 }
 
 static bool take_up_area(Integrator *integrator, size_t area, Status *status)
 {
     size_t kept = 0;
     for (size_t i = 0; i < integrator->survey->area_count; i++) {
-        Grid *other = &integrator->grids[i];
+        Mesh *other = &integrator->meshes[i];
         if (i == area || !other->ready)
             continue;
-        if (kept + grid_bytes(other) > KEPT_BYTES)
-            grid_free(other);
+        if (kept + mesh_bytes(other) > KEPT_BYTES)
+            mesh_free(other);
         else
-            kept += grid_bytes(other);
+            kept += mesh_bytes(other);
     }
-    Grid *grid = integrator->grid = &integrator->grids[area];
-    for (int kind = 0; kind < AXES && !grid->ready; kind++) {
-        Axis *axis = &grid->axes[kind];
+    Mesh *mesh = integrator->mesh = &integrator->meshes[area];
+    for (int kind = 0; kind < AXES && !mesh->ready; kind++) {
+        Axis *axis = &mesh->axes[kind];
         if (!axis_init(axis, kind, integrator->survey->areas[area].ranges[kind], &integrator->convolution,
                        integrator->isa, status) ||
             (integrator->quadrature == QUADRATURE_REDUCED &&
-             !panels_init(&grid->trees[kind], axis, &integrator->chebyshev, integrator->pool, status))) {
-            grid_free(grid);
+             !panels_init(&mesh->trees[kind], axis, &integrator->chebyshev, integrator->pool, status))) {
+            mesh_free(mesh);
             return false;
         }
     }
-    grid->ready = true;
+    mesh->ready = true;
     return true;
 }
 
@@ -115,7 +115,7 @@ static bool finish_with(Integrator *integrator, double value)
 
 static bool start_pass(Integrator *integrator, Status *status)
 {
-    return pass_start(&integrator->pass, integrator->grid->trees, &integrator->frame, &integrator->term,
+    return pass_start(&integrator->pass, integrator->mesh->trees, &integrator->frame, &integrator->term,
                       integrator->state.log_threshold, integrator->state.tiles, status);
 }
 
@@ -128,17 +128,17 @@ bool integrator_start(Integrator *integrator, const Term *term, size_t area, Int
         return finish_with(integrator, 0.0);
     if (!take_up_area(integrator, area, status))
         return false;
-    const Grid *grid = integrator->grid;
+    const Mesh *mesh = integrator->mesh;
     if (term->kind == TERM_AUXILIARY)
-        return finish_with(integrator, direct_auxiliary(grid->axes, term));
+        return finish_with(integrator, direct_auxiliary(mesh->axes, term));
     if (integrator->quadrature == QUADRATURE_DIRECT)
         return true;
 
-    const double weight = grid->trees[0].root->weight * grid->trees[1].root->weight * grid->trees[2].root->weight;
+    const double weight = mesh->trees[0].root->weight * mesh->trees[1].root->weight * mesh->trees[2].root->weight;
     if (weight == 0.0 || !isfinite(weight))
         return finish_with(integrator, weight == 0.0 ? 0.0 : NAN);
     if (state.tiles == 0)
-        integrator->state.log_threshold = reduced_first_threshold(grid->trees, &integrator->frame, term);
+        integrator->state.log_threshold = reduced_first_threshold(mesh->trees, &integrator->frame, term);
     return start_pass(integrator, status);
 }
 
@@ -146,7 +146,7 @@ Batch *integrator_next(Integrator *integrator, double budget, Status *status)
 {
     batch_clear(integrator->batch, &integrator->term, budget);
     if (integrator->quadrature == QUADRATURE_DIRECT)
-        direct_fill(integrator->grid->axes, integrator->state.tiles, integrator->batch);
+        direct_fill(integrator->mesh->axes, integrator->state.tiles, integrator->batch);
     else if (!pass_fill(&integrator->pass, integrator->batch, status))
         return NULL;
     return integrator->batch;
@@ -161,7 +161,7 @@ bool integrator_accept(Integrator *integrator, Status *status)
     if (isnan(state->sum.leading))
         return finish_with(integrator, NAN);
     if (integrator->quadrature == QUADRATURE_DIRECT) {
-        integrator->done = state->tiles >= direct_tile_count(integrator->grid->axes);
+        integrator->done = state->tiles >= direct_tile_count(integrator->mesh->axes);
         return true;
     }
     if (!pass_is_over(&integrator->pass))
@@ -185,7 +185,7 @@ double integrator_progress(const Integrator *integrator)
         return 1.0;
     if (integrator->quadrature == QUADRATURE_REDUCED)
         return integrator->pass.progress;
-    return (double)integrator->state.tiles / (double)direct_tile_count(integrator->grid->axes);
+    return (double)integrator->state.tiles / (double)direct_tile_count(integrator->mesh->axes);
 }
 
 IntegralState integrator_state(const Integrator *integrator)

@@ -43,7 +43,7 @@ static void chebyshev_rule(const PanelTree *tree, const Panel *panel, size_t ord
  * roundings wide, a position may fall outside or be 0 / 0, and is then taken to be at an end. */
 static void add_moments(const PanelTree *tree, Panel *panel, double *positions, double *weights, size_t count)
 {
-    const Extent *extent = &panel->extent;
+    const AxisInterval *extent = &panel->extent;
     for (size_t i = 0; i < count; i++)
         positions[i] = real_max(-1.0, real_min((positions[i] - extent->centre) / extent->half, 1.0));
     for (; count % MOMENT_STRANDS != 0; count++)
@@ -51,7 +51,7 @@ static void add_moments(const PanelTree *tree, Panel *panel, double *positions, 
     LANES_PICK(rule_routines, tree->axis->isa)->add_moments(positions, weights, count, panel->moments);
 }
 
-static void weigh_runs(const PanelTree *tree, Panel *panel, const Run *runs, size_t run_count, size_t count)
+static void weigh_runs(const PanelTree *tree, Panel *panel, const NodeRun *runs, size_t run_count, size_t count)
 {
     double positions[CHUNK + AXIS_SLACK], weights[CHUNK + AXIS_SLACK];
     axis_read(tree->axis, runs, run_count, positions, weights);
@@ -62,12 +62,12 @@ static void weigh_runs(const PanelTree *tree, Panel *panel, const Run *runs, siz
 
 static void weigh_nodes(const PanelTree *tree, Panel *panel)
 {
-    Run pieces[MAX_CONVOLVE];
+    NodeRun pieces[MAX_CONVOLVE];
     size_t piece_count = 0, held = 0, left = panel->count;
     for (size_t i = 0; i < panel->run_count; i++)
-        for (Run rest = panel->runs[i]; rest.count > 0;) {
+        for (NodeRun rest = panel->runs[i]; rest.count > 0;) {
             const uint32_t taken = (uint32_t)size_min(rest.count, CHUNK - held);
-            pieces[piece_count++] = (Run){rest.row, rest.first, taken};
+            pieces[piece_count++] = (NodeRun){rest.row, rest.first, taken};
             rest.first += taken;
             rest.count -= taken;
             held += taken;
@@ -98,7 +98,7 @@ static void weigh_halves(const PanelTree *tree, Panel *panel)
 
 static size_t panel_bytes(size_t run_count)
 {
-    return sizeof(Panel) + run_count * sizeof(Run);
+    return sizeof(Panel) + run_count * sizeof(NodeRun);
 }
 
 static size_t rule_count(const PanelTree *tree, const Panel *panel, size_t order)
@@ -134,7 +134,7 @@ static void panel_free(PanelTree *tree, Panel **place)
     *place = NULL;
 }
 
-static bool panel_new(PanelTree *tree, const Run *runs, size_t run_count, Panel **place, Status *status)
+static bool panel_new(PanelTree *tree, const NodeRun *runs, size_t run_count, Panel **place, Status *status)
 {
     Panel *panel = *place = calloc(1, panel_bytes(run_count));
     if (!panel)
@@ -152,7 +152,7 @@ static bool panel_new(PanelTree *tree, const Run *runs, size_t run_count, Panel 
     return true;
 }
 
-static uint32_t nodes_below(const Axis *axis, Run run, double cut)
+static uint32_t nodes_below(const Axis *axis, NodeRun run, double cut)
 {
     uint32_t low = 0, high = run.count;
     while (low < high) {
@@ -185,12 +185,12 @@ static bool make_halves(PanelTree *tree, Panel *panel, Status *status)
     uint32_t lower[MAX_CONVOLVE];
     divide(tree->axis, panel, lower);
     for (size_t side = 0; side < 2; side++) {
-        Run runs[MAX_CONVOLVE];
+        NodeRun runs[MAX_CONVOLVE];
         size_t count = 0;
         for (size_t i = 0; i < panel->run_count; i++) {
-            const Run whole = panel->runs[i];
-            runs[count] = side == 0 ? (Run){whole.row, whole.first, lower[i]}
-                                    : (Run){whole.row, whole.first + lower[i], whole.count - lower[i]};
+            const NodeRun whole = panel->runs[i];
+            runs[count] = side == 0 ? (NodeRun){whole.row, whole.first, lower[i]}
+                                    : (NodeRun){whole.row, whole.first + lower[i], whole.count - lower[i]};
             count += runs[count].count > 0;
         }
         if (!panel_new(tree, runs, count, &panel->halves[side], status)) {
@@ -270,9 +270,9 @@ static void weigh_leaves(void *context, size_t first, size_t end, unsigned worke
 
 bool panels_init(PanelTree *tree, const Axis *axis, const Chebyshev *chebyshev, Pool *pool, Status *status)
 {
-    Run runs[MAX_CONVOLVE];
+    NodeRun runs[MAX_CONVOLVE];
     for (uint32_t row = 0; row < axis->rows; row++)
-        runs[row] = (Run){row, 0, axis->steps};
+        runs[row] = (NodeRun){row, 0, axis->steps};
     const size_t large = size_max(LEAST_LARGE, (size_t)axis->rows * axis->steps / MOST_LARGE_PANELS);
     *tree = (PanelTree){.axis = axis, .chebyshev = chebyshev, .large = large};
     Leaves leaves = {.tree = tree};

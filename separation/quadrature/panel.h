@@ -19,7 +19,7 @@ typedef struct {
 } Rule;
 
 typedef struct Panel {
-    Extent extent; /* from its first node to its last */
+    AxisInterval extent; /* from its first node to its last */
     size_t count;
     double weight, log_weight; /* the sum of the weights' sizes, and that to base 2 */
     double moments[MAX_ORDER];
@@ -27,7 +27,7 @@ typedef struct Panel {
     Rule rules[ORDER_COUNT];
     bool pinned;
     size_t run_count;
-    Run runs[];
+    NodeRun runs[];
 } Panel;
 
 /* The Chebyshev nodes of the first kind, for each order. */

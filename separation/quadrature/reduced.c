@@ -13,20 +13,21 @@
 
 enum { RAW_DISTANCES = 256, BOXES_PER_CALL = 20000, TREE_BYTES = 6 << 20 };
 
-static Enclosure enclose_box(const Term *term, const Frame *frame, const Box *box)
+static Enclosure enclose_box(const Term *term, const Frame *frame, const PanelBox *box)
 {
-    const Extent *const extents[AXES] = {&box->panels[0]->extent, &box->panels[1]->extent, &box->panels[2]->extent};
+    const AxisInterval *const extents[AXES] = {&box->panels[0]->extent, &box->panels[1]->extent,
+                                               &box->panels[2]->extent};
     return enclose(term, frame, extents);
 }
 
-static double box_log_weight(const Box *box)
+static double box_log_weight(const PanelBox *box)
 {
     return box->panels[0]->log_weight + box->panels[1]->log_weight + box->panels[2]->log_weight;
 }
 
-static Box whole_area(const PanelTree *trees)
+static PanelBox whole_area(const PanelTree *trees)
 {
-    return (Box){{trees[0].root, trees[1].root, trees[2].root}, 1.0};
+    return (PanelBox){{trees[0].root, trees[1].root, trees[2].root}, 1.0};
 }
 
 static double threshold_for(double log_total)
@@ -37,7 +38,7 @@ static double threshold_for(double log_total)
 /* Too high a guess costs another pass and too low a one costs samples; neither costs accuracy. */
 double reduced_first_threshold(const PanelTree *trees, const Frame *frame, const Term *term)
 {
-    const Box box = whole_area(trees);
+    const PanelBox box = whole_area(trees);
     const Enclosure whole = enclose_box(term, frame, &box);
     double log_mean = enclosure_log_peak(&whole);
     if (term->kind == TERM_STREAM) {
@@ -45,18 +46,18 @@ double reduced_first_threshold(const PanelTree *trees, const Frame *frame, const
     } else if (term->kind == TERM_DISK) {
         log_mean -= 21.0;
     } else {
-        Extent centre[AXES] = {box.panels[0]->extent, box.panels[1]->extent, box.panels[2]->extent};
+        AxisInterval centre[AXES] = {box.panels[0]->extent, box.panels[1]->extent, box.panels[2]->extent};
         centre[0].half = centre[1].half = centre[2].half = 0.0;
-        const Enclosure point = enclose(term, frame, (const Extent *const[]){&centre[0], &centre[1], &centre[2]});
+        const Enclosure point = enclose(term, frame, (const AxisInterval *const[]){&centre[0], &centre[1], &centre[2]});
         log_mean = enclosure_log_peak(&point);
     }
     const double threshold = threshold_for(box_log_weight(&box) + (isnan(log_mean) ? 0.0 : log_mean));
     return real_min(1000.0, real_max(LOG_VANISHING - LOG_BOXES, threshold));
 }
 
-static bool push(Pass *pass, Box box, Status *status)
+static bool push(ReducedPass *pass, PanelBox box, Status *status)
 {
-    Box *stack = array_grow(pass->stack, &pass->capacity, pass->depth + 1, sizeof *stack, "boxes", status);
+    PanelBox *stack = array_grow(pass->stack, &pass->capacity, pass->depth + 1, sizeof *stack, "boxes", status);
     if (!stack)
         return false;
     pass->stack = stack;
@@ -64,27 +65,27 @@ static bool push(Pass *pass, Box box, Status *status)
     return true;
 }
 
-bool pass_start(Pass *pass, PanelTree *trees, const Frame *frame, const Term *term, double log_threshold, uint64_t skip,
-                Status *status)
+bool pass_start(ReducedPass *pass, PanelTree *trees, const Frame *frame, const Term *term, double log_threshold,
+                uint64_t skip, Status *status)
 {
-    *pass = (Pass){.trees = trees,
-                   .frame = frame,
-                   .term = term,
-                   .log_threshold = log_threshold,
-                   .to_skip = skip,
-                   .stack = pass->stack,
-                   .capacity = pass->capacity};
+    *pass = (ReducedPass){.trees = trees,
+                          .frame = frame,
+                          .term = term,
+                          .log_threshold = log_threshold,
+                          .to_skip = skip,
+                          .stack = pass->stack,
+                          .capacity = pass->capacity};
     return push(pass, whole_area(trees), status);
 }
 
-void pass_free(Pass *pass)
+void pass_free(ReducedPass *pass)
 {
     free(pass->stack);
-    *pass = (Pass){0};
+    *pass = (ReducedPass){0};
 }
 
 /* At least 2^log_error, in units of the threshold. */
-static double in_thresholds(const Pass *pass, double log_error)
+static double in_thresholds(const ReducedPass *pass, double log_error)
 {
     return ldexp(1.0, (int)ceil(real_max(-1000.0, log_error - pass->log_threshold)));
 }
@@ -95,7 +96,7 @@ typedef struct {
     double error, noise;
 } Choice;
 
-static Choice choose_rules(const Pass *pass, const Box *box, const Enclosure *enclosure, double log_mass)
+static Choice choose_rules(const ReducedPass *pass, const PanelBox *box, const Enclosure *enclosure, double log_mass)
 {
     /* Raw nodes are rounded just as direct quadrature's are. Other nodes are not, and their weights have both signs. */
     const double log_noise = log_mass + LOG_ROUNDING + rough_log2(enclosure_condition(enclosure));
@@ -123,7 +124,7 @@ static Choice choose_rules(const Pass *pass, const Box *box, const Enclosure *en
 }
 
 /* AXES if there is no need. A settled axis is split only if it is so long that it spoils the others' bounds. */
-static int axis_to_split(const Box *box, const Enclosure *enclosure, const Choice *choice)
+static int axis_to_split(const PanelBox *box, const Enclosure *enclosure, const Choice *choice)
 {
     if (choice->settled[0] && choice->settled[1] && choice->settled[2])
         return AXES;
@@ -143,7 +144,7 @@ static int axis_to_split(const Box *box, const Enclosure *enclosure, const Choic
     return best;
 }
 
-static bool split(Pass *pass, Box box, int axis, Status *status)
+static bool split(ReducedPass *pass, PanelBox box, int axis, Status *status)
 {
     Panel *panel = box.panels[axis];
     if (!panel_split(&pass->trees[axis], panel, status))
@@ -157,7 +158,7 @@ static bool split(Pass *pass, Box box, int axis, Status *status)
     return true;
 }
 
-static bool visit(Pass *pass, Box box, Batch *batch, Status *status)
+static bool visit(ReducedPass *pass, PanelBox box, Batch *batch, Status *status)
 {
     const Enclosure enclosure = enclose_box(pass->term, pass->frame, &box);
     const double log_weight = box_log_weight(&box);
@@ -187,7 +188,7 @@ static bool visit(Pass *pass, Box box, Batch *batch, Status *status)
     return true;
 }
 
-static void limit_memory(Pass *pass)
+static void limit_memory(ReducedPass *pass)
 {
     for (int axis = 0; axis < AXES; axis++)
         if (pass->trees[axis].bytes > pass->trees[axis].bytes_when_trimmed + TREE_BYTES) {
@@ -197,7 +198,7 @@ static void limit_memory(Pass *pass)
         }
 }
 
-bool pass_fill(Pass *pass, Batch *batch, Status *status)
+bool pass_fill(ReducedPass *pass, Batch *batch, Status *status)
 {
     for (int boxes = 0; boxes < BOXES_PER_CALL && !pass_is_over(pass) && !batch_is_full(batch); boxes++) {
         limit_memory(pass);
@@ -208,7 +209,7 @@ bool pass_fill(Pass *pass, Batch *batch, Status *status)
     return true;
 }
 
-bool pass_suffices(const Pass *pass, double total, double *log_threshold)
+bool pass_suffices(const ReducedPass *pass, double total, double *log_threshold)
 {
     const double log_error = pass->log_threshold + rough_log2(pass->error + sqrt(pass->variance)),
                  log_total = rough_log2(fabs(total));

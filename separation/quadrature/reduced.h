@@ -11,9 +11,9 @@
 typedef struct {
     Panel *panels[AXES];
     double share; /* of the pass, for progress */
-} Box;
+} PanelBox;
 
-/* Start one as `Pass pass = {0}`; it can be started any number of times. */
+/* Start one as `ReducedPass pass = {0}`; it can be started any number of times. */
 typedef struct {
     PanelTree *trees; /* one for each axis */
     const Frame *frame;
@@ -23,27 +23,27 @@ typedef struct {
     double variance; /* from the rounding of the nodes' positions, in those units squared */
     double progress;
     uint64_t to_skip;
-    Box *stack;
+    PanelBox *stack;
     size_t depth, capacity;
-} Pass;
+} ReducedPass;
 
 /* The logarithm of the first pass's threshold. The trees' weights must be positive and finite. */
 double reduced_first_threshold(const PanelTree *trees, const Frame *frame, const Term *term);
 
 /* The first `skip` tiles, which an earlier run has summed, are planned again for their errors but not handed out. */
-bool pass_start(Pass *pass, PanelTree *trees, const Frame *frame, const Term *term, double log_threshold, uint64_t skip,
-                Status *status);
-void pass_free(Pass *pass);
+bool pass_start(ReducedPass *pass, PanelTree *trees, const Frame *frame, const Term *term, double log_threshold,
+                uint64_t skip, Status *status);
+void pass_free(ReducedPass *pass);
 
 /* Adds tiles until the batch is full, the pass is over, or some milliseconds' planning is done. */
-bool pass_fill(Pass *pass, Batch *batch, Status *status);
+bool pass_fill(ReducedPass *pass, Batch *batch, Status *status);
 
-static inline bool pass_is_over(const Pass *pass)
+static inline bool pass_is_over(const ReducedPass *pass)
 {
     return pass->depth == 0;
 }
 
 /* Whether the tiles' total is provably accurate. If not, `*log_threshold` gets a lower one to try. */
-bool pass_suffices(const Pass *pass, double total, double *log_threshold);
+bool pass_suffices(const ReducedPass *pass, double total, double *log_threshold);
 
 #endif

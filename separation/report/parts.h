@@ -12,7 +12,7 @@ typedef struct {
     char text[32];
 } ComponentName;
 
-/* Component 0 is the background. */
+/* MixturePart 0 is the background. */
 ComponentName stripe_component_name(size_t component);
 
 static inline unsigned stripe_component_colour(size_t component)

@@ -10,7 +10,7 @@ typedef struct {
     const Survey *survey;
     const Catalogue *stars;
     const Model *model;
-    Score score;
+    StripeScore score;
     Backend *backend;
 } ScoredStripe;
 

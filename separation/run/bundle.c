@@ -17,27 +17,27 @@
 typedef struct {
     Driver *driver;
     const Options *options;
-    Workunit *workunit;
-    Scorer *scorer;
+    StripeWorkunit *workunit;
+    StripeScorer *scorer;
     size_t done;    /* sets */
     double *scores; /* for each of those: the integrals, the likelihoods alone, and the likelihood */
     bool refused;   /* the next set cannot be scored, which ends the run once the earlier ones are reported */
     Status refusal;
 } Bundle;
 
-static size_t score_size(const Workunit *workunit)
+static size_t score_size(const StripeWorkunit *workunit)
 {
     return 2 * (workunit->file.model.stream_count + 1) + 1;
 }
 
-static Score stored_score(const Bundle *bundle, size_t set)
+static StripeScore stored_score(const Bundle *bundle, size_t set)
 {
     const size_t size = score_size(bundle->workunit);
     const double *values = bundle->scores + set * size;
-    return (Score){values, values + size / 2, values[size - 1]};
+    return (StripeScore){values, values + size / 2, values[size - 1]};
 }
 
-static void store_score(Bundle *bundle, Score score)
+static void store_score(Bundle *bundle, StripeScore score)
 {
     const size_t size = score_size(bundle->workunit);
     double *values = bundle->scores + bundle->done++ * size;
@@ -46,10 +46,10 @@ static void store_score(Bundle *bundle, Score score)
     values[size - 1] = score.likelihood;
 }
 
-static ScorerSetup setup_for(const Options *options, const Workunit *workunit, size_t sets)
+static StripeScorerSetup setup_for(const Options *options, const StripeWorkunit *workunit, size_t sets)
 {
-    return (ScorerSetup){&workunit->file.survey, &workunit->stars, &workunit->file.model, options->quadrature,
-                         (double)sets};
+    return (StripeScorerSetup){&workunit->file.survey, &workunit->stars, &workunit->file.model, options->quadrature,
+                               (double)sets};
 }
 
 static bool is_done(const void *self)
@@ -61,8 +61,9 @@ static bool is_done(const void *self)
 static bool begin_set(Bundle *bundle, Status *status)
 {
     bundle->refused = bundle->done < bundle->workunit->set_count &&
-                      !workunit_check_set(bundle->workunit, bundle->done, &bundle->refusal);
-    return is_done(bundle) || scorer_begin(bundle->scorer, workunit_model(bundle->workunit, bundle->done), status);
+                      !stripe_workunit_check_set(bundle->workunit, bundle->done, &bundle->refusal);
+    return is_done(bundle) ||
+           stripe_scorer_begin(bundle->scorer, stripe_workunit_model(bundle->workunit, bundle->done), status);
 }
 
 static void checkpoint_sets(Bundle *bundle, Checkpoint *checkpoint)
@@ -76,7 +77,7 @@ static bool save(void *self, Checkpoint *checkpoint, Status *status)
     Bundle *bundle = self;
     checkpoint_sets(bundle, checkpoint);
     if (!is_done(bundle))
-        scorer_checkpoint(bundle->scorer, checkpoint);
+        stripe_scorer_checkpoint(bundle->scorer, checkpoint);
     return checkpoint_ok(checkpoint, status);
 }
 
@@ -89,24 +90,25 @@ static bool start(void *self, Checkpoint *saved, Status *status)
         if (!checkpoint_ok(saved, status))
             return false;
     }
-    const ScorerSetup setup = setup_for(bundle->options, bundle->workunit, bundle->workunit->set_count - bundle->done);
-    scorer_free(bundle->scorer);
-    bundle->scorer = scorer_new(&setup, driver_backend(bundle->driver), status);
+    const StripeScorerSetup setup =
+        setup_for(bundle->options, bundle->workunit, bundle->workunit->set_count - bundle->done);
+    stripe_scorer_free(bundle->scorer);
+    bundle->scorer = stripe_scorer_new(&setup, driver_backend(bundle->driver), status);
     if (!bundle->scorer || !begin_set(bundle, status))
         return false;
     if (saved && !is_done(bundle))
-        scorer_checkpoint(bundle->scorer, saved);
+        stripe_scorer_checkpoint(bundle->scorer, saved);
     return !saved || checkpoint_ok(saved, status);
 }
 
 static bool advance(void *self, Status *status)
 {
     Bundle *bundle = self;
-    if (!scorer_advance(bundle->scorer, status))
+    if (!stripe_scorer_advance(bundle->scorer, status))
         return false;
-    if (!scorer_is_done(bundle->scorer))
+    if (!stripe_scorer_is_done(bundle->scorer))
         return true;
-    const Score score = scorer_score(bundle->scorer);
+    const StripeScore score = stripe_scorer_score(bundle->scorer);
     if (isnan(score.integrals[0])) {
         bundle->refused = true;
         status_set(&bundle->refusal, 0,
@@ -122,7 +124,7 @@ static double progress(const void *self)
     const Bundle *bundle = self;
     if (is_done(bundle))
         return 1.0;
-    return ((double)bundle->done + scorer_progress(bundle->scorer)) / (double)bundle->workunit->set_count;
+    return ((double)bundle->done + stripe_scorer_progress(bundle->scorer)) / (double)bundle->workunit->set_count;
 }
 
 static void describe(const void *self, char *text, size_t size)
@@ -146,10 +148,10 @@ static bool wants_labels(const Options *options)
     return options->labels && *options->labels;
 }
 
-static void illustrate(const Bundle *bundle, const Model *model, Score score)
+static void illustrate(const Bundle *bundle, const Model *model, StripeScore score)
 {
     Report *report = driver_report(bundle->driver);
-    const Workunit *workunit = bundle->workunit;
+    const StripeWorkunit *workunit = bundle->workunit;
     if (!report)
         return;
     if (bundle->done > 1)
@@ -162,7 +164,7 @@ static void illustrate(const Bundle *bundle, const Model *model, Score score)
 static bool finish(void *self, Result *result, Status *status)
 {
     Bundle *bundle = self;
-    Workunit *workunit = bundle->workunit;
+    StripeWorkunit *workunit = bundle->workunit;
     const Options *options = bundle->options;
     Labeller labeller = {.survey = &workunit->file.survey,
                          .stars = &workunit->stars,
@@ -170,11 +172,11 @@ static bool finish(void *self, Result *result, Status *status)
                          .pulse = driver_pulse(bundle->driver),
                          .provenance = driver_provenance(bundle->driver)};
     random_start(&labeller.random, result->seed);
-    if (!tags_add_counts(result, workunit->set_count, workunit->stated_parameters, status))
+    if (!stripe_tags_add_counts(result, workunit->set_count, workunit->stated_parameters, status))
         return false;
     for (size_t set = 0; set < bundle->done; set++) {
-        const Model *model = workunit_model(workunit, set);
-        const Score score = stored_score(bundle, set);
+        const Model *model = stripe_workunit_model(workunit, set);
+        const StripeScore score = stored_score(bundle, set);
         const bool is_last = set + 1 == bundle->done;
         if (wants_labels(options) &&
             !labels_draw(&labeller, model, score.integrals, is_last ? options->labels : NULL, stdout, status))
@@ -183,7 +185,7 @@ static bool finish(void *self, Result *result, Status *status)
             return false;
         if (is_last)
             illustrate(bundle, model, score);
-        if (!tags_add_score(result, set, model, workunit->stars.count, score, status))
+        if (!stripe_tags_add_score(result, set, model, workunit->stars.count, score, status))
             return false;
     }
     if (bundle->refused)
@@ -197,11 +199,11 @@ bool bundle_check_outputs(Driver *driver, const Options *options, Status *status
     return path && driver_check_output(driver, path, status) && driver_check_output(driver, options->labels, status);
 }
 
-bool bundle_run(Driver *driver, const Options *options, Workunit *workunit, Status *status)
+bool bundle_run(Driver *driver, const Options *options, StripeWorkunit *workunit, Status *status)
 {
     Bundle bundle = {.driver = driver, .options = options, .workunit = workunit};
     Job job = {.self = &bundle,
-               .identity = workunit_digest(workunit),
+               .identity = stripe_workunit_digest(workunit),
                .start = start,
                .is_done = is_done,
                .advance = advance,
@@ -223,15 +225,15 @@ bool bundle_run(Driver *driver, const Options *options, Workunit *workunit, Stat
     bundle.scores = array_new(workunit->set_count, score_size(workunit) * sizeof(double), "scores", status);
     const bool ok =
         bundle.scores && bundle_check_outputs(driver, options, status) && driver_run(driver, &job, false, status);
-    scorer_free(bundle.scorer);
+    stripe_scorer_free(bundle.scorer);
     free(bundle.scores);
     return ok;
 }
 
-Estimate bundle_estimate(const Options *options, const Workunit *workunit)
+Estimate bundle_estimate(const Options *options, const StripeWorkunit *workunit)
 {
-    const ScorerSetup setup = setup_for(options, workunit, workunit->set_count);
-    const ScorerCost cost = scorer_cost(&setup);
+    const StripeScorerSetup setup = setup_for(options, workunit, workunit->set_count);
+    const StripeScorerCost cost = stripe_scorer_cost(&setup);
     const double stars = (double)workunit->stars.count, scores = (double)(workunit->set_count * score_size(workunit));
     const double labels = wants_labels(options) ? stars * (double)(8 + workunit->file.model.stream_count) : 0.0;
 

@@ -6,7 +6,7 @@
 #include "separation/run/workunit.h"
 
 bool bundle_check_outputs(Driver *driver, const Options *options, Status *status);
-bool bundle_run(Driver *driver, const Options *options, Workunit *workunit, Status *status);
-Estimate bundle_estimate(const Options *options, const Workunit *workunit);
+bool bundle_run(Driver *driver, const Options *options, StripeWorkunit *workunit, Status *status);
+Estimate bundle_estimate(const Options *options, const StripeWorkunit *workunit);
 
 #endif

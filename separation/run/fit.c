@@ -12,13 +12,13 @@
 typedef struct {
     Driver *driver;
     const Options *options;
-    Workunit *workunit;
+    StripeWorkunit *workunit;
     Model *model; /* the workunit's, which takes each point's values */
     FitParameter *parameters;
     FitPlan plan;
-    Scorer *scorer;
-    Sketch *sketch;
-    Explorer explorer;
+    StripeScorer *scorer;
+    Surrogate *surrogate;
+    BasinHopping hopping;
     bool refused; /* the point is no model, as with a width of 0 */
 } Fit;
 
@@ -40,42 +40,42 @@ static bool begin(void *self, const double *values, uint32_t seed, Checkpoint *s
     fit->refused = !model_check(fit->model, NULL, &reason);
     if (fit->refused)
         return true;
-    if (!scorer_begin(fit->scorer, fit->model, status))
+    if (!stripe_scorer_begin(fit->scorer, fit->model, status))
         return false;
     if (saved)
-        scorer_checkpoint(fit->scorer, saved);
+        stripe_scorer_checkpoint(fit->scorer, saved);
     return !saved || checkpoint_ok(saved, status);
 }
 
 static bool is_done(const void *self)
 {
     const Fit *fit = self;
-    return fit->refused || scorer_is_done(fit->scorer);
+    return fit->refused || stripe_scorer_is_done(fit->scorer);
 }
 
 static bool advance(void *self, Status *status)
 {
     Fit *fit = self;
-    return scorer_advance(fit->scorer, status);
+    return stripe_scorer_advance(fit->scorer, status);
 }
 
 static double score(void *self)
 {
     const Fit *fit = self;
-    const double likelihood = fit->refused ? UNDEFINED_LIKELIHOOD : scorer_score(fit->scorer).likelihood;
+    const double likelihood = fit->refused ? UNDEFINED_LIKELIHOOD : stripe_scorer_score(fit->scorer).likelihood;
     return likelihood == UNDEFINED_LIKELIHOOD ? NAN : likelihood;
 }
 
 static double progress(const void *self)
 {
     const Fit *fit = self;
-    return is_done(fit) ? 1.0 : scorer_progress(fit->scorer);
+    return is_done(fit) ? 1.0 : stripe_scorer_progress(fit->scorer);
 }
 
 static bool save(void *self, Checkpoint *checkpoint, Status *status)
 {
     Fit *fit = self;
-    scorer_checkpoint(fit->scorer, checkpoint);
+    stripe_scorer_checkpoint(fit->scorer, checkpoint);
     return checkpoint_ok(checkpoint, status);
 }
 
@@ -84,7 +84,7 @@ static bool run_best(void *self, const double *values, uint32_t seed, Status *st
     Fit *fit = self;
 
     (void)seed;
-    scorer_free(fit->scorer);
+    stripe_scorer_free(fit->scorer);
     fit->scorer = NULL;
     memcpy(fit->workunit->sets, values, fit->plan.parameter_count * sizeof *values);
     return bundle_run(fit->driver, fit->options, fit->workunit, status);
@@ -97,7 +97,7 @@ static void write_parameters(void *self, const double *values, FILE *file)
     parameters_write(file, &fit->workunit->file, &fit->workunit->text, fit->model);
 }
 
-static void describe_parameter(const Workunit *workunit, size_t index, FitParameter *parameter)
+static void describe_parameter(const StripeWorkunit *workunit, size_t index, FitParameter *parameter)
 {
     const SearchRange range = workunit->file.ranges ? workunit->file.ranges[index] : (SearchRange){0};
     const size_t stream = index < BACKGROUND_PARAMETERS ? 0 : (index - BACKGROUND_PARAMETERS) / STREAM_PARAMETERS;
@@ -117,7 +117,7 @@ static void describe_parameter(const Workunit *workunit, size_t index, FitParame
 
 static bool make_plan(Fit *fit, Status *status)
 {
-    const Workunit *workunit = fit->workunit;
+    const StripeWorkunit *workunit = fit->workunit;
     const FitOptions *options = &driver_options(fit->driver)->fit;
     const size_t count = model_parameter_count(fit->model);
     size_t flagged = 0;
@@ -148,34 +148,34 @@ static bool make_plan(Fit *fit, Status *status)
 
 static bool prepare(Fit *fit, FitProblem *problem, Status *status)
 {
-    const Workunit *workunit = fit->workunit;
+    const StripeWorkunit *workunit = fit->workunit;
     const FitPlan *plan = &fit->plan;
     Backend *backend = driver_backend(fit->driver);
 
     /* Most evaluations of a fit redo one term alone. */
     const double n = (double)plan->space.count, models = fmin(3.0 * n * n, (double)plan->evaluations);
-    const ScorerSetup setup = {&workunit->file.survey, &workunit->stars, fit->model, fit->options->quadrature,
-                               models + (double)plan_scan_size(plan)};
-    if (!(fit->scorer = scorer_new(&setup, backend, status)))
+    const StripeScorerSetup setup = {&workunit->file.survey, &workunit->stars, fit->model, fit->options->quadrature,
+                                     models + (double)plan_scan_size(plan)};
+    if (!(fit->scorer = stripe_scorer_new(&setup, backend, status)))
         return false;
     if (plan->method != FIT_GLOBAL)
         return true;
-    fit->sketch =
-        sketch_new(setup.survey, setup.stars, fit->model, backend_isa(backend), driver_pulse(fit->driver), status);
-    if (!fit->sketch)
+    fit->surrogate =
+        surrogate_new(setup.survey, setup.stars, fit->model, backend_isa(backend), driver_pulse(fit->driver), status);
+    if (!fit->surrogate)
         return false;
-    fit->explorer = (Explorer){plan, fit->sketch, problem->nats, backend_pool(backend)};
-    problem->scout = explorer_scout(&fit->explorer);
+    fit->hopping = (BasinHopping){plan, fit->surrogate, problem->nats, backend_pool(backend)};
+    problem->scout = basin_hopping_scout(&fit->hopping);
     return true;
 }
 
-bool separation_fit(Driver *driver, const Options *options, Workunit *workunit, Status *status)
+bool separation_fit(Driver *driver, const Options *options, StripeWorkunit *workunit, Status *status)
 {
     Fit fit = {.driver = driver, .options = options, .workunit = workunit, .model = &workunit->file.model};
 
     /* The score is a mean of common logarithms. */
     FitProblem problem = {.plan = &fit.plan,
-                          .identity = workunit_digest(workunit),
+                          .identity = stripe_workunit_digest(workunit),
                           .evaluator = {&fit, begin, is_done, advance, score, progress, save},
                           .nats = (double)workunit->stars.count / LOG10_E};
     const FitEnding ending = {.self = &fit, .run = run_best, .write = write_parameters, .output_exit = EXIT_FAILED};
@@ -183,8 +183,8 @@ bool separation_fit(Driver *driver, const Options *options, Workunit *workunit, 
 
     const bool ok = make_plan(&fit, status) && bundle_check_outputs(driver, options, status) &&
                     prepare(&fit, &problem, status) && fit_run(driver, &problem, &ending, status);
-    scorer_free(fit.scorer);
-    sketch_free(fit.sketch);
+    stripe_scorer_free(fit.scorer);
+    surrogate_free(fit.surrogate);
     free(fit.parameters);
     return ok;
 }

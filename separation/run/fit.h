@@ -6,6 +6,6 @@
 #include "separation/run/workunit.h"
 
 /* The workunit has its stars. Its one set of parameters becomes the best. */
-bool separation_fit(Driver *driver, const Options *options, Workunit *workunit, Status *status);
+bool separation_fit(Driver *driver, const Options *options, StripeWorkunit *workunit, Status *status);
 
 #endif

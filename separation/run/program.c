@@ -51,7 +51,7 @@ static bool check_mock_flags(const Options *options, const SharedOptions *shared
     return *options->mock.second || fail(status, "--mock-stars needs the name of a file, and found an empty one");
 }
 
-static bool write_mock(Driver *driver, const Options *options, Workunit *workunit, Status *status)
+static bool write_mock(Driver *driver, const Options *options, StripeWorkunit *workunit, Status *status)
 {
     int64_t count = 0;
     if (!check_mock_flags(options, driver_options(driver), status) ||
@@ -62,7 +62,7 @@ static bool write_mock(Driver *driver, const Options *options, Workunit *workuni
     Result *result = driver_result(driver);
     result->has_seed = true;
     result->seed = driver_seed(driver);
-    result->inputs = workunit_digest(workunit);
+    result->inputs = stripe_workunit_digest(workunit);
 
     const char *path = driver_resolve(driver, options->mock.second, status);
     Output output;
@@ -71,7 +71,7 @@ static bool write_mock(Driver *driver, const Options *options, Workunit *workuni
         return fail(status, "writing %s would overwrite an input", path);
     if (!path || !output_open(&output, path, status))
         return false;
-    Mock *mock = mock_new(&workunit->file.survey, workunit_model(workunit, 0), result->seed, status);
+    Mock *mock = mock_new(&workunit->file.survey, stripe_workunit_model(workunit, 0), result->seed, status);
     const bool drawn = mock && draw_stars(driver, mock, (size_t)count, path, output.file, status);
     mock_free(mock);
     if (!drawn)
@@ -82,10 +82,10 @@ static bool write_mock(Driver *driver, const Options *options, Workunit *workuni
     return true;
 }
 
-static bool score(Driver *driver, const Options *options, Workunit *workunit, Status *status)
+static bool score(Driver *driver, const Options *options, StripeWorkunit *workunit, Status *status)
 {
     const double mark = system_seconds();
-    if (!workunit_read_stars(workunit, options->star_file, driver_pulse(driver), status))
+    if (!stripe_workunit_read_stars(workunit, options->star_file, driver_pulse(driver), status))
         return false;
     profile_phase(backend_profile(driver_backend(driver)), "reading stars", mark);
     if (fit_is_wanted(&driver_options(driver)->fit))
@@ -100,10 +100,10 @@ static bool score(Driver *driver, const Options *options, Workunit *workunit, St
 static bool run(Driver *driver, const void *own, Status *status)
 {
     const Options *options = own;
-    Workunit workunit;
-    const bool ok = workunit_read(&workunit, options, driver_options(driver), driver_pulse(driver), status) &&
+    StripeWorkunit workunit;
+    const bool ok = stripe_workunit_read(&workunit, options, driver_options(driver), driver_pulse(driver), status) &&
                     (options->mock.first ? write_mock : score)(driver, options, &workunit, status);
-    workunit_free(&workunit);
+    stripe_workunit_free(&workunit);
     return ok;
 }
 

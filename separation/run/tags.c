@@ -4,13 +4,13 @@
 #include "common/base/log.h"
 #include "separation/model/terms.h"
 
-bool tags_add_counts(Result *result, size_t sets, size_t parameters, Status *status)
+bool stripe_tags_add_counts(Result *result, size_t sets, size_t parameters, Status *status)
 {
     return result_add_tag(result, "number_WUs", TAG_COUNT, &(double){(double)sets}, 1, status) &&
            result_add_tag(result, "number_params_per_WU", TAG_COUNT, &(double){(double)parameters}, 1, status);
 }
 
-static void explain_undefined(const Model *model, size_t star_count, Score score, char *cause, size_t size)
+static void explain_undefined(const Model *model, size_t star_count, StripeScore score, char *cause, size_t size)
 {
     snprintf(cause, size, "%s",
              star_count == 0 ? "there are no stars"
@@ -26,7 +26,8 @@ static void explain_undefined(const Model *model, size_t star_count, Score score
                      score.integrals[j]);
 }
 
-bool tags_add_score(Result *result, size_t set, const Model *model, size_t star_count, Score score, Status *status)
+bool stripe_tags_add_score(Result *result, size_t set, const Model *model, size_t star_count, StripeScore score,
+                           Status *status)
 {
     const size_t streams = model->stream_count;
     const struct {

@@ -5,9 +5,10 @@
 #include "common/result/result.h"
 #include "separation/likelihood/scorer.h"
 
-bool tags_add_counts(Result *result, size_t sets, size_t parameters, Status *status);
+bool stripe_tags_add_counts(Result *result, size_t sets, size_t parameters, Status *status);
 
 /* Also adds the score to the result's state, with a milestone, and warns with the cause if it is undefined. */
-bool tags_add_score(Result *result, size_t set, const Model *model, size_t star_count, Score score, Status *status);
+bool stripe_tags_add_score(Result *result, size_t set, const Model *model, size_t star_count, StripeScore score,
+                           Status *status);
 
 #endif

@@ -9,7 +9,7 @@
 #include "separation/input/stars.h"
 #include "separation/model/sky.h"
 
-static bool read_sets(Workunit *workunit, Parameters given, Status *status)
+static bool read_sets(StripeWorkunit *workunit, Parameters given, Status *status)
 {
     const ParameterFile *file = &workunit->file;
     const size_t size = model_parameter_count(&file->model);
@@ -28,14 +28,16 @@ static bool read_sets(Workunit *workunit, Parameters given, Status *status)
         if (!number_parse(span_of(given.items[i]), &workunit->sets[i]) || !isfinite(workunit->sets[i]))
             return fail(status, "found %s as search parameter %zu, expected a finite number",
                         span_show(span_of(given.items[i])).text, i + 1);
-    return given.count > 0 ? workunit_check_set(workunit, 0, status) : parameters_check(file, &workunit->text, status);
+    return given.count > 0 ? stripe_workunit_check_set(workunit, 0, status)
+                           : parameters_check(file, &workunit->text, status);
 }
 
-bool workunit_read(Workunit *out, const Options *options, const SharedOptions *shared, Pulse pulse, Status *status)
+bool stripe_workunit_read(StripeWorkunit *out, const Options *options, const SharedOptions *shared, Pulse pulse,
+                          Status *status)
 {
     const SandboxOptions sandbox = {.budget_scale = shared->lua_budget, .pulse = pulse};
     const Parameters given = shared->parameters;
-    *out = (Workunit){0};
+    *out = (StripeWorkunit){0};
     if (!text_load(&out->text, options->parameter_file, TEXT_LIMIT_SMALL, status) ||
         !parameters_parse(&out->file, &out->text, &sandbox, given.items, given.count, status))
         return false;
@@ -45,7 +47,7 @@ bool workunit_read(Workunit *out, const Options *options, const SharedOptions *s
 }
 
 /* Every star counts wherever it is, so another stripe's catalogue would get a plausible score. */
-static void warn_of_strays(const Workunit *workunit, const char *path)
+static void warn_of_strays(const StripeWorkunit *workunit, const char *path)
 {
     const Survey *survey = &workunit->file.survey;
     const Catalogue *stars = &workunit->stars;
@@ -60,7 +62,7 @@ static void warn_of_strays(const Workunit *workunit, const char *path)
                     stars->count, survey->wedge);
 }
 
-bool workunit_read_stars(Workunit *workunit, const char *path, Pulse pulse, Status *status)
+bool stripe_workunit_read_stars(StripeWorkunit *workunit, const char *path, Pulse pulse, Status *status)
 {
     if (!stars_load(&workunit->stars, path, pulse, status))
         return false;
@@ -68,35 +70,35 @@ bool workunit_read_stars(Workunit *workunit, const char *path, Pulse pulse, Stat
     return true;
 }
 
-void workunit_free(Workunit *workunit)
+void stripe_workunit_free(StripeWorkunit *workunit)
 {
     text_free(&workunit->text);
     parameters_free(&workunit->file);
     catalogue_free(&workunit->stars);
     free(workunit->sets);
-    *workunit = (Workunit){0};
+    *workunit = (StripeWorkunit){0};
 }
 
-const Model *workunit_model(Workunit *workunit, size_t set)
+const Model *stripe_workunit_model(StripeWorkunit *workunit, size_t set)
 {
     Model *model = &workunit->file.model;
     model_set_parameters(model, workunit->sets + set * model_parameter_count(model));
     return model;
 }
 
-bool workunit_check_set(Workunit *workunit, size_t set, Status *status)
+bool stripe_workunit_check_set(StripeWorkunit *workunit, size_t set, Status *status)
 {
-    return model_check(workunit_model(workunit, set), NULL, status) ||
+    return model_check(stripe_workunit_model(workunit, set), NULL, status) ||
            fail_within(status, 0, "set %zu of the search parameters", set);
 }
 
-Digest workunit_digest(Workunit *workunit)
+Digest stripe_workunit_digest(StripeWorkunit *workunit)
 {
     Digest digest = {0};
     survey_digest(&workunit->file.survey, &digest);
     digest_integer(&digest, workunit->set_count);
     for (size_t set = 0; set < workunit->set_count; set++)
-        model_digest(workunit_model(workunit, set), &digest);
+        model_digest(stripe_workunit_model(workunit, set), &digest);
     catalogue_digest(&workunit->stars, &digest);
     return digest;
 }

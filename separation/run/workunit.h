@@ -13,19 +13,21 @@ typedef struct {
     size_t set_count;
     size_t stated_parameters; /* for the tag number_params_per_WU */
     Catalogue stars;
-} Workunit;
+} StripeWorkunit;
 
-/* All but the stars. The first set is valid. workunit_free is harmless on a zeroed Workunit, or one that failed. */
-bool workunit_read(Workunit *out, const Options *options, const SharedOptions *shared, Pulse pulse, Status *status);
-bool workunit_read_stars(Workunit *workunit, const char *path, Pulse pulse, Status *status);
-void workunit_free(Workunit *workunit);
+/* All but the stars. The first set is valid. stripe_workunit_free is harmless on a zeroed StripeWorkunit, or one that
+ * failed. */
+bool stripe_workunit_read(StripeWorkunit *out, const Options *options, const SharedOptions *shared, Pulse pulse,
+                          Status *status);
+bool stripe_workunit_read_stars(StripeWorkunit *workunit, const char *path, Pulse pulse, Status *status);
+void stripe_workunit_free(StripeWorkunit *workunit);
 
 /* The file's model with that set's values. It lasts until the next call. */
-const Model *workunit_model(Workunit *workunit, size_t set);
+const Model *stripe_workunit_model(StripeWorkunit *workunit, size_t set);
 
 /* model_check, with the set's number in the message. */
-bool workunit_check_set(Workunit *workunit, size_t set, Status *status);
+bool stripe_workunit_check_set(StripeWorkunit *workunit, size_t set, Status *status);
 
-Digest workunit_digest(Workunit *workunit);
+Digest stripe_workunit_digest(StripeWorkunit *workunit);
 
 #endif

@@ -17,7 +17,7 @@ static void read_fields(Checkpoint *reader)
     checkpoint_bool(reader, "flag", &flag);
     checkpoint_size(reader, "count", &count, 4);
     EXPECT(count <= 4);
-    checkpoint_members(reader, "items", items, 2, count, sizeof *items);
+    checkpoint_strided(reader, "items", items, 2, count, sizeof *items);
 }
 
 static void read_file(const uint8_t *data, size_t size)

@@ -3,8 +3,9 @@
 #include "kernels/nbody/device/sort.cl"
 
 /* Puts the bodies in the keys' order, and makes the blocks that fit in a work-group. */
-__kernel void gather(__global const Key *keys, __global const Point *moved_points, __global const Motion *moved_motions,
-                     __global Point *points, __global Motion *motions, __global Moments *blocks, TreeRule rule)
+__kernel void gather(__global const MortonKey *keys, __global const Point *moved_points,
+                     __global const Motion *moved_motions, __global Point *points, __global Motion *motions,
+                     __global Moments *blocks, TreeRule rule)
 {
     const uint body = get_global_id(0), item = get_local_id(0);
     if (body < rule.count) {
@@ -15,32 +16,32 @@ __kernel void gather(__global const Key *keys, __global const Point *moved_point
     for (uint tier = 1; 1U << 2 * tier <= GROUP_SIZE; tier++) {
         barrier(CLK_GLOBAL_MEM_FENCE);
         const uint span = 1U << 2 * tier, first = body - item + item * span;
-        if (item * span < GROUP_SIZE && first + span <= rule.members)
-            make_block(points, blocks, rule.members, tier, first);
+        if (item * span < GROUP_SIZE && first + span <= rule.massive)
+            make_block(points, blocks, rule.massive, tier, first);
     }
 }
 
 /* Makes the larger blocks, with one work-group. */
 __kernel void top_blocks(__global const Point *points, __global Moments *blocks, TreeRule rule)
 {
-    for (uint tier = 1; rule.members >> 2 * tier > 0; tier++) {
+    for (uint tier = 1; rule.massive >> 2 * tier > 0; tier++) {
         if (1U << 2 * tier > GROUP_SIZE)
-            for (uint block = get_local_id(0); block < rule.members >> 2 * tier; block += GROUP_SIZE)
-                make_block(points, blocks, rule.members, tier, block << 2 * tier);
+            for (uint block = get_local_id(0); block < rule.massive >> 2 * tier; block += GROUP_SIZE)
+                make_block(points, blocks, rule.massive, tier, block << 2 * tier);
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
 }
 
-__kernel void build_nodes(__global const Key *keys, __global const Point *moved_points,
+__kernel void build_nodes(__global const MortonKey *keys, __global const Point *moved_points,
                           __global const Motion *moved_motions, __global const Point *points,
                           __global const Moments *blocks, __global Node *nodes, __global Tensor *tensors,
-                          __global Progress *progress, TreeRule rule, uint tick)
+                          __global Readback *readback, TreeRule rule, uint tick)
 {
     const uint body = get_global_id(0);
-    if (body >= rule.members)
+    if (body >= rule.massive)
         return;
-    const Builder builder = {rule,   curve_of(moved_points, moved_motions, progress, rule), keys, points, blocks, nodes,
-                             tensors};
+    const Builder builder = {
+        rule, morton_of(moved_points, moved_motions, readback, rule), keys, points, blocks, nodes, tensors};
     const int level = gap_level(&builder, body + 1), level_behind = gap_level(&builder, body);
     const uint first = level_behind <= level ? body : body - cell_extent(&builder, body, -1, body, level + 1);
     const Gap gap = {first, body, level, first == body ? level_behind : gap_level(&builder, first)};
@@ -48,5 +49,5 @@ __kernel void build_nodes(__global const Key *keys, __global const Point *moved_
         return;
     const uint fault = make_cell(&builder, gap, cell_end(&builder, gap));
     if (fault != FAULT_NONE)
-        atomic_min(&progress->fault, tick + fault);
+        atomic_min(&readback->fault, tick + fault);
 }

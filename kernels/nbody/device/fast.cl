@@ -2,12 +2,13 @@
 #include "kernels/nbody/fast/far_field.h"
 #include "kernels/nbody/readback.h"
 
-__kernel void make_broods(__global const Node *nodes, __global const Tensor *tensors, __global Brood *broods,
+/* Its name is released: --cl-capture-launches takes it. */
+__kernel void make_broods(__global const Node *nodes, __global const Tensor *tensors, __global Children *child_lists,
                           TreeRule rule)
 {
     const uint body = get_global_id(0);
-    if (body < rule.members && has_cell(nodes, body))
-        make_brood(rule, nodes, tensors, body, &broods[body]);
+    if (body < rule.massive && has_cell(nodes, body))
+        list_children(rule, nodes, tensors, body, &child_lists[body]);
 }
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
     uint node, count;
     int pull;
     Monopole monopole;
-} Verdict;
+} Judgement;
 
 INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
 {
@@ -32,58 +33,60 @@ INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
     return monopole;
 }
 
-/* A far node goes into `tide` at once, and counts for nothing. */
-INLINE Verdict judge(__local const Team *team, uint place, __global const Node *restrict nodes,
-                     __global const Brood *restrict broods, Vec3 origin, FastUnits units, Hull hull, Tide *tide)
+/* A far node goes into `far_field` at once, and counts for nothing. */
+INLINE Judgement judge(__local const Team *team, uint place, __global const Node *restrict nodes,
+                       __global const Children *restrict child_lists, Vec3 origin, FastUnits units, Hull hull,
+                       FarField *far_field)
 {
     const uint first = get_global_id(0) - get_local_id(0);
-    Verdict verdict;
-    verdict.node = team->nodes[place];
-    const Node node = nodes[verdict.node];
-    const uint children = node_is_body(verdict.node) ? 0 : broods[verdict.node / 2].quadrupole.children;
-    verdict.monopole = monopole_of(node.at, node.mass, origin, units);
+    Judgement judgement;
+    judgement.node = team->nodes[place];
+    const Node node = nodes[judgement.node];
+    const uint children = node_is_body(judgement.node) ? 0 : child_lists[judgement.node / 2].quadrupole.children;
+    judgement.monopole = monopole_of(node.at, node.mass, origin, units);
 
     float q = INFINITY;
 #pragma unroll
     for (uint i = 0; i < TEAM; i++) {
         const Monopole body = team->bodies[i];
-        const Single3 d = offset_to(verdict.monopole, single3(body.x, body.y, body.z));
+        const Single3 d = offset_to(judgement.monopole, single3(body.x, body.y, body.z));
         q = single_min(q, single3_dot(d, d, units.eps2));
     }
     const Sighting sighting = {
-        verdict.monopole.mass, node.extent.fast.radius2, (int)node.extent.fast.bulk, (int)(node.skip / 2 - first), q,
+        judgement.monopole.mass, node.extent.fast.radius2, (int)node.extent.fast.bulk, (int)(node.skip / 2 - first), q,
         team->pulls[place]};
-    const int treatment = treatment_of(units, sighting);
-    verdict.pull = inherited_pull(sighting);
-    verdict.count = treatment == AS_MONOPOLE ? 1 : treatment == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
+    const int decision = opening_decision(units, sighting);
+    judgement.pull = inherited_pull(sighting);
+    judgement.count = decision == AS_MONOPOLE ? 1 : decision == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
 
-    const Single3 d = offset_from_middle(hull, single3(verdict.monopole.x, verdict.monopole.y, verdict.monopole.z));
+    const Single3 d =
+        offset_from_middle(hull, single3(judgement.monopole.x, judgement.monopole.y, judgement.monopole.z));
     const float middle_q = single3_dot(d, d, units.eps2);
-    if (treatment == AS_MONOPOLE && is_far(units, hull, sighting, middle_q)) {
-        add_to_tide(tide, d, middle_q, sighting.mass);
-        verdict.count = 0;
+    if (decision == AS_MONOPOLE && is_far(units, hull, sighting, middle_q)) {
+        add_to_far_field(far_field, d, middle_q, sighting.mass);
+        judgement.count = 0;
     }
-    return verdict;
+    return judgement;
 }
 
 /* `before` sums the counts of the round's earlier nodes. */
-INLINE void file_verdict(__local Team *team, Verdict verdict, uint before, uint stacked,
-                         __global const Brood *restrict broods)
+INLINE void file_judgement(__local Team *team, Judgement judgement, uint before, uint stacked,
+                           __global const Children *restrict child_lists)
 {
-    __global const Brood *brood = &broods[verdict.node / 2];
-    if (verdict.count == 1) {
-        team->monopoles[before & 255] = verdict.monopole;
-    } else if (verdict.count == 1 << 8) {
-        team->centres[before >> 8 & 255] = verdict.monopole;
-        const Quadrupole quadrupole = brood->quadrupole; /* Oclgrind misreads a direct copy */
+    __global const Children *list = &child_lists[judgement.node / 2];
+    if (judgement.count == 1) {
+        team->monopoles[before & 255] = judgement.monopole;
+    } else if (judgement.count == 1 << 8) {
+        team->centres[before >> 8 & 255] = judgement.monopole;
+        const Quadrupole quadrupole = list->quadrupole; /* Oclgrind misreads a direct copy */
         team->quadrupoles[before >> 8 & 255] = quadrupole;
     } else {
 #pragma unroll
         for (uint i = 0; i < 8; i++)
-            if (i < verdict.count >> 16) {
+            if (i < judgement.count >> 16) {
                 const uint place = min(stacked + (before >> 16) + i, STACK_SIZE - 1U);
-                team->nodes[place] = brood->child[i];
-                team->pulls[place] = (short)verdict.pull;
+                team->nodes[place] = list->child[i];
+                team->pulls[place] = (short)judgement.pull;
             }
     }
 }
@@ -115,28 +118,29 @@ INLINE Hull hull_of_team(__local const Team *team)
     return hull_of(box);
 }
 
-/* Gives every work-item the sum of all their tides. The stack is empty, and lends its room. */
-INLINE void add_up_tides(__local Team *team, uint lane, Tide *tide)
+/* Gives every work-item the sum of all their far fields. The stack is empty, and lends its room. */
+INLINE void add_up_far_fields(__local Team *team, uint lane, FarField *far_field)
 {
 #pragma unroll
-    for (uint term = 0; term < TIDE_TERMS; term++)
-        team->nodes[lane * TIDE_TERMS + term] = float_bits(tide->terms[term]);
+    for (uint term = 0; term < FAR_TERMS; term++)
+        team->nodes[lane * FAR_TERMS + term] = float_bits(far_field->terms[term]);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (lane < TIDE_TERMS) {
+    if (lane < FAR_TERMS) {
         float sum = 0.0F;
         for (uint place = 0; place < TEAM; place++)
-            sum += float_from_bits(team->nodes[place * TIDE_TERMS + lane]);
+            sum += float_from_bits(team->nodes[place * FAR_TERMS + lane]);
         team->counts[lane] = float_bits(sum);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-    for (uint term = 0; term < TIDE_TERMS; term++)
-        tide->terms[term] = float_from_bits(team->counts[term]);
+    for (uint term = 0; term < FAR_TERMS; term++)
+        far_field->terms[term] = float_from_bits(team->counts[term]);
 }
 
 __kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void
-pull_fast(__global const Point *points, __global const Node *restrict nodes, __global const Brood *restrict broods,
-          __global Vec3 *accelerations, __global const Progress *progress, TreeRule rule)
+pull_fast(__global const Point *points, __global const Node *restrict nodes,
+          __global const Children *restrict child_lists, __global Vec3 *accelerations,
+          __global const Readback *readback, TreeRule rule)
 {
     __local Team team;
     const uint lane = get_local_id(0), body = get_global_id(0), last = rule.count - 1;
@@ -144,22 +148,22 @@ pull_fast(__global const Point *points, __global const Node *restrict nodes, __g
     const Monopole own = monopole_of(points[min(body, last)].at, 0.0, origin, rule.units);
     const Single3 at = single3(own.x, own.y, own.z), zero = single3(0.0F, 0.0F, 0.0F);
     team.bodies[lane] = own;
-    team.nodes[lane] = tree_root(rule.members);
+    team.nodes[lane] = tree_root(rule.massive);
     team.pulls[lane] = NO_PULL;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const Hull hull = hull_of_team(&team);
-    Tide tide = {{0.0F}};
+    FarField far_field = {{0.0F}};
     Vec3 total = vec3(0.0, 0.0, 0.0);
     Single3 monopoles = zero, quadrupoles = zero;
-    uint stacked = progress->fault == NEVER;
-    for (uint round = 1; stacked > 0 && round <= 2 * rule.members; round++) {
+    uint stacked = readback->fault == NEVER;
+    for (uint round = 1; stacked > 0 && round <= 2 * rule.massive; round++) {
         const uint size = round_size(stacked);
         stacked -= size;
-        Verdict verdict = {0, 0, 0, {0.0F, 0.0F, 0.0F, 0.0F}};
+        Judgement judgement = {0, 0, 0, {0.0F, 0.0F, 0.0F, 0.0F}};
         if (lane < size)
-            verdict = judge(&team, stacked + lane, nodes, broods, origin, rule.units, hull, &tide);
-        team.counts[lane] = verdict.count;
+            judgement = judge(&team, stacked + lane, nodes, child_lists, origin, rule.units, hull, &far_field);
+        team.counts[lane] = judgement.count;
         barrier(CLK_LOCAL_MEM_FENCE);
 
         uint before = 0, counts = 0;
@@ -168,7 +172,7 @@ pull_fast(__global const Point *points, __global const Node *restrict nodes, __g
             before = i == lane ? counts : before;
             counts += team.counts[i];
         }
-        file_verdict(&team, verdict, before, stacked, broods);
+        file_judgement(&team, judgement, before, stacked, child_lists);
         stacked = min(stacked + (counts >> 16), (uint)STACK_SIZE);
         barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -179,8 +183,8 @@ pull_fast(__global const Point *points, __global const Node *restrict nodes, __g
             monopoles = quadrupoles = zero;
         }
     }
-    add_up_tides(&team, lane, &tide);
-    total = vec3_add(total, tidal_pull(tide.terms, hull, at.x, at.y, at.z));
+    add_up_far_fields(&team, lane, &far_field);
+    total = vec3_add(total, far_field_pull(far_field.terms, hull, at.x, at.y, at.z));
     if (body <= last)
         accelerations[body] = fast_pull(total, rule.units);
 }

@@ -5,7 +5,7 @@
 /* Ends one step and begins the next, or does only one of the two. To end a step is to add the outside forces to
  * the self-gravity in `accelerations`, and to kick. `moved_*` are the same buffers as the bodies' without a tree. */
 __kernel void advance(__global const Point *points, __global Motion *motions, __global Vec3 *accelerations,
-                      __global Point *moved_points, __global Motion *moved_motions, __global Progress *progress,
+                      __global Point *moved_points, __global Motion *moved_motions, __global Readback *readback,
                       __global const FieldModel *model, __global const double *tables, TreeRule rule, uint has_tree,
                       uint tick, uint ends, Outside outside, Kick closing, uint begins, Kick opening)
 {
@@ -28,7 +28,7 @@ __kernel void advance(__global const Point *points, __global Motion *motions, __
             point.at = drifted(point.at, motion.velocity, opening);
             if (has_tree && !is_within_reach(point.at)) {
                 /* The run is lost, but the sort must still be given numbers that it can order. */
-                atomic_min(&progress->fault, tick + FAULT_RUNAWAY);
+                atomic_min(&readback->fault, tick + FAULT_RUNAWAY);
                 point.at = vec3(0.0, 0.0, 0.0);
             }
             const uint needed = has_tree ? root_doublings(rule.base_side, point.at) : 0;
@@ -44,12 +44,12 @@ __kernel void advance(__global const Point *points, __global Motion *motions, __
 
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) == 0 && doublings > 0)
-        atomic_max(&progress->doublings, doublings);
+        atomic_max(&readback->doublings, doublings);
 }
 
 /* Puts the bodies back in the workunit's order. The checksum must have been cleared. */
 __kernel void export_bodies(__global const Point *points, __global const Motion *motions, __global PhasePoint *phases,
-                            __global Progress *progress, uint count)
+                            __global Readback *readback, uint count)
 {
     __local uint checksum;
     if (get_local_id(0) == 0)
@@ -66,5 +66,5 @@ __kernel void export_bodies(__global const Point *points, __global const Motion 
 
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) == 0)
-        atomic_add(&progress->checksum, checksum);
+        atomic_add(&readback->checksum, checksum);
 }

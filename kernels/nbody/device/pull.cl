@@ -19,8 +19,8 @@ INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __g
 {
     Vec3 from_cells = vec3(0.0, 0.0, 0.0), from_bodies = from_cells;
     bool met_itself = false;
-    const uint end = 2 * rule.members;
-    uint here = tree_root(rule.members), resume = 0;
+    const uint end = 2 * rule.massive;
+    uint here = tree_root(rule.massive), resume = 0;
     Node node = nodes[here];
     for (uint left = end; here < end && left > 0; left--) {
         const Vec3 d = vec3_sub(node.at, at);
@@ -42,7 +42,7 @@ INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __g
                                               : add_monopole(from_cells, d, inverse_root(q), mass);
         }
     }
-    *incest |= body < rule.members && !met_itself;
+    *incest |= body < rule.massive && !met_itself;
     return total_pull(from_cells, from_bodies);
 }
 #define WALK walk_in_warp
@@ -52,17 +52,17 @@ INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __g
 
 __kernel void pull_reference(__global const Point *points, __global const Node *restrict nodes,
                              __global const Tensor *restrict tensors, __global Vec3 *accelerations,
-                             __global Progress *progress, TreeRule rule, uint tick)
+                             __global Readback *readback, TreeRule rule, uint tick)
 {
     const uint body = min((uint)get_global_id(0), rule.count - 1);
     bool incest = false;
     Vec3 pull = vec3(0.0, 0.0, 0.0);
-    if (progress->fault == NEVER)
+    if (readback->fault == NEVER)
         pull = WALK(rule, nodes, tensors, body, points[body].at, &incest);
     if (body == get_global_id(0))
         accelerations[body] = pull;
     if (incest)
-        atomic_min(&progress->incest, tick);
+        atomic_min(&readback->incest, tick);
 }
 
 /* Adds the pulls of sources first to end - 1. */

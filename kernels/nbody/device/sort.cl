@@ -3,22 +3,22 @@
 #include "kernels/nbody/morton.h"
 #include "kernels/nbody/readback.h"
 
-INLINE Curve curve_of(__global const Point *points, __global const Motion *motions, __global const Progress *progress,
-                      TreeRule rule)
+INLINE Morton morton_of(__global const Point *points, __global const Motion *motions, __global const Readback *readback,
+                        TreeRule rule)
 {
-    const Curve curve = {points, motions, root_side(rule.base_side, progress->doublings)};
-    return curve;
+    const Morton morton = {points, motions, root_side(rule.base_side, readback->doublings)};
+    return morton;
 }
 
 /* Makes the keys, in sorted runs of GROUP_SIZE. */
 __kernel void sort_tiles(__global const Point *points, __global const Motion *motions,
-                         __global const Progress *progress, __global Key *keys, TreeRule rule)
+                         __global const Readback *readback, __global MortonKey *keys, TreeRule rule)
 {
     __local ulong highs[GROUP_SIZE], lows[GROUP_SIZE];
-    const Curve curve = curve_of(points, motions, progress, rule);
+    const Morton morton = morton_of(points, motions, readback, rule);
     const uint body = get_global_id(0), first = body - get_local_id(0),
                size = min((uint)GROUP_SIZE, rule.count - first);
-    const Key key = curve_key(curve, min(body, rule.count - 1));
+    const MortonKey key = morton_key(morton, min(body, rule.count - 1));
     highs[body - first] = key.high;
     lows[body - first] = key.low;
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -33,8 +33,8 @@ __kernel void sort_tiles(__global const Point *points, __global const Motion *mo
     if (level > 1)
         for (uint i = 0; i < size; i++)
             if (highs[i] == key.high && first + i != body) {
-                const Key other = {highs[i], lows[i]};
-                before += key_precedes(curve, other, key);
+                const MortonKey other = {highs[i], lows[i]};
+                before += key_precedes(morton, other, key);
             }
     keys[first + before] = key;
 }
@@ -43,14 +43,14 @@ enum { SEARCHES = 7 }; /* binary searches that go on side by side, to overlap th
 
 /* Merges each `ways` sorted runs of `run` keys, where `top` is the largest power of two not above `run`. */
 __kernel void merge_runs(__global const Point *points, __global const Motion *motions,
-                         __global const Progress *progress, __global const Key *from, __global Key *to, TreeRule rule,
-                         uint run, uint top, uint ways)
+                         __global const Readback *readback, __global const MortonKey *from, __global MortonKey *to,
+                         TreeRule rule, uint run, uint top, uint ways)
 {
     const uint index = get_global_id(0);
     if (index >= rule.count)
         return;
-    const Curve curve = curve_of(points, motions, progress, rule);
-    const Key key = from[index];
+    const Morton morton = morton_of(points, motions, readback, rule);
+    const MortonKey key = from[index];
     const uint own = index / run % ways, base = (index / run - own) * run;
     uint place = index - own * run;
 
@@ -72,7 +72,7 @@ __kernel void merge_runs(__global const Point *points, __global const Motion *mo
             for (uint s = 0; s < SEARCHES; s++) {
                 bool precedes = highs[s] < key.high;
                 if (highs[s] == key.high && before[s] + stride <= size[s])
-                    precedes = key_precedes(curve, from[start[s] + before[s] + stride - 1], key);
+                    precedes = key_precedes(morton, from[start[s] + before[s] + stride - 1], key);
                 before[s] += precedes ? stride : 0;
             }
         }

@@ -7,10 +7,10 @@
 
 typedef struct {
     float least, most;
-} Span;
+} Interval;
 
 typedef struct {
-    Span x, y, z;
+    Interval x, y, z;
 } Box;
 
 /* The sphere around the box that holds a team. */
@@ -18,21 +18,22 @@ typedef struct {
     float x, y, z, radius2;
 } Hull;
 
-enum { TIDE_X, TIDE_Y, TIDE_Z, TIDE_XX, TIDE_XY, TIDE_XZ, TIDE_YY, TIDE_YZ, TIDE_ZZ, TIDE_TERMS };
+enum { FAR_X, FAR_Y, FAR_Z, FAR_XX, FAR_XY, FAR_XZ, FAR_YY, FAR_YZ, FAR_ZZ, FAR_TERMS };
 
 typedef struct {
-    Single terms[TIDE_TERMS];
-} Tide;
+    Single terms[FAR_TERMS];
+} FarField;
 
-INLINE Span span_with(Span span, float value)
+INLINE Interval interval_with(Interval interval, float value)
 {
-    const Span wider = {value < span.least ? value : span.least, value > span.most ? value : span.most};
+    const Interval wider = {value < interval.least ? value : interval.least,
+                            value > interval.most ? value : interval.most};
     return wider;
 }
 
 INLINE Box box_with(Box box, float x, float y, float z)
 {
-    const Box wider = {span_with(box.x, x), span_with(box.y, y), span_with(box.z, z)};
+    const Box wider = {interval_with(box.x, x), interval_with(box.y, y), interval_with(box.z, z)};
     return wider;
 }
 
@@ -49,14 +50,14 @@ INLINE Single3 offset_from_middle(Hull hull, Single3 at)
     return single3(at.x - hull.x, at.y - hull.y, at.z - hull.z);
 }
 
-/* All ones where a monopole may go into the tide, which errs by about m radius^2 / (q middle_q). The last is the
- * softened squared distance from the middle. See add_to_tide for the floor on m / middle_q^(3/2). */
+/* All ones where a monopole may go into the far field, which errs by about m radius^2 / (q middle_q). The last is the
+ * softened squared distance from the middle. See add_to_far_field for the floor on m / middle_q^(3/2). */
 INLINE Ints is_far(FastUnits units, Hull hull, Sighting node, Single middle_q)
 {
     const Ints log_mass = rough_log(node.mass), log_middle_q = rough_log(middle_q);
     const Ints error = log_mass + rough_log(single_of(hull.radius2)) - rough_log(node.q) - log_middle_q;
     return ints_below(single_ints(single_of(2.0F * hull.radius2)), single_ints(middle_q)) &
-           ints_below(error, node.pull + units.tide_tolerance) &
+           ints_below(error, node.pull + units.far_field_tolerance) &
            ints_below(3 * log_middle_q, 2 * log_mass + 2 * 55 * 128);
 }
 
@@ -68,30 +69,30 @@ INLINE Single rounded_cosine(Single d, Single y)
 
 /* Adds k d and k (3 n n - 1), where k = m / q^(3/2), d runs from the middle, and n = d / q^(1/2). A mass of 0 adds
  * nothing. Any other gives a k above 2^-56, so every term is a multiple of 2^-124, and no sum is subnormal. */
-INLINE void add_to_tide(Tide *tide, Single3 d, Single q, Single mass)
+INLINE void add_to_far_field(FarField *far_field, Single3 d, Single q, Single mass)
 {
     const Single y = single_inverse_root(q), k = (mass * y) * (y * y), k3 = 3.0F * k;
     const Single3 n = single3(rounded_cosine(d.x, y), rounded_cosine(d.y, y), rounded_cosine(d.z, y));
     const Single3 g = single3(k3 * n.x, k3 * n.y, k3 * n.z);
-    Single *t = tide->terms;
-    t[TIDE_X] = single_fma(k, d.x, t[TIDE_X]);
-    t[TIDE_Y] = single_fma(k, d.y, t[TIDE_Y]);
-    t[TIDE_Z] = single_fma(k, d.z, t[TIDE_Z]);
-    t[TIDE_XX] = single_fma(g.x, n.x, t[TIDE_XX] - k);
-    t[TIDE_XY] = single_fma(g.x, n.y, t[TIDE_XY]);
-    t[TIDE_XZ] = single_fma(g.x, n.z, t[TIDE_XZ]);
-    t[TIDE_YY] = single_fma(g.y, n.y, t[TIDE_YY] - k);
-    t[TIDE_YZ] = single_fma(g.y, n.z, t[TIDE_YZ]);
-    t[TIDE_ZZ] = single_fma(g.z, n.z, t[TIDE_ZZ] - k);
+    Single *t = far_field->terms;
+    t[FAR_X] = single_fma(k, d.x, t[FAR_X]);
+    t[FAR_Y] = single_fma(k, d.y, t[FAR_Y]);
+    t[FAR_Z] = single_fma(k, d.z, t[FAR_Z]);
+    t[FAR_XX] = single_fma(g.x, n.x, t[FAR_XX] - k);
+    t[FAR_XY] = single_fma(g.x, n.y, t[FAR_XY]);
+    t[FAR_XZ] = single_fma(g.x, n.z, t[FAR_XZ]);
+    t[FAR_YY] = single_fma(g.y, n.y, t[FAR_YY] - k);
+    t[FAR_YZ] = single_fma(g.y, n.z, t[FAR_YZ]);
+    t[FAR_ZZ] = single_fma(g.z, n.z, t[FAR_ZZ] - k);
 }
 
-/* The pull of a whole team's tide on its body at (x, y, z). In floats, the products could be subnormal. */
-INLINE Vec3 tidal_pull(const float *t, Hull hull, float x, float y, float z)
+/* The pull of a whole team's far field on its body at (x, y, z). In floats, the products could be subnormal. */
+INLINE Vec3 far_field_pull(const float *t, Hull hull, float x, float y, float z)
 {
     const Vec3 offset = vec3(x - hull.x, y - hull.y, z - hull.z);
-    return vec3(t[TIDE_X] + vec3_dot(vec3(t[TIDE_XX], t[TIDE_XY], t[TIDE_XZ]), offset),
-                t[TIDE_Y] + vec3_dot(vec3(t[TIDE_XY], t[TIDE_YY], t[TIDE_YZ]), offset),
-                t[TIDE_Z] + vec3_dot(vec3(t[TIDE_XZ], t[TIDE_YZ], t[TIDE_ZZ]), offset));
+    return vec3(t[FAR_X] + vec3_dot(vec3(t[FAR_XX], t[FAR_XY], t[FAR_XZ]), offset),
+                t[FAR_Y] + vec3_dot(vec3(t[FAR_XY], t[FAR_YY], t[FAR_YZ]), offset),
+                t[FAR_Z] + vec3_dot(vec3(t[FAR_XZ], t[FAR_YZ], t[FAR_ZZ]), offset));
 }
 
 #endif

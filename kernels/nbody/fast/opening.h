@@ -49,7 +49,7 @@ INLINE Ints may_hide_neighbours(FastUnits units, Sighting node, Ints log_reach2)
 
 /* One of AS_*. A monopole errs by about m b2 / q^2, and a quadrupole by m b2 reach / q^(5/2) (Salmon & Warren 1994).
  * These are held against the pull from above, so light cells beside heavy ones are spared. */
-INLINE Ints treatment_of(FastUnits units, Sighting node)
+INLINE Ints opening_decision(FastUnits units, Sighting node)
 {
     const Ints log_q = rough_log(node.q), log_reach2 = (node.bulk >> 16) - LOG_OF_ONE;
     const Ints monopole_error = rough_log(node.mass) + rough_log(node.b2) - 2 * log_q;

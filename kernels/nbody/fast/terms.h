@@ -3,9 +3,9 @@
  * A team of TEAM consecutive bodies shares one walk, in floats that are measured from its middle body. A stack
  * starts with the root. Each round takes round_size nodes off the top, and goes through them from the lowest: an
  * opened cell's children go on the stack in order, and any other node is added to a sum of monopoles, to one of
- * quadrupoles, or to the tide (tide.h). After every ROUNDS_PER_SUM rounds, and at the end, the two sums are added to
- * a total in doubles. Each place in a round keeps a tide of its own; at the end they are added up, from the first,
- * and their pull goes into the total. */
+ * quadrupoles, or to the far field (far_field.h). After every ROUNDS_PER_SUM rounds, and at the end, the two sums are
+ * added to a total in doubles. Each place in a round keeps a far field of its own; at the end they are added up, from
+ * the first, and their pull goes into the total. */
 #ifndef KERNELS_NBODY_FAST_TERMS_H
 #define KERNELS_NBODY_FAST_TERMS_H
 
@@ -26,10 +26,10 @@ typedef struct RECORD_ALIGNED {
 } Quadrupole;
 
 /* What fast gravity needs of node 2i, at index i. */
-typedef struct Brood {
+typedef struct Children {
     Quadrupole quadrupole;
     uint32_t child[8];
-} Brood;
+} Children;
 
 INLINE uint32_t round_size(uint32_t stacked)
 {
@@ -45,14 +45,14 @@ INLINE Real fast_length(Real length, FastUnits units)
 }
 
 /* Node 2i must be a cell. */
-INLINE void make_brood(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Tensor *tensors, uint32_t i,
-                       GLOBAL Brood *brood)
+INLINE void list_children(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Tensor *tensors, uint32_t i,
+                          GLOBAL Children *list)
 {
     const Node cell = nodes[2 * i];
     const Tensor t = tensors[i];
     uint32_t count = 0;
     for (uint32_t child = cell.child; child < cell.skip && count < 8; child = nodes[child].skip)
-        brood->child[count++] = child;
+        list->child[count++] = child;
 
     const double unit = rule.units.mass * rule.units.length * rule.units.length;
     const double trace = cell.mass * rule.units.mass * cell.extent.fast.radius2;
@@ -64,7 +64,7 @@ INLINE void make_brood(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Ten
                                    to_float(unit * t.zz),
                                    to_float(-trace * rule.units.eps2),
                                    count};
-    brood->quadrupole = quadrupole;
+    list->quadrupole = quadrupole;
 }
 
 INLINE Single3 offset_to(Monopole source, Single3 at)

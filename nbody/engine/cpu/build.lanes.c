@@ -17,7 +17,7 @@ static void make_tier(Tree *tree, uint32_t tier, size_t first, size_t end)
 {
     const size_t span = (size_t)1 << 2 * tier;
     for (size_t body = first; body + span <= end; body += span)
-        make_block(tree->points, tree->blocks, tree->rule.members, tier, (uint32_t)body);
+        make_block(tree->points, tree->blocks, tree->rule.massive, tier, (uint32_t)body);
 }
 
 static void make_levels_and_low_tiers(void *context, size_t first, size_t end, unsigned worker)
@@ -83,7 +83,7 @@ static void make_some_nodes(void *context, size_t first, size_t end, unsigned wo
     }
 }
 
-static void make_some_broods(void *context, size_t first, size_t end, unsigned worker)
+static void list_some_children(void *context, size_t first, size_t end, unsigned worker)
 {
     (void)worker;
     const Tree tree = *(const Tree *)context;
@@ -94,17 +94,17 @@ static void make_some_broods(void *context, size_t first, size_t end, unsigned w
         count += has_cell(tree.nodes, body);
     }
     for (size_t i = 0; i < count; i++)
-        make_brood(tree.rule, tree.nodes, tree.tensors, cells[i], &tree.broods[cells[i]]);
+        list_children(tree.rule, tree.nodes, tree.tensors, cells[i], &tree.child_lists[cells[i]]);
 }
 
 static uint32_t build_tree(Tree *tree, Pool *pool)
 {
-    const uint32_t members = tree->rule.members;
+    const uint32_t massive = tree->rule.massive;
     int16_t *levels = tree->levels + LEVEL_MARGIN;
-    levels[members] = -1;
+    levels[massive] = -1;
     Build build = {.tree = tree,
                    .builder = {.rule = tree->rule,
-                               .curve = {tree->unsorted_points, tree->unsorted_motions, tree->side},
+                               .morton = {tree->unsorted_points, tree->unsorted_motions, tree->side},
                                .keys = tree->keys,
                                .points = tree->points,
                                .blocks = tree->blocks,
@@ -112,13 +112,13 @@ static uint32_t build_tree(Tree *tree, Pool *pool)
                                .tensors = tree->tensors,
                                .levels = levels},
                    .fault = FAULT_NONE};
-    pool_for(pool, members, TASK_BODIES, make_levels_and_low_tiers, &build);
-    for (uint32_t tier = TASK_TIERS + 1; members >> 2 * tier > 0; tier++)
-        make_tier(tree, tier, 0, members);
+    pool_for(pool, massive, TASK_BODIES, make_levels_and_low_tiers, &build);
+    for (uint32_t tier = TASK_TIERS + 1; massive >> 2 * tier > 0; tier++)
+        make_tier(tree, tier, 0, massive);
 
-    pool_for(pool, members, NODE_TASK_BODIES, make_some_nodes, &build);
+    pool_for(pool, massive, NODE_TASK_BODIES, make_some_nodes, &build);
     if (tree->rule.opening == OPEN_FAST)
-        pool_for(pool, members, NODE_TASK_BODIES, make_some_broods, tree);
+        pool_for(pool, massive, NODE_TASK_BODIES, list_some_children, tree);
     return build.fault;
 }
 

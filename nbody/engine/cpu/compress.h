@@ -24,24 +24,24 @@ INLINE Ints lane_numbers(void)
     return ints_load(numbers);
 }
 
-/* sieve_of keeps the lanes that are negative. sieve_store writes a whole vector, of which the first `count` lanes
- * mean something. */
+/* compression_of keeps the lanes that are negative. compress_store writes a whole vector, of which the first `count`
+ * lanes mean something. */
 #if defined(LANES_AVX512)
 
 typedef struct {
     __mmask16 kept;
     uint32_t count;
-} Sieve;
+} Compression;
 
-INLINE Sieve sieve_of(Ints keep)
+INLINE Compression compression_of(Ints keep)
 {
     const __mmask16 kept = _mm512_movepi32_mask((__m512i)keep);
-    return (Sieve){kept, (uint32_t)__builtin_popcount(kept)};
+    return (Compression){kept, (uint32_t)__builtin_popcount(kept)};
 }
 
-INLINE void sieve_store(void *to, Sieve sieve, Ints values)
+INLINE void compress_store(void *to, Compression compression, Ints values)
 {
-    ints_store(to, (Ints)_mm512_maskz_compress_epi32(sieve.kept, (__m512i)values));
+    ints_store(to, (Ints)_mm512_maskz_compress_epi32(compression.kept, (__m512i)values));
 }
 
 #elif defined(LANES_AVX2)
@@ -49,9 +49,9 @@ INLINE void sieve_store(void *to, Sieve sieve, Ints values)
 typedef struct {
     __m256i order;
     uint32_t count;
-} Sieve;
+} Compression;
 
-INLINE Sieve sieve_of(Ints keep)
+INLINE Compression compression_of(Ints keep)
 {
     /* For each set of lanes, their numbers, a byte each. A lane goes in below those above it. */
 #define ADD(set, lane, above) ((above) << 8 * ((set) >> (lane)&1) | (lane) * ((set) >> (lane)&1))
@@ -66,12 +66,12 @@ INLINE Sieve sieve_of(Ints keep)
 #undef ROW
 #undef ADD
     const uint32_t kept = (uint32_t)_mm256_movemask_ps((__m256)keep);
-    return (Sieve){_mm256_cvtepu8_epi32(_mm_loadu_si64(&orders[kept])), (uint32_t)__builtin_popcount(kept)};
+    return (Compression){_mm256_cvtepu8_epi32(_mm_loadu_si64(&orders[kept])), (uint32_t)__builtin_popcount(kept)};
 }
 
-INLINE void sieve_store(void *to, Sieve sieve, Ints values)
+INLINE void compress_store(void *to, Compression compression, Ints values)
 {
-    ints_store(to, (Ints)_mm256_permutevar8x32_epi32((__m256i)values, sieve.order));
+    ints_store(to, (Ints)_mm256_permutevar8x32_epi32((__m256i)values, compression.order));
 }
 
 #else
@@ -79,23 +79,23 @@ INLINE void sieve_store(void *to, Sieve sieve, Ints values)
 typedef struct {
     uint32_t places[SINGLE_LANES];
     uint32_t count;
-} Sieve;
+} Compression;
 
-INLINE Sieve sieve_of(Ints keep)
+INLINE Compression compression_of(Ints keep)
 {
-    Sieve sieve = {.count = 0};
+    Compression compression = {.count = 0};
     for (int lane = 0; lane < SINGLE_LANES; lane++) {
-        sieve.places[lane] = sieve.count;
-        sieve.count += LANE(keep, lane) < 0;
+        compression.places[lane] = compression.count;
+        compression.count += LANE(keep, lane) < 0;
     }
-    return sieve;
+    return compression;
 }
 
-INLINE void sieve_store(void *to, Sieve sieve, Ints values)
+INLINE void compress_store(void *to, Compression compression, Ints values)
 {
     for (int lane = 0; lane < SINGLE_LANES; lane++) {
         const int32_t value = LANE(values, lane);
-        memcpy((char *)to + sizeof value * sieve.places[lane], &value, sizeof value);
+        memcpy((char *)to + sizeof value * compression.places[lane], &value, sizeof value);
     }
 }
 

@@ -15,7 +15,7 @@ enum {
 typedef union {
     float each[LIST_SIZE];
     Single vectors[LIST_SIZE / SINGLE_LANES];
-} Column;
+} NodeValues;
 
 /* Places in the columns. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 } List;
 
 typedef struct {
-    Column x, y, z, mass;
+    NodeValues x, y, z, mass;
     uint32_t nodes[LIST_SIZE];
     uint32_t vectors;
     List monopoles, quadrupoles;
@@ -42,7 +42,7 @@ typedef struct {
     Vec3 origin;
     Row x, y, z;
     Hull hull;
-    Tide tides[VECTORS];
+    FarField far_fields[VECTORS];
     struct {
         double x[TEAM], y[TEAM], z[TEAM];
     } totals;
@@ -56,7 +56,7 @@ typedef struct {
     uint32_t size, vectors;
     Row radii2, q;
     Single bulks[VECTORS], skips[VECTORS]; /* whole numbers' patterns */
-    Row middle_q, far_masses;              /* 0 for a node that is not for the tide */
+    Row middle_q, far_masses;              /* 0 for a node that is not for the far field */
     uint32_t opened_count, opened[TEAM + SINGLE_LANES];
     int32_t opened_pulls[TEAM + SINGLE_LANES];
 } Round;
@@ -124,10 +124,10 @@ INLINE void measure_round(const Team *team, Round *round)
 
 INLINE void list_add(List *list, Ints keep, Ints places)
 {
-    const Sieve sieve = sieve_of(keep);
+    const Compression compression = compression_of(keep);
     const uint32_t count = list->count;
-    sieve_store(list->places + count, sieve, places);
-    list->count = count + sieve.count;
+    compress_store(list->places + count, compression, places);
+    list->count = count + compression.count;
 }
 
 INLINE void judge_round(Team *team, Round *round)
@@ -144,44 +144,44 @@ INLINE void judge_round(Team *team, Round *round)
                                .end = (single_ints(round->skips[v]) >> 1) - (int32_t)team->first,
                                .q = round->q.vectors[v],
                                .pull = ints_load(team->pulls + team->stacked + first)};
-        const Ints treatments = treatment_of(units, node);
+        const Ints decisions = opening_decision(units, node);
 
         const Ints in_round = lane_numbers() + (int32_t)first - (int32_t)round->size; /* holds where negative */
-        const Ints monopoles = (in_round & (treatments - AS_QUADRUPOLE)) >> 31;
+        const Ints monopoles = (in_round & (decisions - AS_QUADRUPOLE)) >> 31;
         const Ints far = monopoles & is_far(units, team->hull, node, round->middle_q.vectors[v]);
         const Ints places = lane_numbers() + (int32_t)place;
         ints_store(&round->far_masses.vectors[v], single_ints(node.mass) & far);
         ints_store(judged->nodes + place, numbers);
         list_add(&judged->monopoles, monopoles & ~far, places);
-        list_add(&judged->quadrupoles, in_round & -(treatments & AS_QUADRUPOLE), places);
-        const Sieve sieve = sieve_of(in_round & -(treatments & AS_CHILDREN));
-        sieve_store(round->opened + opened, sieve, numbers);
-        sieve_store(round->opened_pulls + opened, sieve, inherited_pull(node));
-        opened += sieve.count;
+        list_add(&judged->quadrupoles, in_round & -(decisions & AS_QUADRUPOLE), places);
+        const Compression compression = compression_of(in_round & -(decisions & AS_CHILDREN));
+        compress_store(round->opened + opened, compression, numbers);
+        compress_store(round->opened_pulls + opened, compression, inherited_pull(node));
+        opened += compression.count;
     }
     round->opened_count = opened;
 }
 
-INLINE void add_to_tides(Team *team, const Round *round)
+INLINE void add_to_far_fields(Team *team, const Round *round)
 {
     for (size_t v = 0; v < round->vectors; v++)
-        add_to_tide(&team->tides[v],
-                    offset_from_middle(team->hull, positions_in(&team->judged, team->judged.vectors + v)),
-                    round->middle_q.vectors[v], round->far_masses.vectors[v]);
+        add_to_far_field(&team->far_fields[v],
+                         offset_from_middle(team->hull, positions_in(&team->judged, team->judged.vectors + v)),
+                         round->middle_q.vectors[v], round->far_masses.vectors[v]);
 }
 
 INLINE void stack_children(Team *team, const Round *round)
 {
-    const Brood *broods = team->tree->broods;
+    const Children *child_lists = team->tree->child_lists;
     size_t stacked = team->stacked;
     for (size_t k = 0; k < round->opened_count; k++) {
-        const Brood *brood = &broods[round->opened[k] / 2];
+        const Children *list = &child_lists[round->opened[k] / 2];
         const int32_t pull = round->opened_pulls[k];
         int32_t *pulls = team->pulls + stacked;
-        memcpy(team->nodes + stacked, brood->child, sizeof brood->child);
+        memcpy(team->nodes + stacked, list->child, sizeof list->child);
         for (size_t i = 0; i < 8; i++)
             pulls[i] = pull;
-        stacked += brood->quadrupole.children;
+        stacked += list->quadrupole.children;
     }
     team->stacked = (uint32_t)stacked;
 }
@@ -242,7 +242,7 @@ static __attribute__((noinline)) void sum_lists(Team *team)
             judged->quadrupoles.places[judged->quadrupoles.count + i] = 0;
     Quadrupole tensors[LIST_SIZE];
     for (size_t i = 0; i < judged->quadrupoles.count; i++)
-        tensors[i] = team->tree->broods[judged->nodes[judged->quadrupoles.places[i]] / 2].quadrupole;
+        tensors[i] = team->tree->child_lists[judged->nodes[judged->quadrupoles.places[i]] / 2].quadrupole;
 
     Row x, y, z;
     for (uint32_t v = 0; v < VECTORS; v++) {
@@ -261,14 +261,14 @@ static __attribute__((noinline)) void sum_lists(Team *team)
     judged->vectors = judged->monopoles.count = judged->quadrupoles.count = 0;
 }
 
-static void sum_tides(Team *team)
+static void sum_far_fields(Team *team)
 {
-    float sums[TIDE_TERMS] = {0};
+    float sums[FAR_TERMS] = {0};
     for (size_t place = 0; place < TEAM; place++)
-        for (size_t term = 0; term < TIDE_TERMS; term++)
-            sums[term] += LANE(team->tides[place / SINGLE_LANES].terms[term], place % SINGLE_LANES);
+        for (size_t term = 0; term < FAR_TERMS; term++)
+            sums[term] += LANE(team->far_fields[place / SINGLE_LANES].terms[term], place % SINGLE_LANES);
     for (size_t body = 0; body < TEAM; body++) {
-        const Vec3 pull = tidal_pull(sums, team->hull, team->x.each[body], team->y.each[body], team->z.each[body]);
+        const Vec3 pull = far_field_pull(sums, team->hull, team->x.each[body], team->y.each[body], team->z.each[body]);
         team->totals.x[body] += pull.x;
         team->totals.y[body] += pull.y;
         team->totals.z[body] += pull.z;
@@ -294,9 +294,9 @@ static void start_team(Team *team, uint32_t first)
     for (size_t body = 0; body < TEAM; body++)
         box = box_with(box, team->x.each[body], team->y.each[body], team->z.each[body]);
     team->hull = hull_of(box);
-    memset(team->tides, 0, sizeof team->tides);
+    memset(team->far_fields, 0, sizeof team->far_fields);
     memset(&team->totals, 0, sizeof team->totals);
-    team->nodes[0] = tree_root(team->tree->rule.members);
+    team->nodes[0] = tree_root(team->tree->rule.massive);
     team->pulls[0] = NO_PULL;
     team->stacked = 1;
 }
@@ -311,7 +311,7 @@ static void walk_as_team(Team *team)
         fetch_round(team, &round);
         measure_round(team, &round);
         judge_round(team, &round);
-        add_to_tides(team, &round);
+        add_to_far_fields(team, &round);
         stack_children(team, &round);
         team->judged.vectors += round.vectors;
         if (rounds % ROUNDS_PER_SUM == 0 || team->stacked == 0)
@@ -325,7 +325,7 @@ static bool pull_fast(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pull
     for (uint32_t start = first; start < end; start += TEAM) {
         start_team(&team, start);
         walk_as_team(&team);
-        sum_tides(&team);
+        sum_far_fields(&team);
         for (uint32_t i = 0; i < TEAM && start + i < end; i++)
             pulls[start + i - first] =
                 fast_pull(vec3(team.totals.x[i], team.totals.y[i], team.totals.z[i]), team.units);

@@ -19,7 +19,7 @@ static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Ve
 
 enum { GROUP = 32, VECTORS = GROUP / LANES, NOTES = 192 };
 
-typedef uint32_t Members; /* a bit for each body of the group */
+typedef uint32_t BodyMask; /* a bit for each body of the group */
 
 typedef struct {
     Vec3 at;
@@ -30,7 +30,7 @@ typedef struct {
 /* Copies of accepted nodes, few enough to stay in the first-level cache while every vector goes through them. */
 typedef struct {
     Source sources[NOTES];
-    Members members[NOTES + SINGLE_LANES];
+    BodyMask masks[NOTES + SINGLE_LANES];
     Real3 sums[VECTORS];
 } Notes;
 
@@ -52,11 +52,11 @@ INLINE size_t choose_terms(Terms *terms, const Notes *notes, size_t count, unsig
     size_t kept = 0;
     Ints offsets = lane_numbers() * (int)sizeof(Source);
     for (size_t i = 0; i < count; i += SINGLE_LANES) {
-        const Ints lanes = ints_load(notes->members + i) >> vector * LANES & ((1 << LANES) - 1);
-        const Sieve sieve = sieve_of(-lanes);
-        sieve_store(terms->offsets + kept, sieve, offsets);
-        sieve_store(terms->lanes + kept, sieve, lanes);
-        kept += sieve.count;
+        const Ints lanes = ints_load(notes->masks + i) >> vector * LANES & ((1 << LANES) - 1);
+        const Compression compression = compression_of(-lanes);
+        compress_store(terms->offsets + kept, compression, offsets);
+        compress_store(terms->lanes + kept, compression, lanes);
+        kept += compression.count;
         offsets += SINGLE_LANES * (int)sizeof(Source);
     }
     return kept;
@@ -72,7 +72,7 @@ INLINE const Source *source_at(const Notes *notes, uint32_t offset)
 INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadrupoles)
 {
     const Real eps2 = group->eps2;
-    ints_store(notes->members + count, (Ints){0});
+    ints_store(notes->masks + count, (Ints){0});
     for (unsigned v = 0; v < VECTORS; v++) {
         Terms terms;
         const size_t kept = choose_terms(&terms, notes, count, v);
@@ -107,42 +107,42 @@ static __attribute__((noinline)) void sum_quadrupoles(const Group *group, Notes 
     sum_notes(group, notes, count, true);
 }
 
-INLINE Members members_that_open(const Group *group, const Node *node)
+INLINE BodyMask bodies_that_open(const Group *group, const Node *node)
 {
     const Real3 centre = real3_of(node->at);
     const Real opening = real_of(node->extent.opening);
-    Members members = 0;
+    BodyMask mask = 0;
 #pragma GCC unroll 16
     for (unsigned v = 0; v < VECTORS; v++)
-        members |= mask_lanes(real_lt(squared_length(real3_sub(centre, group->at[v])), opening)) << v * LANES;
-    return members;
+        mask |= mask_lanes(real_lt(squared_length(real3_sub(centre, group->at[v])), opening)) << v * LANES;
+    return mask;
 }
 
-INLINE void note_node(Notes *notes, size_t index, const Node *node, Members members)
+INLINE void note_node(Notes *notes, size_t index, const Node *node, BodyMask mask)
 {
     notes->sources[index].at = node->at;
     notes->sources[index].mass = node->mass;
-    notes->members[index] = members;
+    notes->masks[index] = mask;
 }
 
 /* Returns the bodies that met their own nodes. A cell is noted even if nobody accepts it, so that no address waits
  * for the outcome of a test. */
-static Members walk_together(const Tree *tree, Group *group, uint32_t first, Members everyone)
+static BodyMask walk_together(const Tree *tree, Group *group, uint32_t first, BodyMask everyone)
 {
     /* For each opened cell that has children left: where it ends, and who opened it. */
     uint32_t ends[DEEPEST_LEVEL + 3];
-    Members openers[DEEPEST_LEVEL + 3];
+    BodyMask openers[DEEPEST_LEVEL + 3];
     void (*const sum_cells)(const Group *, Notes *, size_t) = tree->rule.quadrupoles ? sum_quadrupoles : sum_monopoles;
     const Node *nodes = tree->nodes;
     const Tensor *tensors = tree->tensors;
-    const uint32_t end = ends[0] = ends[1] = 2 * tree->rule.members;
+    const uint32_t end = ends[0] = ends[1] = 2 * tree->rule.massive;
     size_t depth = 1, cells = 0, bodies = 0;
-    Members met = 0;
+    BodyMask met = 0;
     openers[0] = openers[1] = everyone;
 
-    for (uint32_t here = tree_root(tree->rule.members); here < end;) {
+    for (uint32_t here = tree_root(tree->rule.massive); here < end;) {
         const Node *node = &nodes[here];
-        const Members walking = openers[depth];
+        const BodyMask walking = openers[depth];
         uint32_t next = node->skip;
         depth -= next == ends[depth];
         __builtin_prefetch(&nodes[next]);
@@ -157,7 +157,7 @@ static Members walk_together(const Tree *tree, Group *group, uint32_t first, Mem
         } else {
             __builtin_prefetch(&nodes[node->child]);
             group->cells.sources[cells].tensor = tensors[here / 2];
-            const Members opening = members_that_open(group, node) & walking;
+            const BodyMask opening = bodies_that_open(group, node) & walking;
             note_node(&group->cells, cells++, node, walking & ~opening);
             if (opening) {
                 ends[++depth] = next;
@@ -186,9 +186,9 @@ static void start_group(Group *group, const Tree *tree, uint32_t first, uint32_t
 }
 
 /* Bits for those of a group's bodies that come before `end`. */
-static Members members_before(uint32_t first, uint32_t end)
+static BodyMask bodies_before(uint32_t first, uint32_t end)
 {
-    return end <= first ? 0 : (Members)((1ULL << (end - first < GROUP ? end - first : GROUP)) - 1);
+    return end <= first ? 0 : (BodyMask)((1ULL << (end - first < GROUP ? end - first : GROUP)) - 1);
 }
 
 static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls)
@@ -197,9 +197,9 @@ static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Ve
     for (uint32_t start = first; start < end; start += GROUP) {
         Group group;
         start_group(&group, tree, start, end - start < GROUP ? end : start + GROUP);
-        const Members everyone = members_before(start, end);
-        const Members met = walk_together(tree, &group, start, everyone);
-        incest |= met != (everyone & members_before(start, tree->rule.members));
+        const BodyMask everyone = bodies_before(start, end);
+        const BodyMask met = walk_together(tree, &group, start, everyone);
+        incest |= met != (everyone & bodies_before(start, tree->rule.massive));
         for (uint32_t v = 0; v < VECTORS; v++)
             store_vectors(pulls, start - first + v * LANES, end - first,
                           total_pull(group.cells.sums[v], group.bodies.sums[v]));

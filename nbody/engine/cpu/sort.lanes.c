@@ -1,4 +1,4 @@
-/* A parallel sample sort of the bodies along the curve, with a radix sort in each bucket. */
+/* A parallel sample sort of the bodies into Morton order, with a radix sort in each bucket. */
 #include "common/base/array.h"
 #include "nbody/engine/cpu/lanes.h"
 #include "nbody/engine/tree.h"
@@ -7,7 +7,7 @@ enum { BUCKET_BODIES = 256, CHUNK_BODIES = 1024, SEARCHES = 8, FEW_KEYS = 32, MO
 
 typedef struct {
     Tree *tree;
-    Curve curve;
+    Morton morton;
     size_t chunk;
     uint32_t bucket_count;           /* a power of two */
     uint64_t splitters[MAX_BUCKETS]; /* the least `high` of each bucket */
@@ -16,17 +16,17 @@ typedef struct {
 
 /* Merges the two halves of `from`, the first of count / 2 keys, from both ends at once: that makes two independent
  * chains of comparisons, and neither can run off its half. */
-static void merge_halves(Curve curve, const Key *from, Key *to, size_t count)
+static void merge_halves(Morton morton, const MortonKey *from, MortonKey *to, size_t count)
 {
-    const Key *left = from, *right = from + count / 2, *left_end = right - 1, *right_end = from + count - 1;
-    Key *to_end = to + count - 1;
+    const MortonKey *left = from, *right = from + count / 2, *left_end = right - 1, *right_end = from + count - 1;
+    MortonKey *to_end = to + count - 1;
     for (size_t i = 0; i < count / 2; i++) {
-        const size_t right_first = key_precedes(curve, *right, *left);
+        const size_t right_first = key_precedes(morton, *right, *left);
         *to++ = left[(right - left) & -(ptrdiff_t)right_first];
         right += right_first;
         left += 1 - right_first;
 
-        const size_t left_last = key_precedes(curve, *right_end, *left_end);
+        const size_t left_last = key_precedes(morton, *right_end, *left_end);
         *to_end-- = right_end[(left_end - right_end) & -(ptrdiff_t)left_last];
         left_end -= left_last;
         right_end -= 1 - left_last;
@@ -36,14 +36,14 @@ static void merge_halves(Curve curve, const Key *from, Key *to, size_t count)
 }
 
 /* Both arrays hold the same keys on entry; `keys` ends sorted. */
-static void merge_sort(Curve curve, Key *keys, Key *copy, size_t count)
+static void merge_sort(Morton morton, MortonKey *keys, MortonKey *copy, size_t count)
 {
     const size_t half = count / 2;
     if (half > 1)
-        merge_sort(curve, copy, keys, half);
+        merge_sort(morton, copy, keys, half);
     if (count - half > 1)
-        merge_sort(curve, copy + half, keys + half, count - half);
-    merge_halves(curve, copy, keys, count);
+        merge_sort(morton, copy + half, keys + half, count - half);
+    merge_halves(morton, copy, keys, count);
 }
 
 static int bit_length(uint64_t value)
@@ -57,13 +57,14 @@ typedef struct {
     int shift;
 } Prefix;
 
-INLINE size_t prefix_of(Prefix prefix, Key key)
+INLINE size_t prefix_of(Prefix prefix, MortonKey key)
 {
     return (key.high - prefix.least) >> prefix.shift;
 }
 
 /* A radix sort by a prefix of two digits. */
-static __attribute__((noinline)) void sort_by_prefix(Prefix prefix, int digit_bits, Key *keys, Key *spare, size_t count)
+static __attribute__((noinline)) void sort_by_prefix(Prefix prefix, int digit_bits, MortonKey *keys, MortonKey *spare,
+                                                     size_t count)
 {
     uint32_t lows[1 << MOST_DIGIT_BITS], highs[1 << MOST_DIGIT_BITS];
     const size_t digits = (size_t)1 << digit_bits;
@@ -88,7 +89,7 @@ static __attribute__((noinline)) void sort_by_prefix(Prefix prefix, int digit_bi
 }
 
 /* There are many more prefixes than keys, so few keys tie on theirs. Those that do are sorted again. */
-static void sort_keys(Curve curve, Key *keys, Key *spare, size_t count)
+static void sort_keys(Morton morton, MortonKey *keys, MortonKey *spare, size_t count)
 {
     uint64_t least = UINT64_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -98,7 +99,7 @@ static void sort_keys(Curve curve, Key *keys, Key *spare, size_t count)
     if (count < FEW_KEYS || least == most) {
         memcpy(spare, keys, count * sizeof *keys);
         if (count > 1)
-            merge_sort(curve, keys, spare, count);
+            merge_sort(morton, keys, spare, count);
         return;
     }
     const int wanted = bit_length(count) - 1, digit_bits = wanted < MOST_DIGIT_BITS ? wanted : MOST_DIGIT_BITS;
@@ -109,18 +110,18 @@ static void sort_keys(Curve curve, Key *keys, Key *spare, size_t count)
         while (end < count && prefix_of(prefix, keys[end]) == prefix_of(prefix, keys[first]))
             end++;
         if (end - first > 1)
-            sort_keys(curve, keys + first, spare + first, end - first);
+            sort_keys(morton, keys + first, spare + first, end - first);
     }
 }
 
 /* The bodies are still in the last step's order, so evenly spaced ones are a good sample. */
 static void choose_splitters(Sort *sort)
 {
-    Key samples[MAX_BUCKETS * SAMPLES_PER_BUCKET], copy[MAX_BUCKETS * SAMPLES_PER_BUCKET];
+    MortonKey samples[MAX_BUCKETS * SAMPLES_PER_BUCKET], copy[MAX_BUCKETS * SAMPLES_PER_BUCKET];
     const size_t count = sort->bucket_count * SAMPLES_PER_BUCKET;
     for (size_t i = 0; i < count; i++)
-        samples[i] = copy[i] = curve_key(sort->curve, (uint32_t)(i * sort->tree->rule.count / count));
-    merge_sort(sort->curve, samples, copy, count);
+        samples[i] = copy[i] = morton_key(sort->morton, (uint32_t)(i * sort->tree->rule.count / count));
+    merge_sort(sort->morton, samples, copy, count);
     for (size_t i = 0; i < sort->bucket_count; i++)
         sort->splitters[i] = samples[i * SAMPLES_PER_BUCKET].high;
 }
@@ -129,15 +130,15 @@ static void tally_chunk(void *context, size_t first, size_t end, unsigned worker
 {
     (void)worker;
     const Sort *sort = context;
-    const Curve curve = sort->curve;
-    Key *keys = sort->tree->spare_keys;
+    const Morton morton = sort->morton;
+    MortonKey *keys = sort->tree->spare_keys;
     uint8_t *buckets = sort->tree->buckets;
     uint32_t *tally = sort->tree->tallies[first / sort->chunk];
     memset(tally, 0, sort->bucket_count * sizeof *tally);
     for (uint32_t i = (uint32_t)first; i < end; i += LANES) {
-        const Octants octants = octants_of(load_positions(curve.points, i, (uint32_t)end), curve.side);
+        const Octants octants = octants_of(load_positions(morton.points, i, (uint32_t)end), morton.side);
         for (uint32_t lane = 0; lane < LANES && i + lane < end; lane++)
-            keys[i + lane] = key_in_lane(octants, (int)lane, curve.points[i + lane].mass, i + lane);
+            keys[i + lane] = key_in_lane(octants, (int)lane, morton.points[i + lane].mass, i + lane);
     }
     /* Binary searches go on side by side, to overlap their loads. */
     for (size_t i = first; i < end; i += SEARCHES) {
@@ -189,7 +190,7 @@ static void sort_bucket(void *context, size_t bucket, size_t next, unsigned work
     const Sort *sort = context;
     const Tree tree = *sort->tree;
     const size_t first = sort->starts[bucket], end = sort->starts[next];
-    sort_keys(sort->curve, tree.keys + first, tree.spare_keys + first, end - first);
+    sort_keys(sort->morton, tree.keys + first, tree.spare_keys + first, end - first);
     for (size_t i = first; i < end; i++) {
         tree.points[i] = tree.unsorted_points[key_index(tree.keys[i])];
         tree.motions[i] = tree.unsorted_motions[key_index(tree.keys[i])];
@@ -200,7 +201,7 @@ static void sort_bodies(Tree *tree, Pool *pool)
 {
     const size_t count = tree->rule.count;
     Sort sort = {.tree = tree,
-                 .curve = {tree->unsorted_points, tree->unsorted_motions, tree->side},
+                 .morton = {tree->unsorted_points, tree->unsorted_motions, tree->side},
                  .chunk = size_max(CHUNK_BODIES, pieces_of(count, MAX_CHUNKS)),
                  .bucket_count = 1};
     while (sort.bucket_count < MAX_BUCKETS && 2 * BUCKET_BODIES * sort.bucket_count <= count)

@@ -22,7 +22,7 @@ enum {
     BUILD_NODES,
     PULL_REFERENCE,
     PULL_DIRECT,
-    MAKE_BROODS,
+    LIST_CHILDREN,
     PULL_FAST,
     KERNELS
 };
@@ -36,7 +36,7 @@ enum {
     MOTIONS,
     ACCELERATIONS,
     PHASES,
-    PROGRESS,
+    READBACK,
     FIELD_MODEL,
     FIELD_TABLES,
     MOVED_POINTS, /* those from here on are for a tree */
@@ -46,7 +46,7 @@ enum {
     BLOCKS,
     NODES,
     TENSORS,
-    BROODS,
+    CHILDREN,
     BUFFERS
 };
 
@@ -68,7 +68,7 @@ struct DeviceMover {
     size_t group_size, small_group;
     DeviceKernel *kernels[KERNELS];
     DeviceBuffer *buffers[BUFFERS];
-    DeviceTicket *tickets[MOVER_SLOTS]; /* a Progress, then the PhasePoints */
+    DeviceTicket *tickets[MOVER_SLOTS]; /* a Readback, then the PhasePoints */
     uint32_t tick, checksum;
     bool incest_before;
 
@@ -90,17 +90,17 @@ static bool make_buffers(DeviceMover *mover, Status *status)
         [MOTIONS] = {"motions", count, sizeof(Motion)},
         [ACCELERATIONS] = {"accelerations", count, sizeof(Vec3)},
         [PHASES] = {"phases", count, sizeof(PhasePoint)},
-        [PROGRESS] = {"progress", 1, sizeof(Progress)},
+        [READBACK] = {"readback", 1, sizeof(Readback)},
         [FIELD_MODEL] = {"field model", field != NULL, sizeof(FieldModel)},
         [FIELD_TABLES] = {"field tables", field ? field->table_count : 0, sizeof(double)},
         [MOVED_POINTS] = {"moved points", count, sizeof(Point)},
         [MOVED_MOTIONS] = {"moved motions", count, sizeof(Motion)},
-        [KEYS] = {"keys", count, sizeof(Key)},
-        [SPARE_KEYS] = {"spare keys", count, sizeof(Key)},
+        [KEYS] = {"keys", count, sizeof(MortonKey)},
+        [SPARE_KEYS] = {"spare keys", count, sizeof(MortonKey)},
         [BLOCKS] = {"blocks", block_count((uint32_t)count) + 1, sizeof(Moments)},
         [NODES] = {"nodes", 2 * count + 1, sizeof(Node)},
         [TENSORS] = {"tensors", count, sizeof(Tensor)},
-        [BROODS] = {"broods", mover->setup.gravity.method == GRAVITY_FAST ? count : 0, sizeof(Brood)},
+        [CHILDREN] = {"children", mover->setup.gravity.method == GRAVITY_FAST ? count : 0, sizeof(Children)},
     };
     for (size_t i = 0; i < (mover->has_tree ? BUFFERS : MOVED_POINTS); i++) {
         if (rows[i].count == 0)
@@ -166,7 +166,7 @@ static bool advance(DeviceMover *mover, const Kick *opening, Status *status)
     return (!ends && !opening) ||
            DEVICE_LAUNCH(mover->kernels[ADVANCE], mover->setup.count, 0, status, ARG_IN(b[POINTS]),
                          ARG_IN_OUT(b[MOTIONS]), ARG_IN_OUT(b[ACCELERATIONS]), ARG_OUT(moved_points(mover)),
-                         ARG_OUT(moved_motions(mover)), ARG_IN_OUT(b[PROGRESS]), ARG_IN(b[FIELD_MODEL]),
+                         ARG_OUT(moved_motions(mover)), ARG_IN_OUT(b[READBACK]), ARG_IN(b[FIELD_MODEL]),
                          ARG_IN(b[FIELD_TABLES]), ARG_VALUE(mover->rule), ARG_UINT(mover->has_tree),
                          ARG_UINT(mover->tick), ARG_UINT(ends), ARG_VALUE(mover->outside), ARG_VALUE(mover->closing),
                          ARG_UINT(opening != NULL), ARG_VALUE(kick));
@@ -193,7 +193,7 @@ static DeviceBuffer *sort_keys(DeviceMover *mover, Status *status)
     DeviceBuffer **b = mover->buffers, *keys = b[KEYS];
     const size_t count = mover->setup.count;
     if (!DEVICE_LAUNCH(mover->kernels[SORT_TILES], count, 0, status, ARG_IN(b[MOVED_POINTS]), ARG_IN(b[MOVED_MOTIONS]),
-                       ARG_IN(b[PROGRESS]), ARG_OUT(keys), ARG_VALUE(mover->rule)))
+                       ARG_IN(b[READBACK]), ARG_OUT(keys), ARG_VALUE(mover->rule)))
         return NULL;
     for (size_t run = mover->group_size, top = 1; run < count;) {
         DeviceBuffer *merged = keys == b[KEYS] ? b[SPARE_KEYS] : b[KEYS];
@@ -201,7 +201,7 @@ static DeviceBuffer *sort_keys(DeviceMover *mover, Status *status)
         while (2 * top <= run)
             top *= 2;
         if (!DEVICE_LAUNCH(mover->kernels[MERGE_RUNS], count, mover->small_group, status, ARG_IN(b[MOVED_POINTS]),
-                           ARG_IN(b[MOVED_MOTIONS]), ARG_IN(b[PROGRESS]), ARG_IN(keys), ARG_OUT(merged),
+                           ARG_IN(b[MOVED_MOTIONS]), ARG_IN(b[READBACK]), ARG_IN(keys), ARG_OUT(merged),
                            ARG_VALUE(mover->rule), ARG_UINT(run), ARG_UINT(top), ARG_UINT(ways)))
             return NULL;
         keys = merged;
@@ -222,7 +222,7 @@ static bool build_tree(DeviceMover *mover, Status *status)
                          ARG_IN_OUT(b[BLOCKS]), ARG_VALUE(mover->rule)) &&
            DEVICE_LAUNCH(mover->kernels[BUILD_NODES], count, mover->small_group, status, ARG_IN(keys),
                          ARG_IN(b[MOVED_POINTS]), ARG_IN(b[MOVED_MOTIONS]), ARG_IN(b[POINTS]), ARG_IN(b[BLOCKS]),
-                         ARG_OUT(b[NODES]), ARG_OUT(b[TENSORS]), ARG_IN_OUT(b[PROGRESS]), ARG_VALUE(mover->rule),
+                         ARG_OUT(b[NODES]), ARG_OUT(b[TENSORS]), ARG_IN_OUT(b[READBACK]), ARG_VALUE(mover->rule),
                          ARG_UINT(mover->tick));
 }
 
@@ -247,14 +247,14 @@ static bool pull(DeviceMover *mover, Status *status)
     if (!build_tree(mover, status))
         return false;
     if (mover->rule.opening == OPEN_FAST)
-        return DEVICE_LAUNCH(mover->kernels[MAKE_BROODS], count, mover->small_group, status, ARG_IN(b[NODES]),
-                             ARG_IN(b[TENSORS]), ARG_OUT(b[BROODS]), ARG_VALUE(mover->rule)) &&
+        return DEVICE_LAUNCH(mover->kernels[LIST_CHILDREN], count, mover->small_group, status, ARG_IN(b[NODES]),
+                             ARG_IN(b[TENSORS]), ARG_OUT(b[CHILDREN]), ARG_VALUE(mover->rule)) &&
                DEVICE_LAUNCH_SLICED(mover->kernels[PULL_FAST], count, TEAM, status, ARG_IN(b[POINTS]), ARG_IN(b[NODES]),
-                                    ARG_IN(b[BROODS]), ARG_OUT(b[ACCELERATIONS]), ARG_IN(b[PROGRESS]),
+                                    ARG_IN(b[CHILDREN]), ARG_OUT(b[ACCELERATIONS]), ARG_IN(b[READBACK]),
                                     ARG_VALUE(mover->rule));
     return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_REFERENCE], count, mover->small_group, status, ARG_IN(b[POINTS]),
                                 ARG_IN(b[NODES]), ARG_IN(b[TENSORS]), ARG_OUT(b[ACCELERATIONS]),
-                                ARG_IN_OUT(b[PROGRESS]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
+                                ARG_IN_OUT(b[READBACK]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
 }
 
 static bool accelerate(DeviceMover *mover, Surroundings now, Kick closing, Status *status)
@@ -268,18 +268,18 @@ static bool accelerate(DeviceMover *mover, Surroundings now, Kick closing, Statu
 static bool upload(DeviceMover *mover, const Body *bodies, Status *status)
 {
     const size_t count = mover->setup.count;
-    Progress progress = {.fault = NEVER, .incest = NEVER};
+    Readback readback = {.fault = NEVER, .incest = NEVER};
     Point *points = array_new(count, sizeof *points, "bodies", status);
     Motion *motions = array_new(count, sizeof *motions, "bodies", status);
     bool ok = points && motions;
     if (ok) {
         tree_marshal(bodies, count, points, motions);
-        ok = !mover->has_tree || tree_measure(points, count, mover->rule.base_side, &progress.doublings) ||
+        ok = !mover->has_tree || tree_measure(points, count, mover->rule.base_side, &readback.doublings) ||
              tree_check_fault(FAULT_RUNAWAY, status);
     }
     ok = ok && device_write(moved_points(mover), 0, count * sizeof *points, points, status) &&
          device_write(moved_motions(mover), 0, count * sizeof *motions, motions, status) &&
-         device_write(mover->buffers[PROGRESS], 0, sizeof progress, &progress, status);
+         device_write(mover->buffers[READBACK], 0, sizeof readback, &readback, status);
     free(points);
     free(motions);
     return ok;
@@ -306,13 +306,13 @@ bool mover_request(DeviceMover *mover, unsigned slot, Status *status)
     DeviceBuffer **b = mover->buffers;
     const size_t count = mover->setup.count, size = count * sizeof(PhasePoint);
     if (!mover->tickets[slot])
-        mover->tickets[slot] = device_ticket_new(mover->device, "bodies read back", sizeof(Progress) + size, status);
+        mover->tickets[slot] = device_ticket_new(mover->device, "bodies read back", sizeof(Readback) + size, status);
     return mover->tickets[slot] && advance(mover, NULL, status) &&
-           device_fill(b[PROGRESS], offsetof(Progress, checksum), sizeof(uint32_t), 0, status) &&
+           device_fill(b[READBACK], offsetof(Readback, checksum), sizeof(uint32_t), 0, status) &&
            DEVICE_LAUNCH(mover->kernels[EXPORT], count, 0, status, ARG_IN(b[POINTS]), ARG_IN(b[MOTIONS]),
-                         ARG_OUT(b[PHASES]), ARG_IN_OUT(b[PROGRESS]), ARG_UINT(count)) &&
-           device_read_later(mover->tickets[slot], 0, b[PROGRESS], 0, sizeof(Progress), status) &&
-           device_read_later(mover->tickets[slot], sizeof(Progress), b[PHASES], 0, size, status);
+                         ARG_OUT(b[PHASES]), ARG_IN_OUT(b[READBACK]), ARG_UINT(count)) &&
+           device_read_later(mover->tickets[slot], 0, b[READBACK], 0, sizeof(Readback), status) &&
+           device_read_later(mover->tickets[slot], sizeof(Readback), b[PHASES], 0, size, status);
 }
 
 typedef struct {
@@ -337,20 +337,20 @@ static void import_some(void *context, size_t first, size_t end, unsigned worker
 
 bool mover_collect(DeviceMover *mover, unsigned slot, Body *bodies, EngineState *state, Status *status)
 {
-    const Progress *progress = device_ticket_wait(mover->tickets[slot], status);
-    if (!progress)
+    const Readback *readback = device_ticket_wait(mover->tickets[slot], status);
+    if (!readback)
         return false;
-    if (progress->incest < progress->fault && !mover->setup.gravity.allow_incest)
+    if (readback->incest < readback->fault && !mover->setup.gravity.allow_incest)
         return tree_fail_incest(status);
-    if (progress->fault != NEVER)
-        return tree_check_fault(progress->fault % 4, status);
+    if (readback->fault != NEVER)
+        return tree_check_fault(readback->fault % 4, status);
 
-    Import import = {.phases = (const PhasePoint *)(progress + 1), .bodies = bodies};
+    Import import = {.phases = (const PhasePoint *)(readback + 1), .bodies = bodies};
     pool_for(mover->pool, mover->setup.count, IMPORT_TASK_BODIES, import_some, &import);
-    *state = (EngineState){root_side(mover->rule.base_side, progress->doublings),
-                           mover->incest_before || progress->incest != NEVER};
+    *state = (EngineState){root_side(mover->rule.base_side, readback->doublings),
+                           mover->incest_before || readback->incest != NEVER};
     mover->checksum = import.checksum;
-    return mover->checksum == progress->checksum ||
+    return mover->checksum == readback->checksum ||
            fail(status, "wrong answer: the bodies were damaged on their way back");
 }
 

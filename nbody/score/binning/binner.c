@@ -6,7 +6,7 @@
 #include "nbody/score/binning/clip.h"
 #include "nbody/score/binning/locate.h"
 
-enum { SURVEY_GRAIN = 64 * SURVEY_BLOCK, CLIP_TASKS_PER_THREAD = 8, NO_COLUMN = HISTOGRAM_COLUMNS };
+enum { LOCATE_GRAIN = 64 * LOCATE_BLOCK, CLIP_TASKS_PER_THREAD = 8, NO_COLUMN = HISTOGRAM_COLUMNS };
 
 /* Where each quantity's statistics go, and the setting that rejects its outliers. */
 static const struct {
@@ -24,11 +24,11 @@ struct Binner {
     ScoreSettings settings;
     uint32_t rounds;
     Pool *pool;
-    const SurveyCode *survey_code;
+    const LocatorCode *locator_code;
     const ClipCode *clip_code;
     Histogram histogram;
 
-    Survey survey;
+    Locator locator;
     size_t light_count;
     uint32_t *members;          /* the light bodies, sorted by bin and then by body order */
     uint32_t *starts;           /* bin j's members run from starts[j] to starts[j + 1] */
@@ -47,8 +47,8 @@ static bool is_wanted(const Binner *binner, Quantity quantity, ColumnSet wanted)
 
 static bool lay_out_histogram(Binner *binner, Status *status)
 {
-    Survey *survey = &binner->survey;
-    const HistogramParams *params = &survey->params;
+    Locator *locator = &binner->locator;
+    const HistogramParams *params = &locator->params;
     Histogram *histogram = &binner->histogram;
     if (!histogram_allocate(histogram, params->lambda_bins, params->beta_bins, status))
         return false;
@@ -57,15 +57,15 @@ static bool lay_out_histogram(Binner *binner, Status *status)
     const bool averages = use.beta || use.vlos || use.distance || use.proper_motion;
     histogram->columns = averages ? COLUMNS_WITH_MOTIONS : COLUMNS_BASIC;
 
-    survey->lambda_width = (params->lambda_end - params->lambda_start) / params->lambda_bins;
-    survey->beta_width = (params->beta_end - params->beta_start) / params->beta_bins;
+    locator->lambda_width = (params->lambda_end - params->lambda_start) / params->lambda_bins;
+    locator->beta_width = (params->beta_end - params->beta_start) / params->beta_bins;
     HistogramBin *bin = histogram->bins;
     for (uint32_t i = 0; i < params->lambda_bins; i++)
         for (uint32_t k = 0; k < params->beta_bins; k++)
             *bin++ = (HistogramBin){
                 .used = true,
-                .lambda = (i + 0.5) * survey->lambda_width + params->lambda_start,
-                .beta = (k + 0.5) * survey->beta_width + params->beta_start,
+                .lambda = (i + 0.5) * locator->lambda_width + params->lambda_start,
+                .beta = (k + 0.5) * locator->beta_width + params->beta_start,
             };
     return true;
 }
@@ -73,9 +73,9 @@ static bool lay_out_histogram(Binner *binner, Status *status)
 static bool allocate_arrays(Binner *binner, Status *status)
 {
     const char *what = "bodies in a histogram";
-    const size_t padded = binner->light_count + SURVEY_BLOCK;
-    if (!(binner->survey.light = array_new(padded, sizeof(uint32_t), what, status)) ||
-        !(binner->survey.bins = array_new(padded, sizeof(uint32_t), what, status)) ||
+    const size_t padded = binner->light_count + LOCATE_BLOCK;
+    if (!(binner->locator.light = array_new(padded, sizeof(uint32_t), what, status)) ||
+        !(binner->locator.bins = array_new(padded, sizeof(uint32_t), what, status)) ||
         !(binner->members = array_new(padded, sizeof(uint32_t), what, status)) ||
         !(binner->starts = array_new(histogram_size(&binner->histogram) + 3, sizeof(uint32_t), "bins", status)))
         return false;
@@ -96,10 +96,10 @@ Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
     binner->settings = setup->settings;
     binner->rounds = rounds >= UINT32_MAX ? UINT32_MAX : rounds >= 1.0 ? (uint32_t)rounds : 0;
     binner->pool = setup->pool;
-    binner->survey_code = LANES_PICK(survey_code, setup->isa);
+    binner->locator_code = LANES_PICK(locator_code, setup->isa);
     binner->clip_code = LANES_PICK(clip_code, setup->isa);
-    binner->survey.observer = observer_make(setup->settings.sun, &setup->params);
-    binner->survey.params = setup->params;
+    binner->locator.observer = observer_make(setup->settings.sun, &setup->params);
+    binner->locator.params = setup->params;
     for (size_t i = 0; i < bodies->count; i++)
         binner->light_count += !bodies->items[i].dark;
 
@@ -110,7 +110,7 @@ Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
     for (size_t i = 0; i < bodies->count; i++) {
         if (bodies->items[i].dark)
             continue;
-        binner->survey.light[binner->histogram.simulated++] = (uint32_t)i;
+        binner->locator.light[binner->histogram.simulated++] = (uint32_t)i;
         binner->histogram.body_mass = bodies->items[i].mass; /* the last one speaks for all */
     }
     return binner;
@@ -124,26 +124,26 @@ void binner_free(Binner *binner)
         free(binner->values[q]);
         free(binner->sorted[q]);
     }
-    free(binner->survey.light);
-    free(binner->survey.bins);
+    free(binner->locator.light);
+    free(binner->locator.bins);
     free(binner->members);
     free(binner->starts);
     histogram_free(&binner->histogram);
     free(binner);
 }
 
-static void survey_task(void *context, size_t first, size_t end, unsigned worker)
+static void locate_task(void *context, size_t first, size_t end, unsigned worker)
 {
     (void)worker;
     const Binner *binner = context;
-    binner->survey_code->run(&binner->survey, first, end);
+    binner->locator_code->run(&binner->locator, first, end);
 }
 
-/* A counting sort. Bodies outside the grid form one more bin, after the others. */
+/* A counting sort. Bodies outside the bins form one more bin, after the others. */
 static void sort_by_bin(Binner *binner)
 {
     const size_t bins = histogram_size(&binner->histogram), count = binner->light_count;
-    const uint32_t *bin_of = binner->survey.bins;
+    const uint32_t *bin_of = binner->locator.bins;
     uint32_t *starts = binner->starts, *members = binner->members;
 
     /* Counts go two places up, so that filling the bins leaves each one's start in its own place. */
@@ -205,14 +205,14 @@ static void clip_task(void *context, size_t first, size_t end, unsigned worker)
 
 const Histogram *binner_run(Binner *binner, const Body *bodies, ColumnSet wanted)
 {
-    binner->survey.bodies = bodies;
+    binner->locator.bodies = bodies;
     binner->active_count = 0;
     for (Quantity q = 0; q < QUANTITIES; q++) {
-        binner->survey.values[q] = is_wanted(binner, q, wanted) ? binner->values[q] : NULL;
-        if (binner->survey.values[q])
+        binner->locator.values[q] = is_wanted(binner, q, wanted) ? binner->values[q] : NULL;
+        if (binner->locator.values[q])
             binner->active[binner->active_count++] = q;
     }
-    pool_for(binner->pool, binner->light_count, SURVEY_GRAIN, survey_task, binner);
+    pool_for(binner->pool, binner->light_count, LOCATE_GRAIN, locate_task, binner);
     sort_by_bin(binner);
     set_fractions(binner);
 

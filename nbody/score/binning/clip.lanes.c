@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     double count, mean, variance;
-} Moments;
+} ClipSums;
 
 typedef struct {
     Real count[VECTORS], sum[VECTORS], squares[VECTORS];
@@ -45,7 +45,7 @@ INLINE double total_of(const Real *vectors)
     return ((s[0] + s[4]) + (s[1] + s[5])) + ((s[2] + s[6]) + (s[3] + s[7]));
 }
 
-static Moments moments_about(const Sample *sample, Window window, double origin)
+static ClipSums moments_about(const Sample *sample, Window window, double origin)
 {
     Strands strands;
     for (int v = 0; v < VECTORS; v++)
@@ -56,13 +56,13 @@ static Moments moments_about(const Sample *sample, Window window, double origin)
 
     const double count = total_of(strands.count), sum = total_of(strands.sum), shift = sum / count;
     const double scatter = total_of(strands.squares) - sum * shift;
-    return (Moments){count, origin + shift, (scatter < 0.0 ? 0.0 : scatter) / (count - 1.0)};
+    return (ClipSums){count, origin + shift, (scatter < 0.0 ? 0.0 : scatter) / (count - 1.0)};
 }
 
 /* One pass about an origin near the mean loses next to nothing. Where it was not near, a second pass follows. */
-static Moments moments_of(const Sample *sample, Window window, double origin)
+static ClipSums moments_of(const Sample *sample, Window window, double origin)
 {
-    const Moments first = moments_about(sample, window, origin);
+    const ClipSums first = moments_about(sample, window, origin);
     const double miss = first.mean - origin;
     return miss * miss > 4.0 * first.variance ? moments_about(sample, window, first.mean) : first;
 }
@@ -73,9 +73,9 @@ static Statistics run(const double *values, size_t count, Clipping clipping, uin
     for (size_t i = 0; i < STRANDS; i++)
         sample.tail[i] = sample.whole + i < count ? values[sample.whole + i] : (double)NAN;
 
-    Moments kept = moments_of(&sample, (Window){0.0, INFINITY}, values[0]);
+    ClipSums kept = moments_of(&sample, (Window){0.0, INFINITY}, values[0]);
     if (kept.count != (double)count) /* some value is not finite */
-        kept = (Moments){(double)count, NAN, NAN};
+        kept = (ClipSums){(double)count, NAN, NAN};
 
     /* With one origin for all rounds, the same values give the same bits, so a repeated window ends the search. */
     const double origin = kept.mean;

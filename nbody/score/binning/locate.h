@@ -7,7 +7,7 @@
 #include "nbody/score/observe.h"
 
 /* Arrays are padded to a multiple of this, and ranges start at one. */
-enum { SURVEY_BLOCK = 8 };
+enum { LOCATE_BLOCK = 8 };
 
 typedef enum { QUANTITY_BETA, QUANTITY_VLOS, QUANTITY_DISTANCE, QUANTITY_PM_DEC, QUANTITY_PM_RA, QUANTITIES } Quantity;
 
@@ -21,12 +21,12 @@ typedef struct {
     /* Results, in the order of `light`. */
     uint32_t *bins;             /* the number of bins stands for none */
     double *values[QUANTITIES]; /* NULL for those that are not wanted; the proper motions go together */
-} Survey;
+} Locator;
 
 typedef struct {
-    void (*run)(const Survey *survey, size_t first, size_t end);
-} SurveyCode;
+    void (*run)(const Locator *locator, size_t first, size_t end);
+} LocatorCode;
 
-LANES_DECLARE(SurveyCode, survey_code);
+LANES_DECLARE(LocatorCode, locator_code);
 
 #endif

@@ -14,7 +14,7 @@ struct Emd {
 
 typedef struct {
     double start, end;
-} Range;
+} LambdaRange;
 
 Emd *emd_new(const Histogram *data, Isa isa, Status *status)
 {
@@ -45,26 +45,26 @@ static size_t range_count(const Histogram *data)
     return data->has_ranges ? size_max(data->range_limit_count / 2, 1) : 1;
 }
 
-static Range range_at(const Histogram *data, size_t index)
+static LambdaRange range_at(const Histogram *data, size_t index)
 {
     if (!data->has_ranges) {
         /* The stock client counts bins here as if there were one row of them, and searches rely on its numbers. */
         const HistogramBin *bins = data->bins;
         const double half = histogram_size(data) > 1 ? (bins[1].lambda - bins[0].lambda) / 2.0 : 0.0;
-        return (Range){bins[0].lambda - half, bins[data->lambda_bins - 1].lambda + half};
+        return (LambdaRange){bins[0].lambda - half, bins[data->lambda_bins - 1].lambda + half};
     }
     if (data->range_limit_count < 2)
-        return (Range){-INFINITY, INFINITY};
-    return (Range){(float)data->range_limits[2 * index], (float)data->range_limits[2 * index + 1]};
+        return (LambdaRange){-INFINITY, INFINITY};
+    return (LambdaRange){(float)data->range_limits[2 * index], (float)data->range_limits[2 * index + 1]};
 }
 
-static bool holds(Range range, const HistogramBin *data_bin)
+static bool holds(LambdaRange range, const HistogramBin *data_bin)
 {
     return data_bin->used && range.start <= data_bin->lambda && data_bin->lambda <= range.end;
 }
 
 /* The data's centres pick the bins of either side. */
-static double counts_in(Range range, const Histogram *data, const Histogram *side)
+static double counts_in(LambdaRange range, const Histogram *data, const Histogram *side)
 {
     double sum = 0.0;
     for (size_t j = 0; j < histogram_size(data); j++)
@@ -86,7 +86,7 @@ const char *emd_fault(const Histogram *data, const Histogram *model)
     if (data->has_ranges && data->range_limit_count % 2 != 0)
         return "EMDRange has an odd number of limits";
     for (size_t r = 0; r < range_count(data); r++) {
-        const Range range = range_at(data, r);
+        const LambdaRange range = range_at(data, r);
         if (range.start > range.end)
             return "a range of lambda ends before it starts";
         for (size_t j = 0; j < histogram_size(data); j++)
@@ -101,7 +101,7 @@ const char *emd_fault(const Histogram *data, const Histogram *model)
 }
 
 /* Makes a pile of each of a side's bins in the range, and returns their number. */
-static size_t make_piles(Range range, const Histogram *data, const Histogram *side, Pile *piles, double *total)
+static size_t make_piles(LambdaRange range, const Histogram *data, const Histogram *side, Pile *piles, double *total)
 {
     const double counts = counts_in(range, data, side);
     size_t count = 0;
@@ -115,7 +115,7 @@ static size_t make_piles(Range range, const Histogram *data, const Histogram *si
     return count;
 }
 
-static double distance_in(Emd *emd, Range range, const Histogram *model)
+static double distance_in(Emd *emd, LambdaRange range, const Histogram *model)
 {
     double data_total, model_total;
     const size_t count = make_piles(range, emd->data, emd->data, emd->data_piles, &data_total);
@@ -132,7 +132,7 @@ double emd_penalty(Emd *emd, const Histogram *model)
     const double total = (double)data->total;
     double sum = 0.0;
     for (size_t r = 0; r < range_count(data); r++) {
-        const Range range = range_at(data, r);
+        const LambdaRange range = range_at(data, r);
         sum += distance_in(emd, range, model) * counts_in(range, data, data) / total;
     }
     /* The stock client divides whole numbers here, and searches rely on its numbers. */

@@ -11,7 +11,7 @@ typedef struct Emd Emd;
 Emd *emd_new(const Histogram *data, Isa isa, Status *status);
 void emd_free(Emd *emd);
 
-/* The model must have the data's grid, and both must have counts. */
+/* The model must have the data's binning, and both must have counts. */
 double emd_penalty(Emd *emd, const Histogram *model);
 
 /* What in the ranges or their counts makes the penalty undefined, or NULL. */

@@ -20,11 +20,11 @@ typedef struct {
     int32_t parent, first_child, next, previous, depth;
     int64_t flow; /* on the arc that joins it to its parent */
     double cost;  /* of that arc */
-} Node;
+} BasisNode;
 
 struct Simplex {
     const PricingCode *pricing;
-    Node *nodes;
+    BasisNode *nodes;
     double *x, *y, *price; /* along every arc of the tree, the price rises by the arc's cost */
     int32_t root, count;
 };
@@ -39,7 +39,7 @@ Simplex *simplex_new(size_t capacity, Isa isa, Status *status)
     const char *what = "bins to compare";
     const size_t nodes = 2 * capacity + 1 + PRICING_PADDING;
     Simplex *simplex = array_new(1, sizeof *simplex, "transport problem", status);
-    if (simplex && (simplex->nodes = array_new(nodes, sizeof(Node), what, status)) &&
+    if (simplex && (simplex->nodes = array_new(nodes, sizeof(BasisNode), what, status)) &&
         (simplex->x = array_new(nodes, sizeof(double), what, status)) &&
         (simplex->y = array_new(nodes, sizeof(double), what, status)) &&
         (simplex->price = array_new(nodes, sizeof(double), what, status))) {
@@ -61,7 +61,7 @@ void simplex_free(Simplex *simplex)
     free(simplex);
 }
 
-static void attach(Node *nodes, int32_t child, int32_t parent)
+static void attach(BasisNode *nodes, int32_t child, int32_t parent)
 {
     const int32_t sibling = nodes[parent].first_child;
     nodes[child].parent = parent;
@@ -72,9 +72,9 @@ static void attach(Node *nodes, int32_t child, int32_t parent)
     nodes[parent].first_child = child;
 }
 
-static void detach(Node *nodes, int32_t child)
+static void detach(BasisNode *nodes, int32_t child)
 {
-    const Node *node = &nodes[child];
+    const BasisNode *node = &nodes[child];
     if (node->previous == NONE)
         nodes[node->parent].first_child = node->next;
     else
@@ -86,9 +86,9 @@ static void detach(Node *nodes, int32_t child)
 /* Sets depths and prices from `top` down. Each comes afresh from its parent's, so rounding does not build up. */
 static void refresh(Simplex *simplex, int32_t top)
 {
-    Node *nodes = simplex->nodes;
+    BasisNode *nodes = simplex->nodes;
     for (int32_t at = top;;) {
-        Node *node = &nodes[at];
+        BasisNode *node = &nodes[at];
         node->depth = nodes[node->parent].depth + 1;
         simplex->price[at] = simplex->price[node->parent] + (at < simplex->root ? -node->cost : node->cost);
         if (node->first_child != NONE) {
@@ -120,7 +120,7 @@ typedef struct {
 /* Of the arcs that run dry first, the last one round the cycle leaves. */
 static Cycle find_cycle(const Simplex *simplex, Arc arc)
 {
-    const Node *nodes = simplex->nodes;
+    const BasisNode *nodes = simplex->nodes;
     Cycle down = {.above_source = true, .flow = INT64_MAX}, up = {.flow = INT64_MAX};
     int32_t a = arc.source, b = arc.target;
     while (a != b) {
@@ -144,7 +144,7 @@ static Cycle find_cycle(const Simplex *simplex, Arc arc)
 
 static void pivot(Simplex *simplex, Arc arc)
 {
-    Node *nodes = simplex->nodes;
+    BasisNode *nodes = simplex->nodes;
     const Cycle cycle = find_cycle(simplex, arc);
     for (int32_t at = arc.source; at != cycle.apex; at = nodes[at].parent)
         nodes[at].flow += at < simplex->root ? -cycle.flow : cycle.flow;
@@ -153,18 +153,18 @@ static void pivot(Simplex *simplex, Arc arc)
 
     /* The subtree that was cut off now hangs by the new arc, so the path from that to the cut turns over. */
     const int32_t top = cycle.above_source ? arc.source : arc.target;
-    Node link = {
+    BasisNode link = {
         .parent = cycle.above_source ? arc.target : arc.source,
         .flow = cycle.flow,
         .cost = arc.target == simplex->root ? 0.0 : distance(simplex, arc.source, arc.target),
     };
     for (int32_t at = top; link.parent != cycle.leaving;) {
-        const Node old = nodes[at];
+        const BasisNode old = nodes[at];
         detach(nodes, at);
         attach(nodes, at, link.parent);
         nodes[at].flow = link.flow;
         nodes[at].cost = link.cost;
-        link = (Node){.parent = at, .flow = old.flow, .cost = old.cost};
+        link = (BasisNode){.parent = at, .flow = old.flow, .cost = old.cost};
         at = old.parent;
     }
     refresh(simplex, top);
@@ -201,7 +201,7 @@ static int64_t whole_weight(const Pile *pile, int exponent)
 static void add_node(Simplex *simplex, double x, double y, int64_t flow)
 {
     const int32_t at = simplex->count++;
-    simplex->nodes[at] = (Node){.parent = NONE, .first_child = NONE, .flow = flow};
+    simplex->nodes[at] = (BasisNode){.parent = NONE, .first_child = NONE, .flow = flow};
     simplex->x[at] = x;
     simplex->y[at] = y;
     simplex->price[at] = 0.0;

@@ -34,7 +34,7 @@ static unsigned char *bytes_of(const Capture *capture, size_t *size)
     const char *path = "capture_test.capture";
     Status status = {0};
     REQUIRE_OK(capture_write(capture, path, &status), &status);
-    unsigned char *bytes = record_load(path, size, &status);
+    unsigned char *bytes = archive_load(path, size, &status);
     remove(path);
     REQUIRE_OK(bytes, &status);
     return bytes;

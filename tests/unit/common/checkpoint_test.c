@@ -28,7 +28,7 @@ static void transfer(Checkpoint *checkpoint, State *state)
     checkpoint_integer(checkpoint, "integer", &state->integer);
     checkpoint_double(checkpoint, "real", &state->real);
     checkpoint_size(checkpoint, "count", &state->count, MANY);
-    checkpoint_members(checkpoint, "items", state->items[0].pair, 2, state->count, sizeof(Item));
+    checkpoint_strided(checkpoint, "items", state->items[0].pair, 2, state->count, sizeof(Item));
 }
 
 static State sample(size_t count)

@@ -7,7 +7,7 @@
 #include "common/cl/inventory.h"
 #include "tests/support/suite.h"
 
-static Survey machine(void)
+static Inventory machine(void)
 {
     static const struct {
         const char *name, *vendor_name;
@@ -23,32 +23,32 @@ static Survey machine(void)
         {"radeon under rocm", "Advanced Micro Devices, Inc.", VENDOR_AMD, 4, 0, 60, ""},
         {"processor", "AuthenticAMD", VENDOR_OTHER, 1, 0, 128, ""},
     };
-    Survey survey = {.platform_count = 5, .device_count = COUNT_OF(rows)};
-    strcpy(survey.platforms[1].name, "Portable Computing Language");
-    strcpy(survey.platforms[1].vendor_name, "The pocl project");
+    Inventory inventory = {.platform_count = 5, .device_count = COUNT_OF(rows)};
+    strcpy(inventory.platforms[1].name, "Portable Computing Language");
+    strcpy(inventory.platforms[1].vendor_name, "The pocl project");
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        SurveyDevice *device = &survey.devices[i];
-        *device = (SurveyDevice){.platform = rows[i].platform,
-                                 .index = rows[i].index,
-                                 .gpu_index = rows[i].index,
-                                 .shares_host_memory = rows[i].vendor == VENDOR_INTEL,
-                                 .info = {.vendor = rows[i].vendor,
-                                          .is_gpu = rows[i].vendor != VENDOR_OTHER,
-                                          .compute_units = rows[i].compute_units,
-                                          .megahertz = 1000}};
+        InventoryDevice *device = &inventory.devices[i];
+        *device = (InventoryDevice){.platform = rows[i].platform,
+                                    .index = rows[i].index,
+                                    .gpu_index = rows[i].index,
+                                    .shares_host_memory = rows[i].vendor == VENDOR_INTEL,
+                                    .info = {.vendor = rows[i].vendor,
+                                             .is_gpu = rows[i].vendor != VENDOR_OTHER,
+                                             .compute_units = rows[i].compute_units,
+                                             .megahertz = 1000}};
         snprintf(device->info.name, sizeof device->info.name, "%s", rows[i].name);
         snprintf(device->info.vendor_name, sizeof device->info.vendor_name, "%s", rows[i].vendor_name);
         snprintf(device->problem, sizeof device->problem, "%s", rows[i].problem);
     }
-    return survey;
+    return inventory;
 }
 
 /* `outcome` is a device's name, or the failure's message, but for its advice. */
 static bool picks(DeviceChoice choice, const char *outcome)
 {
-    const Survey survey = machine();
+    const Inventory inventory = machine();
     Status status = {0};
-    const SurveyDevice *device = survey_choose(&survey, &choice, &status);
+    const InventoryDevice *device = inventory_choose(&inventory, &choice, &status);
     char *advice = strstr(status.message, " (see");
     if (advice)
         *advice = '\0';

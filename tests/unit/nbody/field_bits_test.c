@@ -14,7 +14,7 @@ typedef struct {
     FieldInstant now;
     Vec3 at[PLACES];
     FieldSample found[PLACES];
-} Survey;
+} Samples;
 
 /* Neighbouring lanes take different branches: far and near, inside a caustic ring, in the plane, not a number. */
 static Vec3 awkward_place(Random *random, size_t i)
@@ -39,49 +39,49 @@ static bool same_vector(Vec3 a, Vec3 b)
     return same_bits(a.x, b.x) && same_bits(a.y, b.y) && same_bits(a.z, b.z);
 }
 
-static void survey_start(Survey *survey, const ComponentKind *kind)
+static void sample_start(Samples *samples, const ComponentKind *kind)
 {
-    survey->field = field_with(kind);
-    survey->now = field_instant(survey->field, TIME);
+    samples->field = field_with(kind);
+    samples->now = field_instant(samples->field, TIME);
     Random random;
     random_start(&random, 5);
     for (size_t i = 0; i < PLACES; i++)
-        survey->at[i] = awkward_place(&random, i);
+        samples->at[i] = awkward_place(&random, i);
 }
 
-static size_t survey_differences(const Survey *survey)
+static size_t sample_differences(const Samples *samples)
 {
     size_t count = 0;
     for (size_t i = 0; i < PLACES; i++)
-        count += !same_vector(survey->found[i].acceleration, field_at(survey->field, survey->now, survey->at[i])) ||
-                 !same_bits(survey->found[i].density, field_density_at(survey->field, survey->now, survey->at[i]));
+        count += !same_vector(samples->found[i].acceleration, field_at(samples->field, samples->now, samples->at[i])) ||
+                 !same_bits(samples->found[i].density, field_density_at(samples->field, samples->now, samples->at[i]));
     return count;
 }
 
-static void survey_in_lanes(Survey *survey, Isa isa)
+static void sample_in_lanes(Samples *samples, Isa isa)
 {
     for (size_t first = 0; first < PLACES; first += BATCH_POINTS) {
         Points at, g;
         double density[BATCH_POINTS];
         for (size_t i = 0; i < BATCH_POINTS; i++)
-            points_set(&at, i, survey->at[first + i]);
-        LANES_PICK(field_batches, isa)->sample(survey->field, survey->now, &at, BATCH_POINTS, &g, density);
+            points_set(&at, i, samples->at[first + i]);
+        LANES_PICK(field_batches, isa)->sample(samples->field, samples->now, &at, BATCH_POINTS, &g, density);
         for (size_t i = 0; i < BATCH_POINTS; i++)
-            survey->found[first + i] = field_sample_of(points_get(&g, i), density[i]);
+            samples->found[first + i] = field_sample_of(points_get(&g, i), density[i]);
     }
 }
 
 static void instruction_sets_agree(void)
 {
-    static Survey survey;
+    static Samples samples;
     for (size_t i = 0; i < component_kind_count; i++) {
-        survey_start(&survey, &component_kinds[i]);
+        sample_start(&samples, &component_kinds[i]);
         for (Isa isa = ISA_SCALAR; isa < ISA_COUNT; isa++)
             if (isa_available(isa)) {
-                survey_in_lanes(&survey, isa);
-                CU_ASSERT_EQUAL(survey_differences(&survey), 0);
+                sample_in_lanes(&samples, isa);
+                CU_ASSERT_EQUAL(sample_differences(&samples), 0);
             }
-        field_free(survey.field);
+        field_free(samples.field);
     }
 }
 
@@ -93,18 +93,18 @@ static DeviceBuffer *buffer_holding(Device *device, const char *name, const void
     return buffer;
 }
 
-static void survey_on_device(Survey *survey, Device *device, DeviceKernel *kernel)
+static void sample_on_device(Samples *samples, Device *device, DeviceKernel *kernel)
 {
     Status status = {0};
-    const Field *field = survey->field;
+    const Field *field = samples->field;
     DeviceBuffer *model = buffer_holding(device, "model", &field->model, sizeof field->model);
     DeviceBuffer *tables = buffer_holding(device, "tables", field->tables, field->table_count * sizeof(double));
-    DeviceBuffer *at = buffer_holding(device, "places", survey->at, sizeof survey->at);
-    DeviceBuffer *found = buffer_holding(device, "samples", survey->found, sizeof survey->found);
-    REQUIRE_OK(DEVICE_LAUNCH(kernel, PLACES, 0, &status, ARG_IN(model), ARG_IN(tables), ARG_VALUE(survey->now),
+    DeviceBuffer *at = buffer_holding(device, "places", samples->at, sizeof samples->at);
+    DeviceBuffer *found = buffer_holding(device, "samples", samples->found, sizeof samples->found);
+    REQUIRE_OK(DEVICE_LAUNCH(kernel, PLACES, 0, &status, ARG_IN(model), ARG_IN(tables), ARG_VALUE(samples->now),
                              ARG_IN(at), ARG_OUT(found), ARG_UINT(PLACES)),
                &status);
-    REQUIRE_OK(device_read(found, 0, sizeof survey->found, survey->found, &status), &status);
+    REQUIRE_OK(device_read(found, 0, sizeof samples->found, samples->found, &status), &status);
     device_buffer_free(model);
     device_buffer_free(tables);
     device_buffer_free(at);
@@ -113,7 +113,7 @@ static void survey_on_device(Survey *survey, Device *device, DeviceKernel *kerne
 
 static void opencl_agrees(void)
 {
-    static Survey survey;
+    static Samples samples;
     Status status = {0};
     BackendOptions options = backend_default_options();
     options.kind = BACKEND_OPENCL;
@@ -125,10 +125,10 @@ static void opencl_agrees(void)
     DeviceKernel *kernel = program ? device_kernel(program, "field_probe", &status) : NULL;
     REQUIRE_OK(kernel, &status);
     for (size_t i = 0; i < component_kind_count; i++) {
-        survey_start(&survey, &component_kinds[i]);
-        survey_on_device(&survey, device, kernel);
-        CU_ASSERT_EQUAL(survey_differences(&survey), 0);
-        field_free(survey.field);
+        sample_start(&samples, &component_kinds[i]);
+        sample_on_device(&samples, device, kernel);
+        CU_ASSERT_EQUAL(sample_differences(&samples), 0);
+        field_free(samples.field);
     }
     backend_close(backend);
 }

@@ -37,7 +37,7 @@ typedef struct {
 } Figures;
 
 /* Each quantile must have its share of the bodies below it, within four standard errors and the figure's rounding. */
-static void check_figures(const Eddington *model, const Profile profiles[2], size_t component, const Figures *want)
+static void check_figures(const Eddington *model, const MassProfile profiles[2], size_t component, const Figures *want)
 {
     enum { COUNT = 100000 };
     static const double shares[3] = {0.1, 0.5, 0.9};
@@ -52,7 +52,7 @@ static void check_figures(const Eddington *model, const Profile profiles[2], siz
             slower[k] += speed < want->speeds[k];
         }
         kinetic += speed * speed;
-        for (const Profile *part = profiles; part < profiles + 2; part++)
+        for (const MassProfile *part = profiles; part < profiles + 2; part++)
             virial += part->sampled_mass / r *
                       fmin(1.0, part->kind->shell(part, r).enclosed / part->kind->shell(part, part->cut).enclosed);
     }
@@ -90,9 +90,9 @@ static void mixed_dwarfs_have_the_model_figures(void)
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         Status status = {0};
-        Profile profiles[2];
+        MassProfile profiles[2];
         const Dwarf components[2] = {dwarf(rows[i].light, 12.0, 0.2), dwarf(rows[i].dark, 48.0, 0.8)};
-        REQUIRE_OK(profiles_of_dwarf(components, profiles, &status), &status);
+        REQUIRE_OK(mass_profiles_of_dwarf(components, profiles, &status), &status);
         CHECK_NEAR(profiles[1].sampled_mass, rows[i].dark_mass, 1e-5);
         Eddington *model = eddington_new(profiles, 2, &status);
         REQUIRE_OK(model, &status);
@@ -107,8 +107,8 @@ static void the_inversion_recovers_plummers_distribution(void)
 {
     const Recipe recipe = mixed_recipe(0, dwarf("plummer", 3.0, 0.5), dwarf("plummer", 0.0, 40.0));
     Status status = {0};
-    Profile profiles[2];
-    REQUIRE_OK(profiles_of_dwarf(recipe.components, profiles, &status), &status);
+    MassProfile profiles[2];
+    REQUIRE_OK(mass_profiles_of_dwarf(recipe.components, profiles, &status), &status);
     Eddington *model = eddington_new(profiles, 2, &status);
     REQUIRE_OK(model, &status);
     Random random;

@@ -27,13 +27,13 @@ static Body *clustered_bodies(size_t count, double octaves)
 
 static void check_order(const Tree *tree, const Body *bodies)
 {
-    const Curve curve = {tree->unsorted_points, tree->unsorted_motions, tree->side};
+    const Morton morton = {tree->unsorted_points, tree->unsorted_motions, tree->side};
     size_t misplaced = 0;
     for (uint32_t i = 0; i < tree->rule.count; i++) {
         const Body *body = &bodies[tree->motions[i].origin];
-        misplaced += i > 0 && !key_precedes(curve, tree->keys[i - 1], tree->keys[i]);
+        misplaced += i > 0 && !key_precedes(morton, tree->keys[i - 1], tree->keys[i]);
         misplaced += key_index(tree->keys[i]) != tree->motions[i].origin;
-        misplaced += tree->points[i].at.x != body->position.x || (body->mass == 0.0) != (i >= tree->rule.members);
+        misplaced += tree->points[i].at.x != body->position.x || (body->mass == 0.0) != (i >= tree->rule.massive);
     }
     CU_ASSERT_EQUAL(misplaced, 0);
 }
@@ -46,16 +46,16 @@ static double check_node(const Tree *tree, uint32_t number, int level_above, uin
         REQUIRE(number == node_of_body(*next_body));
         return tree->points[(*next_body)++].mass;
     }
-    const Curve curve = {tree->unsorted_points, tree->unsorted_motions, tree->side};
+    const Morton morton = {tree->unsorted_points, tree->unsorted_motions, tree->side};
     const uint32_t first = *next_body;
-    const int level = shared_level(curve, tree->keys[first], tree->keys[node->skip / 2 - 1]);
+    const int level = shared_level(morton, tree->keys[first], tree->keys[node->skip / 2 - 1]);
     REQUIRE(level > level_above);
     double mass = 0.0;
     unsigned children = 0;
     for (uint32_t child = node->child; child < node->skip; child = tree->nodes[child].skip) {
         REQUIRE(++children <= 8);
         REQUIRE(*next_body == first ||
-                shared_level(curve, tree->keys[*next_body - 1], tree->keys[*next_body]) == level);
+                shared_level(morton, tree->keys[*next_body - 1], tree->keys[*next_body]) == level);
         mass += check_node(tree, child, level, next_body);
     }
     REQUIRE(children >= 2 && mass == node->mass);
@@ -75,8 +75,8 @@ static void check_tree(size_t count, double octaves)
         const Tree *tree = cpu_tree(cpu);
         check_order(tree, bodies);
         uint32_t met = 0;
-        check_node(tree, tree_root(tree->rule.members), -1, &met);
-        CU_ASSERT_EQUAL(met, tree->rule.members);
+        check_node(tree, tree_root(tree->rule.massive), -1, &met);
+        CU_ASSERT_EQUAL(met, tree->rule.massive);
         cpu_close(cpu);
     }
     free(bodies);

@@ -32,14 +32,14 @@ static void a_device_sums_a_full_batch_as_the_cpu_does(void)
     Backend *backend = backend_open(&options, &status);
     REQUIRE_OK(backend, &status);
     const Catalogue no_stars = {0};
-    Engine *engine = engine_new(&shape, &no_stars, (BackendJob){0}, backend, &status);
-    REQUIRE_OK(engine && engine_sum_tiles(engine, batch, &status), &status);
+    StripeEngine *engine = stripe_engine_new(&shape, &no_stars, (BackendJob){0}, backend, &status);
+    REQUIRE_OK(engine && stripe_engine_sum_tiles(engine, batch, &status), &status);
     size_t equal = 0;
     for (size_t tile = 0; tile < batch->tile_count; tile++)
         equal += batch->sums[tile] == cpu_tile_sum((Cpu){NULL, ISA_SCALAR}, &shape, batch, tile);
     CU_ASSERT(equal == batch->tile_count && batch->sums[0] > 0.0);
 
-    engine_free(engine);
+    stripe_engine_free(engine);
     backend_close(backend);
     free(batch);
     for (int axis = 0; axis < AXES; axis++)

@@ -265,7 +265,7 @@ static double density_at(const Term *term, const Frame *frame, const double at[A
 }
 
 /* Barycentric interpolation along one axis, through the line that holds `at`. */
-static double interpolated(const Term *term, const Frame *frame, Extent extent, int axis, size_t order,
+static double interpolated(const Term *term, const Frame *frame, AxisInterval extent, int axis, size_t order,
                            const double *at)
 {
     double above = 0.0, below = 0.0, node[AXES] = {at[0], at[1], at[2]};
@@ -294,7 +294,7 @@ static void bounds_hold_at_random_points(void)
         model_terms(&(Model){made.background, &made.stream, 1}, &frame, terms);
         const Term *term = &terms[round % 3 == 2 ? BACKGROUND_TERMS : round % 3];
         const double centres[AXES] = {made.stream.r, maths_radians(made.stream.mu - NODE_MU) + 0.01, round % 7 * 0.03};
-        Extent box[AXES];
+        AxisInterval box[AXES];
         double at[AXES];
         for (int axis = 0; axis < AXES; axis++) {
             const double half = log_uniform(&random, 1e-3, 0.6) * (axis == AXIS_DISTANCE ? centres[axis] : 1.0);
@@ -303,7 +303,7 @@ static void bounds_hold_at_random_points(void)
         }
         if (term->kind == TERM_NONE)
             continue;
-        const Enclosure enclosure = enclose(term, &frame, (const Extent *const[]){box, box + 1, box + 2});
+        const Enclosure enclosure = enclose(term, &frame, (const AxisInterval *const[]){box, box + 1, box + 2});
         const double log_peak = enclosure_log_peak(&enclosure), density = density_at(term, &frame, at);
         CU_ASSERT(density <= 1.001 * maths_exp2(log_peak));
         for (int axis = 0; axis < AXES && isfinite(log_peak) && log_peak > -900.0; axis++) {
