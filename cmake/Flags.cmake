@@ -13,6 +13,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-ffp-contract=off -fno-math-errno)
 include_directories(${PROJECT_SOURCE_DIR})
 
+if(HALOSTREAM_ASSERTS)
+    add_compile_options(-UNDEBUG)
+endif()
+if(NOT CMAKE_BUILD_TYPE MATCHES "Rel")
+    add_compile_definitions(HALOSTREAM_DEBUG) # checks that cost time, such as of a device's buffers
+endif()
+
 if(HALOSTREAM_SANITIZE)
     add_compile_options(-fsanitize=${HALOSTREAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
     add_link_options(-fsanitize=${HALOSTREAM_SANITIZE})

@@ -1,18 +1,21 @@
-/* milkyway_nbody's exit statuses, which are the stock client's. */
+/* What a failure of milkyway_nbody may concern. run/program.c gives each the stock client's exit status. */
 #ifndef NBODY_FAILURE_H
 #define NBODY_FAILURE_H
 
+#include "common/base/status.h"
+
 enum {
-    NBODY_EXIT_USAGE = 1,
-    NBODY_EXIT_TREE = 3,
-    NBODY_EXIT_INCEST = 4,
-    NBODY_EXIT_OUTPUT = 5,
-    NBODY_EXIT_CHECKPOINT = 6,
-    NBODY_EXIT_OPENCL = 7,
-    NBODY_EXIT_NO_OUTPUT = 12,
-    NBODY_EXIT_WORKUNIT = 13,
-    NBODY_EXIT_LUA_POTENTIAL = 14,
-    NBODY_EXIT_HISTOGRAM = 15,
+    ABOUT_WORKUNIT = ABOUT_PROGRAM,
+    ABOUT_HISTOGRAM,
+    ABOUT_LUA_POTENTIAL,
+    ABOUT_TREE,
+    ABOUT_INCEST,
+    ABOUT_NO_OUTPUT, /* none was asked for */
+    SUBJECT_COUNT
 };
+
+/* A failure of the run that these parameters describe. */
+#define fail_point(status, subject, ...)                                                                               \
+    (status_set(status, ERROR_POINT, __VA_ARGS__), fail_as(status, ERROR_POINT, subject))
 
 #endif

@@ -38,7 +38,7 @@ BackendOptions backend_default_options(void)
                    .assigned_number = DEVICE_ANY},
         .device.politeness.polling_mode = POLLING_AUTOMATIC,
     };
-#ifndef NDEBUG
+#ifdef HALOSTREAM_DEBUG
     options.device.debug_checks = true;
 #endif
     return options;
@@ -79,9 +79,9 @@ static bool check_options(const BackendOptions *options, Status *status)
     if (device->capture_pattern && !device->capture_folder)
         return fail(status, "--cl-capture-launches needs --cl-capture DIR");
     if (!capture_pattern_check(device->capture_pattern, status))
-        return fail_within(status, 0, "--cl-capture-launches");
+        return fail_within(status, "--cl-capture-launches");
     if (device->capture_folder && !system_make_folders(device->capture_folder, status))
-        return fail_within(status, 0, "--cl-capture");
+        return fail_within(status, "--cl-capture");
     return true;
 }
 
@@ -183,7 +183,7 @@ static void do_without_device(Backend *backend, const Inventory *inventory, cons
                               Status *status)
 {
     if (inventory && (which || inventory->device_count == 0 || !inventory->devices[0].info.is_gpu))
-        status_set(status, 0, "OpenCL offers no usable one");
+        status_set(status, ERROR_INPUT, "OpenCL offers no usable one");
     const int length = (int)strcspn(status->message, inventory ? "" : ":"); /* without the system's own words */
     log_note("No GPU is used: %.*s (see --list-devices)", length, status->message);
     backend->device_is_out = true;
@@ -208,12 +208,12 @@ static bool open_device(Backend *backend, const BackendJob *job, Status *status)
            (device_is_demanded(backend) || device_measure_speed(backend->device, &backend->device_speed, status));
 }
 
-bool backend_choose(Backend *backend, const BackendJob *job, Device **device, Status *status)
+static bool choose(Backend *backend, const BackendJob *job, Device **device, Status *status)
 {
     const bool demanded = device_is_demanded(backend);
     *device = NULL;
     if (job->needs_cpu && backend->options.kind == BACKEND_OPENCL)
-        return fail(status, "--backend opencl cannot do this job: %s", job->needs_cpu);
+        return fail_with(status, ERROR_DEVICE, "--backend opencl cannot do this job: %s", job->needs_cpu);
     if (job->needs_cpu && demanded && !backend->device_is_out && !backend->announced)
         log_warning("OpenCL: %s; the CPU carries on", job->needs_cpu);
     if (job->needs_cpu || backend->device_is_out || !(demanded || device_may_pay(backend, job)))
@@ -236,8 +236,9 @@ bool backend_fall_back(Backend *backend, Status *status)
 {
     const char *name = backend->device ? device_info(backend->device)->name : NULL;
     if (name && !strstr(status->message, name))
-        status_add(status, 0, "%s", name);
+        status_prefix(status, "%s", name);
     backend->wants_retry = backend->options.may_retry;
+    status->kind = ERROR_DEVICE;
     if (backend->wants_retry || backend->options.kind == BACKEND_OPENCL)
         return false;
 
@@ -258,7 +259,7 @@ bool backend_wants_retry(const Backend *backend)
     return backend->wants_retry;
 }
 
-void backend_announce(Backend *backend, const Device *device)
+static void announce(Backend *backend, const Device *device)
 {
     describe(backend, device);
     if (backend->announced)
@@ -271,10 +272,16 @@ void backend_announce(Backend *backend, const Device *device)
         log_warning("this processor has no fused multiply-add: results are the same, but come many times slower");
 }
 
-const char *backend_name(const Backend *backend)
+bool backend_start(Backend *backend, const BackendJob *job, DeviceStart *start, void *engine, Status *status)
 {
-    const bool scalar = backend->options.kind == BACKEND_SCALAR;
-    return kind_names[backend->on_device ? BACKEND_OPENCL : scalar ? BACKEND_SCALAR : BACKEND_SIMD];
+    Device *device = NULL;
+    if (!choose(backend, job, &device, status))
+        return false;
+    const bool started = device && start(engine, device, status);
+    if (device && !started && !backend_fall_back(backend, status))
+        return false;
+    announce(backend, started ? device : NULL);
+    return true;
 }
 
 const char *backend_description(const Backend *backend)

@@ -1,15 +1,5 @@
 /* Where the arithmetic runs. One Backend lasts for the whole process and serves every engine in it: it holds the
- * threads, the instruction set, the device once one is needed, and the profile. Only the main thread calls it.
- *
- * An engine starts like this, and treats a later failure of the device in the same way:
- *     if (!backend_choose(backend, &job, &device, status))
- *         return false;
- *     if (device && !start_on_device(device, status)) {
- *         if (!backend_fall_back(backend, status))
- *             return false;
- *         device = NULL;
- *     }
- *     backend_announce(backend, device); */
+ * threads, the instruction set, the device once one is needed, and the profile. Only the main thread calls it. */
 #ifndef COMMON_BACKEND_BACKEND_H
 #define COMMON_BACKEND_BACKEND_H
 
@@ -60,26 +50,27 @@ typedef struct {
     const char *needs_cpu;   /* why no device can do this job, or NULL */
 } BackendJob;
 
-/* Sets `*device` to one that has passed the arithmetic check and has room for the job, or to NULL for the CPU.
- * It fails where backend_fall_back would, and if opencl was named outright for a job that needs the CPU. */
-bool backend_choose(Backend *backend, const BackendJob *job, Device **device, Status *status);
+/* Sets an engine up on a device that has passed the arithmetic check and has room for the job. If it fails, it leaves
+ * nothing behind. */
+typedef bool DeviceStart(void *engine, Device *device, Status *status);
+
+/* Calls `start` if a device should do the job. Unless that succeeds, the job is the CPU's. The first call prints the
+ * line that names the back end. It fails where backend_fall_back would, and if opencl was named outright for a job that
+ * needs the CPU. */
+bool backend_start(Backend *backend, const BackendJob *job, DeviceStart *start, void *engine, Status *status);
 
 /* The device failed, or gave a wrong answer, as `status` says: may the CPU carry on? If so, this has printed one line
  * and cleared the status, and the device is never chosen again; its buffers and tickets must still be freed. If not,
- * pass the status up: opencl was named outright, or backend_wants_retry now holds. */
+ * pass up the status, now an ERROR_DEVICE: opencl was named outright, or backend_wants_retry now holds. */
 bool backend_fall_back(Backend *backend, Status *status);
 
 /* Whether the failure that came up is one that BOINC should answer by starting the task again later. */
 bool backend_wants_retry(const Backend *backend);
 
-/* Records what an engine runs on (NULL for the CPU). The first call prints the line that names the back end. */
-void backend_announce(Backend *backend, const Device *device);
-
-/* Keeps that line from being printed. */
+/* Keeps the line that names the back end from being printed. */
 void backend_keep_quiet(Backend *backend);
 
-/* What was last announced, or fallen back on: "opencl", say, and "opencl (NVIDIA H100)" or "simd (avx2, 8 threads)". */
-const char *backend_name(const Backend *backend);
+/* What was last started, or fallen back on: "opencl (NVIDIA H100)", say, or "simd (avx2, 8 threads)". */
 const char *backend_description(const Backend *backend);
 bool backend_on_device(const Backend *backend);
 

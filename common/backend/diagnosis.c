@@ -69,11 +69,10 @@ typedef struct {
     unsigned tried, failed;
 } SelfTest;
 
-static bool device_is_sound(Backend *backend, Status *status)
+static bool device_is_sound(void *context, Device *device, Status *status)
 {
-    const BackendJob nothing = {0};
-    Device *device = NULL;
-    return backend_choose(backend, &nothing, &device, status) && device_check_arithmetic(device, true, status);
+    (void)context;
+    return device_check_arithmetic(device, true, status);
 }
 
 static void try_backend(SelfTest *test, const BackendOptions *options, const char *device_name)
@@ -89,7 +88,9 @@ static void try_backend(SelfTest *test, const BackendOptions *options, const cha
         printf("%s: ", backend ? backend_description(backend) : isa_name(options->isa));
     fflush(stdout); /* so that a crash in a driver can be placed */
 
-    const bool ok = backend && (!device_name || device_is_sound(backend, &status)) && test->answers(backend, &status);
+    const bool ok = backend &&
+                    (!device_name || backend_start(backend, &(BackendJob){0}, device_is_sound, NULL, &status)) &&
+                    test->answers(backend, &status);
     if (ok)
         printf("passed in %.1f s\n", system_seconds() - start);
     else
@@ -182,15 +183,15 @@ static bool replay(const BackendOptions *options, const Capture *capture, bool *
     return ok;
 }
 
-bool diagnosis_replay(const BackendOptions *options, const char *path, bool *differs, Status *status)
+bool diagnosis_replay(const BackendOptions *options, const char *path, Status *status)
 {
     Capture capture;
     size_t size = 0;
-    *differs = false;
+    bool differs = false;
     void *bytes = archive_load(path, &size, status);
-    if (!bytes)
-        return false;
-    const bool ok = capture_parse(&capture, bytes, size, status) && replay(options, &capture, differs, status);
+    const bool ok =
+        bytes && ((capture_parse(&capture, bytes, size, status) && replay(options, &capture, &differs, status)) ||
+                  fail_within(status, "%s", path));
     free(bytes);
-    return ok || fail_within(status, 0, "%s", path);
+    return ok || fail_as(status, differs ? ERROR_MISMATCH : ERROR_DEVICE, ABOUT_NOTHING);
 }

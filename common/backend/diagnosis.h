@@ -14,7 +14,7 @@ typedef bool KnownAnswers(Backend *backend, Status *status);
 /* --self-test: `answers` on each instruction set and usable device that the options leave open. */
 bool diagnosis_self_test(const BackendOptions *options, KnownAnswers *answers, Status *status);
 
-/* --cl-replay. If it ran but the outputs differ, it fails with `*differs` set. */
-bool diagnosis_replay(const BackendOptions *options, const char *path, bool *differs, Status *status);
+/* --cl-replay. If it ran but the outputs differ, it fails with ERROR_MISMATCH. */
+bool diagnosis_replay(const BackendOptions *options, const char *path, Status *status);
 
 #endif

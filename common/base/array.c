@@ -20,7 +20,7 @@ void *array_new(size_t count, size_t item_size, const char *what, Status *status
     const size_t size = (count * item_size / alignment + 1) * alignment;
     void *items = fits(count, item_size) ? aligned_alloc(alignment, size) : NULL;
     if (!items) {
-        fail(status, "not enough memory for %zu %s", count, what);
+        fail_with(status, ERROR_HOST, "not enough memory for %zu %s", count, what);
         return NULL;
     }
     if (alignment == LARGE_PAGE)
@@ -35,7 +35,7 @@ void *array_grow(void *items, size_t *capacity, size_t count, size_t item_size, 
     const size_t wanted = size_max(size_max(count, 16), *capacity + *capacity / 2);
     void *grown = fits(wanted, item_size) ? realloc(items, wanted * item_size) : NULL;
     if (!grown) {
-        fail(status, "not enough memory for %zu %s", count, what);
+        fail_with(status, ERROR_HOST, "not enough memory for %zu %s", count, what);
         return NULL;
     }
     *capacity = wanted;

@@ -39,7 +39,7 @@ bool output_open(Output *output, const char *path, Status *status)
     }
     if (output->file)
         return true;
-    status_set(status, 0, "cannot write %s: %s", path, strerror(errno));
+    status_set(status, ERROR_INPUT, "cannot write %s: %s", path, strerror(errno));
     output_discard(output);
     return false;
 }
@@ -52,7 +52,7 @@ bool output_close(Output *output, Status *status)
     ok = fclose(output->file) == 0 && ok;
     output->file = NULL;
     if (!ok)
-        status_set(status, 0, "cannot write %s: %s", output->path, strerror(error ? error : EIO));
+        status_set(status, ERROR_INPUT, "cannot write %s: %s", output->path, strerror(error ? error : EIO));
     else if (output->temporary)
         ok = system_rename(output->temporary, output->path, status);
     output_discard(output);

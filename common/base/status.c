@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-void status_set(Status *status, int code, const char *format, ...)
+void status_set(Status *status, ErrorKind kind, const char *format, ...)
 {
-    Status result = {.code = code}; /* apart from `status`, whose message may be among the arguments */
+    Status result = {.kind = kind}; /* apart from `status`, whose message may be among the arguments */
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(result.message, sizeof result.message, format, arguments);
@@ -14,12 +14,14 @@ void status_set(Status *status, int code, const char *format, ...)
     *status = result;
 }
 
-void status_add(Status *status, int code, const char *format, ...)
+void status_prefix(Status *status, const char *format, ...)
 {
     char context[sizeof status->message];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(context, sizeof context, format, arguments);
     va_end(arguments);
-    status_set(status, status->code ? status->code : code, "%s: %s", context, status->message);
+    const int subject = status->subject;
+    status_set(status, status->kind, "%s: %s", context, status->message);
+    status->subject = subject;
 }

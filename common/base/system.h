@@ -69,7 +69,6 @@ typedef void (*SystemFunction)(void);
 
 SystemLibrary *system_library_open(const char *name, Status *status);
 SystemFunction system_library_function(SystemLibrary *library, const char *name); /* NULL if it has none */
-void system_library_close(SystemLibrary *library);
 
 /* The process and the machine */
 

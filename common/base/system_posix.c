@@ -195,7 +195,7 @@ bool system_make_folders(const char *path, Status *status)
 {
     char *part = strdup(path);
     if (!part)
-        return fail(status, "no memory for a folder's name");
+        return fail_with(status, ERROR_HOST, "no memory for a folder's name");
     for (char *at = part + (*part == '/'); (at = strchr(at, '/')) != NULL; *at++ = '/') {
         *at = '\0';
         mkdir(part, 0777); /* only the last one's failure matters */
@@ -264,7 +264,7 @@ SystemLibrary *system_library_open(const char *name, Status *status)
 {
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     if (!library)
-        status_set(status, 0, "%s", dlerror());
+        status_set(status, ERROR_INPUT, "%s", dlerror());
     return library;
 }
 
@@ -275,12 +275,6 @@ SystemFunction system_library_function(SystemLibrary *library, const char *name)
         SystemFunction function;
     } found = {.object = dlsym(library, name)};
     return found.function;
-}
-
-void system_library_close(SystemLibrary *library)
-{
-    if (library)
-        dlclose(library);
 }
 
 unsigned long system_process_id(void)

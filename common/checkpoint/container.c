@@ -105,7 +105,7 @@ Checkpoint *checkpoint_writer(FILE *file, const CheckpointLabel *label, Status *
         return NULL;
     /* Doubles hold few repeated strings, and searching for them would take most of the time. */
     if (deflateInit2(&writer->stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS, 8, Z_RLE) != Z_OK) {
-        status_set(status, 0, "no memory to compress a checkpoint");
+        status_set(status, ERROR_HOST, "no memory to compress a checkpoint");
         free(writer);
         return NULL;
     }
@@ -178,7 +178,7 @@ Checkpoint *checkpoint_reader(const void *bytes, size_t size, Status *status)
     if (!reader)
         return NULL;
     if (inflateInit(&reader->stream) != Z_OK) {
-        status_set(status, 0, "no memory to unpack a checkpoint");
+        status_set(status, ERROR_HOST, "no memory to unpack a checkpoint");
         free(reader);
         return NULL;
     }

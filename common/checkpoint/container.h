@@ -1,4 +1,4 @@
-/* The bytes of a checkpoint; docs/checkpoints.md describes them. */
+/* The bytes of a checkpoint; docs/contributors/checkpoint-format.md describes them. */
 #ifndef COMMON_CHECKPOINT_CONTAINER_H
 #define COMMON_CHECKPOINT_CONTAINER_H
 

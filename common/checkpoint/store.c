@@ -55,7 +55,7 @@ static bool read_file(const char *path, size_t most, Contents *contents, Status 
     }
     const bool ok = contents->bytes && fread(contents->bytes, 1, contents->size, file) == contents->size;
     if (!ok) {
-        status_set(status, 0, "cannot read %s: %s", path, strerror(errno));
+        status_set(status, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
         free(contents->bytes);
         *contents = (Contents){0};
     }
@@ -218,7 +218,7 @@ bool store_load(Store *store, CheckpointUser *restore, void *context, const char
         }
         if (!rejection.message[0])
             return false;
-        status_add(&rejection, 0, "does not fit this run");
+        status_prefix(&rejection, "does not fit this run");
         set_aside(store->paths[i], rejection.message);
     }
     return take_back(store, asides, restore, context, restored, status);
@@ -311,7 +311,7 @@ bool store_describe(const char *path, FILE *listing, Status *status)
         fprintf(listing, "%s, format %d, physics revision %u, identity %s\n", label.program, CHECKPOINT_VERSION,
                 (unsigned)label.physics_revision, digest_format(label.identity).text);
         Checkpoint *reader = checkpoint_reader(contents.bytes, contents.size, status);
-        ok = reader && (checkpoint_list(reader, listing, status) || fail_within(status, 0, "%s", path));
+        ok = reader && (checkpoint_list(reader, listing, status) || fail_within(status, "%s", path));
         checkpoint_free(reader);
     }
     free(contents.bytes);

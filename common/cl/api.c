@@ -21,7 +21,7 @@ bool opencl_load(OpenCl *cl, Status *status)
 {
     SystemLibrary *library = system_library_open("libOpenCL.so.1", status);
     if (!library)
-        return fail_within(status, 0, "no OpenCL loader");
+        return fail_within(status, "no OpenCL loader");
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         const SystemFunction function = system_library_function(library, functions[i].name);
         if (!function)
@@ -78,5 +78,5 @@ static const char *code_name(cl_int code)
 
 void opencl_describe(Status *status, cl_int code, const char *call, const char *subject)
 {
-    status_set(status, 0, "%s failed for %s: %s (%d)", call, subject, code_name(code), code);
+    status_set(status, ERROR_INPUT, "%s failed for %s: %s (%d)", call, subject, code_name(code), code);
 }

@@ -14,7 +14,7 @@
     X(ReleaseProgram) X(CreateKernelsInProgram) X(GetKernelInfo) X(GetKernelWorkGroupInfo) X(ReleaseKernel) \
     X(SetKernelArg) X(EnqueueNDRangeKernel) \
     X(CreateBuffer) X(ReleaseMemObject) X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueFillBuffer) \
-    X(EnqueueCopyBuffer) X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) \
+    X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) \
     X(EnqueueMarkerWithWaitList) X(WaitForEvents) X(GetEventInfo) X(GetEventProfilingInfo) X(ReleaseEvent)
 /* clang-format on */
 

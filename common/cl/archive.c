@@ -55,14 +55,14 @@ bool archive_close(ArchiveWriter *writer, Status *status)
 void *archive_load(const char *path, size_t *size, Status *status)
 {
     if (system_file_kind(path) == FILE_FOLDER || system_file_kind(path) == FILE_OTHER) {
-        status_set(status, 0, "%s is not an ordinary file", path);
+        status_set(status, ERROR_INPUT, "%s is not an ordinary file", path);
         return NULL;
     }
     FILE *file = fopen(path, "rb");
     const long length = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
     void *bytes = NULL;
     if (length < 0 || fseek(file, 0, SEEK_SET) != 0)
-        status_set(status, 0, "cannot read %s: %s", path, strerror(errno));
+        status_set(status, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
     else if ((bytes = array_new((size_t)length, 1, "bytes of a file", status)))
         *size = fread(bytes, 1, (size_t)length, file); /* a short read fails the CRC */
     if (file)

@@ -16,7 +16,7 @@ static DeviceBuffer *buffer_new(Device *device, const char *name, size_t count, 
 {
     const size_t size = item_size && count > SIZE_MAX / 2 / item_size ? SIZE_MAX / 2 : count * item_size;
     if (!device_has_room(&device->info, device->buffer_bytes + size, size, status)) {
-        status_add(status, 0, "the buffer %s", name);
+        status_prefix(status, "the buffer %s", name);
         return NULL;
     }
     DeviceBuffer *buffer = array_new(1, sizeof *buffer, "buffer", status);
@@ -140,19 +140,6 @@ bool device_fill(DeviceBuffer *buffer, size_t offset, size_t size, uint32_t word
     pace_before_command(device);
     return size == 0 || OPENCL_CALL(&device->cl, EnqueueFillBuffer, buffer->name, status, device->queue, buffer->handle,
                                     &word, sizeof word, offset, size, 0, NULL, NULL);
-}
-
-bool device_copy(DeviceBuffer *to, size_t to_offset, DeviceBuffer *from, size_t from_offset, size_t size,
-                 Status *status)
-{
-    Device *device = to->device;
-    if (!holds(to, to_offset, size, status) || !holds(from, from_offset, size, status))
-        return false;
-    buffer_note_read(from, "a copy");
-    to->written = true;
-    pace_before_command(device);
-    return size == 0 || OPENCL_CALL(&device->cl, EnqueueCopyBuffer, to->name, status, device->queue, from->handle,
-                                    to->handle, from_offset, to_offset, size, 0, NULL, NULL);
 }
 
 /* ---- Tickets ---- */

@@ -13,8 +13,8 @@ typedef struct {
 enum { CAPTURE_NO_BUFFER = DEVICE_MAX_ARGUMENTS };
 
 typedef struct {
-    ArgumentKind kind; /* never ARGUMENT_FIRST_GROUP, which is captured as its value */
-    size_t buffer;     /* a place in `buffers`, or CAPTURE_NO_BUFFER */
+    ArgumentKind kind;
+    size_t buffer; /* a place in `buffers`, or CAPTURE_NO_BUFFER */
     const void *value;
     size_t size;
 } CapturedArgument;

@@ -65,10 +65,8 @@ size_t device_buffer_size(const DeviceBuffer *buffer);
 bool device_write(DeviceBuffer *buffer, size_t offset, size_t size, const void *from, Status *status);
 bool device_read(DeviceBuffer *buffer, size_t offset, size_t size, void *to, Status *status);
 
-/* These two do not wait. `size` is a multiple of 4 for a fill. */
+/* It does not wait. `size` is a multiple of 4. */
 bool device_fill(DeviceBuffer *buffer, size_t offset, size_t size, uint32_t word, Status *status);
-bool device_copy(DeviceBuffer *to, size_t to_offset, DeviceBuffer *from, size_t from_offset, size_t size,
-                 Status *status);
 
 /* A ticket is pinned host memory that reads arrive in while the host goes on. Make it once and use it many times. */
 DeviceTicket *device_ticket_new(Device *device, const char *name, size_t size, Status *status);
@@ -83,7 +81,7 @@ const void *device_ticket_wait(DeviceTicket *ticket, Status *status);
 
 /* ---- Launches ---- */
 
-typedef enum { ARGUMENT_VALUE, ARGUMENT_IN, ARGUMENT_OUT, ARGUMENT_IN_OUT, ARGUMENT_FIRST_GROUP } ArgumentKind;
+typedef enum { ARGUMENT_VALUE, ARGUMENT_IN, ARGUMENT_OUT, ARGUMENT_IN_OUT } ArgumentKind;
 enum { DEVICE_MAX_ARGUMENTS = 32 };
 
 typedef struct {
@@ -100,11 +98,8 @@ typedef struct {
 #define ARG_OUT(b) {.kind = ARGUMENT_OUT, .buffer = (b)}
 #define ARG_IN_OUT(b) {.kind = ARGUMENT_IN_OUT, .buffer = (b)}
 #define ARG_VALUE(lvalue) {.kind = ARGUMENT_VALUE, .value = &(lvalue), .size = sizeof(lvalue)} /* a struct, say */
-#define ARG_INT(n) ARG_VALUE((int32_t){(int32_t)(n)})
 #define ARG_UINT(n) ARG_VALUE((uint32_t){(uint32_t)(n)})
-#define ARG_ULONG(n) ARG_VALUE((uint64_t){(uint64_t)(n)})
 #define ARG_DOUBLE(x) ARG_VALUE((double){(x)})
-#define ARG_FIRST_GROUP {.kind = ARGUMENT_FIRST_GROUP} /* a uint: see DEVICE_LAUNCH_SLICED */
 /* clang-format on */
 
 /* Sets all of the kernel's arguments and starts `items` work-items, rounded up to whole groups of `group_size`
@@ -115,7 +110,7 @@ typedef struct {
 
 /* The same for a kernel that may run long and whose groups are independent: it is cut into launches that last about
  * 1 / --gpu-target-frequency, with pacing between them. Each starts at a global offset, which get_global_id includes
- * and get_group_id does not; or, if there is an ARG_FIRST_GROUP, at 0 with that set to the number of groups before. */
+ * and get_group_id does not. */
 #define DEVICE_LAUNCH_SLICED(kernel, items, group_size, status, ...)                                                   \
     device_launch_sliced(kernel, items, group_size, DEVICE_ARGUMENTS(__VA_ARGS__), status)
 

@@ -111,7 +111,6 @@ struct DeviceBuffer {
 typedef struct {
     DeviceKernel *kernel;
     size_t offset, items, group_size;
-    uint32_t first_group;
     const DeviceArgument *arguments;
     size_t argument_count;
 } Launch;

@@ -277,7 +277,7 @@ static void describe_absence(const DeviceChoice *choice, int number, Status *sta
         snprintf(where, sizeof where, " on platform %d", choice->platform);
     else if (vendor && *vendor)
         snprintf(where, sizeof where, " from the vendor '%s'", vendor);
-    status_set(status, 0, "there is no OpenCL device%s%s (see --list-devices)", which, where);
+    status_set(status, ERROR_INPUT, "there is no OpenCL device%s%s (see --list-devices)", which, where);
 }
 
 const InventoryDevice *inventory_choose(const Inventory *inventory, const DeviceChoice *choice, Status *status)
@@ -295,6 +295,6 @@ const InventoryDevice *inventory_choose(const Inventory *inventory, const Device
     if (!device)
         describe_absence(choice, number, status);
     else if (*device->problem)
-        status_set(status, 0, "%s is not usable: %s", device->info.name, device->problem);
+        status_set(status, ERROR_INPUT, "%s is not usable: %s", device->info.name, device->problem);
     return device && !*device->problem ? device : NULL;
 }

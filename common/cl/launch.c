@@ -17,7 +17,7 @@ static bool set_argument(DeviceKernel *kernel, cl_uint index, SetArgument now, c
     before->size = 0;
     if (!OPENCL_CALL(&kernel->program->device->cl, SetKernelArg, kernel->name, status, kernel->handle, index, now.size,
                      value))
-        return fail_within(status, 0, "argument %u", index + 1);
+        return fail_within(status, "argument %u", index + 1);
     *before = now;
     return true;
 }
@@ -47,8 +47,6 @@ static bool set_arguments(const Launch *launch, Status *status)
         const DeviceArgument *argument = &launch->arguments[i];
         if (argument->kind == ARGUMENT_VALUE)
             ok = set_value(kernel, i, argument->value, argument->size, status);
-        else if (argument->kind == ARGUMENT_FIRST_GROUP)
-            ok = set_value(kernel, i, &launch->first_group, sizeof launch->first_group, status);
         else
             ok = set_buffer(kernel, i, argument->buffer, status);
     }
@@ -127,14 +125,6 @@ bool device_launch(DeviceKernel *kernel, size_t items, size_t group_size, const 
 
 /* ---- Slices ---- */
 
-static bool takes_first_group(const Launch *launch)
-{
-    for (size_t i = 0; i < launch->argument_count; i++)
-        if (launch->arguments[i].kind == ARGUMENT_FIRST_GROUP)
-            return true;
-    return false;
-}
-
 /* A launch that leaves compute units idle ends no sooner than one that fills them. */
 static size_t smallest_slice(const DeviceInfo *info, size_t group_size)
 {
@@ -151,12 +141,10 @@ bool device_launch_sliced(DeviceKernel *kernel, size_t items, size_t group_size,
 
     Launch launch = whole_launch(kernel, items, group_size, arguments, count);
     const size_t groups = launch.items / launch.group_size, smallest = smallest_slice(&device->info, launch.group_size);
-    const bool by_offset = !takes_first_group(&launch);
     for (size_t done = 0; done < groups;) {
         const size_t left = groups - done;
         const size_t slice = pieces_of(left, pieces_of(left, size_max(kernel->slice_groups, smallest)));
-        launch.first_group = (uint32_t)done;
-        launch.offset = by_offset ? done * launch.group_size : 0;
+        launch.offset = done * launch.group_size;
         launch.items = slice * launch.group_size;
         if (!launch_start(&launch, slice < groups, status))
             return false;

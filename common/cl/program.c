@@ -72,7 +72,7 @@ static bool compile(DeviceProgram *program, const char *flags, Status *status)
     maths_restore_arithmetic(); /* that may have loaded part of a driver */
     char *log = build_log(program);
     if (log && !ok)
-        status_set(status, 0, "%s\n%s", status->message, log);
+        status_set(status, ERROR_INPUT, "%s\n%s", status->message, log);
     else if (log && device->options.verbose)
         log_note("Build log of %s:\n%s", name, log);
     free(log);
@@ -300,6 +300,6 @@ DeviceKernel *device_kernel(DeviceProgram *program, const char *name, Status *st
     for (size_t i = 0; i < program->kernel_count; i++)
         if (strcmp(program->kernels[i].name, name) == 0)
             return &program->kernels[i];
-    status_set(status, 0, "the program %s has no kernel %s", program->recipe.name, name);
+    status_set(status, ERROR_INPUT, "the program %s has no kernel %s", program->recipe.name, name);
     return NULL;
 }

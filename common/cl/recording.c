@@ -47,9 +47,7 @@ static void describe(Recording *recording, const Launch *launch)
     if (!program->is_variant)
         capture->recipe.variant_defines = "";
     for (size_t i = 0; i < launch->argument_count; i++) {
-        const DeviceArgument first_group = ARG_VALUE(launch->first_group), *argument = &launch->arguments[i];
-        if (argument->kind == ARGUMENT_FIRST_GROUP)
-            argument = &first_group;
+        const DeviceArgument *argument = &launch->arguments[i];
         capture->arguments[i] =
             (CapturedArgument){argument->kind, place_of(recording, argument->buffer), argument->value, argument->size};
     }

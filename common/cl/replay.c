@@ -22,13 +22,13 @@ static bool report_difference(const CapturedBuffer *buffer, const char *replayed
     } then = {0}, now = {0};
     memcpy(&then, captured + at, width);
     memcpy(&now, replayed + at, width);
-    status_set(status, 0,
+    status_set(status, ERROR_INPUT,
                "the buffer %s differs first in element %zu, at byte %zu of %zu: captured 0x%0*" PRIx64
                ", replayed 0x%0*" PRIx64,
                buffer->name, at / buffer->item_size, at % buffer->item_size, buffer->item_size, 2 * (int)width,
                then.bits, 2 * (int)width, now.bits);
     if (width == sizeof(double))
-        status_set(status, 0, "%s (as doubles, %.17g and %.17g)", status->message, then.value, now.value);
+        status_set(status, ERROR_INPUT, "%s (as doubles, %.17g and %.17g)", status->message, then.value, now.value);
     return false;
 }
 
@@ -50,7 +50,8 @@ static DeviceKernel *build_kernel(const Capture *capture, Device *device, Status
         return NULL;
     if (program->group_size == capture->recipe.group_size)
         return device_kernel(program, capture->kernel, status);
-    status_set(status, 0, "it has work-groups of %zu, and %s allows %zu: capture it again with --cl-group-limit %zu",
+    status_set(status, ERROR_INPUT,
+               "it has work-groups of %zu, and %s allows %zu: capture it again with --cl-group-limit %zu",
                capture->recipe.group_size, device->info.name, program->group_size, program->group_size);
     return NULL;
 }

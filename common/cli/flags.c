@@ -181,7 +181,7 @@ static bool read_option_word(Parser *parser, Status *status)
     const char *words[] = {word, stand_in, NULL};
     poptContext popt = poptGetContext(NULL, 2, words, parser->popt, POPT_CONTEXT_KEEP_FIRST | POPT_CONTEXT_NO_EXEC);
     if (!popt)
-        return fail(status, "no memory for the command line");
+        return fail_with(status, ERROR_HOST, "no memory for the command line");
 
     bool ok = true;
     int found = -1;

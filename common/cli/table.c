@@ -1,5 +1,6 @@
 #include "common/cli/table.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "common/cli/shared.h"
@@ -15,8 +16,10 @@ static char letter_of(const Flag *flag, const FlagLetter *lent)
 static void add_topics(FlagTable *table, const FlagTopic *topics, const FlagLetter *lent, bool shared)
 {
     for (const FlagTopic *topic = topics; topic->title; topic++)
-        for (const Flag *flag = topic->flags; flag->name && table->count < FLAG_TABLE_MAX; flag++)
+        for (const Flag *flag = topic->flags; flag->name; flag++) {
+            assert(table->count < FLAG_TABLE_MAX);
             table->rows[table->count++] = (FlagRow){flag, topic->title, letter_of(flag, lent), shared};
+        }
 }
 
 void flag_table_fill(FlagTable *table, const Syntax *syntax)

@@ -75,7 +75,7 @@ static bool compare(const Result *a, const char *a_name, const Result *b, const 
                     Status *status)
 {
     if (!result_compare(a, a_name, b, b_name, tolerance, status))
-        return fail_as(status, EXIT_MISMATCH);
+        return fail_as(status, ERROR_MISMATCH, ABOUT_NOTHING);
     if (tolerance >= 0)
         log_note("%s and %s match: their scores agree within %g", a_name, b_name, tolerance);
     else
@@ -92,13 +92,6 @@ static bool compare_files(WordPair paths, double tolerance, Status *status)
     result_free(&a);
     result_free(&b);
     return ok;
-}
-
-static bool replay(const Driver *driver, Status *status)
-{
-    bool differs = false;
-    return diagnosis_replay(&driver->options.backend, driver->options.replay, &differs, status) ||
-           fail_as(status, differs ? EXIT_MISMATCH : driver->program->opencl_exit);
 }
 
 static bool read_reference(Driver *driver, Status *status)
@@ -144,12 +137,12 @@ static bool keep_result(Driver *driver, Status *status)
 
     const bool computed = result->tag_count > 0 || result->state.value != 0;
     if (!computed && fflush(stdout) != 0 && errno != EPIPE)
-        return fail_with(status, driver->program->output_exit, "cannot write to stdout: %s", strerror(errno));
+        return fail(status, "cannot write to stdout: %s", strerror(errno)) || fail_as_output(status);
     if (!computed && !options->estimate && (options->result || options->validate || options->report))
         return fail(status, "this mode has no result to write, validate or report");
     if (computed && ((options->result && !result_write(result, options->result, status)) ||
                      (driver->report && !write_report(driver, status))))
-        return fail_as(status, driver->program->output_exit);
+        return fail_as_output(status);
 
     /* A BOINC client may kill us before it learns that we have finished, and it empties the folder anyway. */
     if (!driver->client)
@@ -198,7 +191,7 @@ static bool act(Driver *driver, void *own, Status *status)
     else if (options->self_test)
         return diagnosis_self_test(&options->backend, program->self_test, status);
     else if (options->replay)
-        return replay(driver, status);
+        return diagnosis_replay(&options->backend, options->replay, status);
     else
         return run_program(driver, own, status);
     return true;
@@ -221,7 +214,7 @@ static int conclude(Driver *driver, bool ok, const Status *status)
     fflush(stdout);
     if (driver->backend && driver->options.profile)
         backend_print_profile(driver->backend);
-    if (!ok && driver->stop != STOP_NONE && status->code != EXIT_STOPPED)
+    if (!ok && driver->stop != STOP_NONE && status->kind != ERROR_STOPPED)
         log_warning("while stopping: %s", status->message);
     if (!ok && driver->stop != STOP_NONE)
         return driver->stop == STOP_ABORT ? EXIT_ABORTED_BY_CLIENT : driver->stop == STOP_QUIT ? 0 : EXIT_STOPPED;
@@ -232,7 +225,9 @@ static int conclude(Driver *driver, bool ok, const Status *status)
         log_error("%s", status->message);
     if (!driver->client || !grid_has_reported(&driver->result))
         result_print_tags(&driver->result, stderr);
-    return ok ? 0 : status->code > 0 ? status->code : EXIT_FAILED;
+    if (ok || status->kind == ERROR_MISMATCH)
+        return ok ? 0 : EXIT_MISMATCH;
+    return driver->program->exit_status ? driver->program->exit_status(status) : EXIT_FAILED;
 }
 
 static void release(Driver *driver)

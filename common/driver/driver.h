@@ -9,7 +9,7 @@
 #include "common/report/report.h"
 #include "common/text/ecsv.h"
 
-/* The exit statuses that both programs share. A failure that names none gets the first. */
+/* The exit statuses that both programs share. */
 enum { EXIT_FAILED = 1, EXIT_MISMATCH = 20, EXIT_STOPPED = 21 };
 
 typedef struct Driver Driver;
@@ -18,8 +18,9 @@ typedef struct {
     Syntax syntax;
     unsigned physics_revision; /* it goes up whenever any result's bits change */
     const char *checkpoint;    /* the default file name */
-    int output_exit;           /* the exit status when an output file cannot be written */
-    int opencl_exit;           /* and when a device fails */
+
+    /* Optional: the exit status for a failure other than a stop or a mismatch. Without it that is EXIT_FAILED. */
+    int (*exit_status)(const Status *failure);
 
     /* Optional: turns the program's own flags into shared options, before the back end is opened. */
     bool (*configure)(void *options, SharedOptions *shared, Status *status);
@@ -56,7 +57,7 @@ bool driver_on_grid(const Driver *driver);
  * for a link that leads out of the project's folder. FLAG_FILE members, with their defaults, are resolved already. */
 const char *driver_resolve(Driver *driver, const char *name, Status *status);
 
-/* Fails, with the program's status for that, unless the file could be written and no other flag names it. For a
+/* Fails unless the file could be written and no other flag names it. For a
  * flag's own file, pass the flag's very pointer. NULL and "" pass. */
 bool driver_check_output(Driver *driver, const char *path, Status *status);
 

@@ -61,8 +61,8 @@ static bool claim_output(Driver *driver, const char *path, Status *status)
 {
     for (NamedFile *file = driver->files; file < driver->files + driver->flag_file_count; file++) {
         if (clashes(path, file))
-            return fail_with(status, driver->program->output_exit,
-                             "writing %s would overwrite an input or another output of this run", path);
+            return fail(status, "writing %s would overwrite an input or another output of this run", path) ||
+                   fail_as(status, ERROR_INPUT, ABOUT_OUTPUT);
         file->is_output |= file->path == path;
     }
     return true;
@@ -71,7 +71,7 @@ static bool claim_output(Driver *driver, const char *path, Status *status)
 bool driver_check_output(Driver *driver, const char *path, Status *status)
 {
     return !path || !*path || (claim_output(driver, path, status) && system_can_write(path, status)) ||
-           fail_as(status, driver->program->output_exit);
+           fail_as_output(status);
 }
 
 bool driver_check_input(const Driver *driver, const char *path, Status *status)

@@ -103,7 +103,7 @@ static bool start(void *self, Checkpoint *saved, Status *status)
     describe_inputs(job);
     if (!fit_log_open(&job->log, driver_options(driver)->fit.log, job->problem->plan, driver_provenance(driver),
                       status))
-        return fail_as(status, job->ending->output_exit);
+        return fail_as_output(status);
     note_new_rows(job);
     return true;
 }
@@ -140,7 +140,7 @@ static bool advance(void *self, Status *status)
     if (evaluate(job, status))
         return true;
     job->evaluating = false;
-    if (status->code != STATUS_START_AGAIN)
+    if (status->kind != ERROR_TAINTED)
         return false;
     *status = (Status){0};
     return true;
@@ -230,8 +230,7 @@ static bool finish(void *self, Result *result, Status *status)
         !summary_add_tags(search, result, status))
         return false;
     describe_inputs(job);
-    return (write_parameters(job, status) && fit_log_close(&job->log, status)) ||
-           fail_as(status, job->ending->output_exit);
+    return (write_parameters(job, status) && fit_log_close(&job->log, status)) || fail_as_output(status);
 }
 
 bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending, Status *status)

@@ -15,7 +15,6 @@ typedef struct {
     /* The text of --fit-output. Write errors are left in the stream. */
     void (*write)(void *self, const double *values, FILE *file);
 
-    int output_exit;
     bool keep_checkpoint;
 } FitEnding;
 

@@ -16,7 +16,7 @@ typedef struct {
 
     /* Sets up, and restores what `save` wrote unless `saved` is NULL. If it fails because the checkpoint did (end
      * with checkpoint_ok), it is called again with another or with none, and must then start cleanly. So too after
-     * any callback but `finish` has failed with STATUS_START_AGAIN. */
+     * any callback but `finish` has failed with ERROR_TAINTED. */
     bool (*start)(void *self, Checkpoint *saved, Status *status);
 
     bool (*is_done)(const void *self);

@@ -49,7 +49,7 @@ static void obey(Driver *driver)
 
 static bool fail_as_stopped(Status *status)
 {
-    return fail_with(status, EXIT_STOPPED, "asked to stop");
+    return fail_with(status, ERROR_STOPPED, "asked to stop");
 }
 
 static bool beat(void *context, Status *status)
@@ -172,7 +172,7 @@ static bool advance(Loop *loop, Status *status)
     if (ok || driver->stop == STOP_NONE)
         return ok;
     if (!job->saves_within_piece) {
-        if (status->code == EXIT_STOPPED && driver->stop != STOP_ABORT && may_checkpoint(driver))
+        if (status->kind == ERROR_STOPPED && driver->stop != STOP_ABORT && may_checkpoint(driver))
             log_note("Stopped in the middle of a long step: the work since the last checkpoint will be done again");
         return false;
     }
@@ -254,7 +254,7 @@ static bool attempt_within(Driver *driver, const Job *job, Status *status)
 static bool run_within(Driver *driver, const Job *job, Status *status)
 {
     bool ok = attempt_within(driver, job, status);
-    if (!ok && status->code == STATUS_START_AGAIN) {
+    if (!ok && status->kind == ERROR_TAINTED) {
         *status = (Status){0};
         ok = attempt_within(driver, job, status);
     }
@@ -269,7 +269,7 @@ bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *st
         return run_within(driver, job, status);
     driver->keep_checkpoint = keep_checkpoint;
     bool ok = attempt(&loop, status);
-    if (!ok && status->code == STATUS_START_AGAIN) {
+    if (!ok && status->kind == ERROR_TAINTED) {
         log_note("The work since the last checkpoint is done again: %s", status->message);
         *status = (Status){0};
         ok = attempt(&loop, status);

@@ -36,7 +36,7 @@ static bool parse_axes(const WordList *words, bool has_steps, size_t count, Scan
     const char *flag = has_steps ? "--scan" : "--vary";
     for (size_t i = 0; i < words->count; i++) {
         if (!parse_axis(words->items[i], has_steps, count, &axes[i], status))
-            return fail_within(status, 0, "%s %s", flag, words->items[i]);
+            return fail_within(status, "%s %s", flag, words->items[i]);
         for (size_t k = 0; k < i; k++)
             if (axes[k].parameter == axes[i].parameter)
                 return fail(status, "%s names parameter %zu twice", flag, axes[i].parameter + 1);

@@ -54,7 +54,7 @@ Relay *relay_new(void (*run)(void *context), void *context, Status *status)
     *relay = (Relay){.run = run, .context = context, .monitor = monitor_new()};
     if (relay->monitor && (relay->thread = thread_start(run_thread, relay)))
         return relay;
-    status_set(status, 0, "cannot start a thread for the search");
+    status_set(status, ERROR_INPUT, "cannot start a thread for the search");
     if (relay->monitor)
         monitor_free(relay->monitor);
     free(relay);

@@ -111,7 +111,7 @@ static const double *adopt_best(Search *search)
     if (best)
         memcpy(search->findings.values, best + ROW_VALUES, search->problem->plan->parameter_count * sizeof *best);
     else
-        status_set(&search->failure, 0, "the likelihood is undefined at %s",
+        status_set(&search->failure, ERROR_INPUT, "the likelihood is undefined at %s",
                    search->cursor == 1 ? "the fit's starting point" : "every point that was tried");
     return best;
 }

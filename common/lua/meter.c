@@ -78,7 +78,7 @@ static bool stop(Meter *meter, const Status *reason)
 static bool overspend(Meter *meter, const char *what)
 {
     Status reason;
-    status_set(&reason, 0, "the script exceeds its budget of %s; --lua-budget raises it", what);
+    status_set(&reason, ERROR_INPUT, "the script exceeds its budget of %s; --lua-budget raises it", what);
     return stop(meter, &reason);
 }
 
@@ -139,7 +139,7 @@ void *meter_allocate(void *context, void *block, size_t old_size, size_t size)
     }
     void *moved = heap_resize(&meter->heap, block, old_size, size);
     if (!moved && size > 0)
-        stop(meter, &(Status){.message = "the machine has no more memory for the script"});
+        stop(meter, &(Status){.kind = ERROR_HOST, .message = "the machine has no more memory for the script"});
     return moved;
 }
 

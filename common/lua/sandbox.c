@@ -37,18 +37,19 @@ static void explain_failure(const Sandbox *sandbox, Status *status)
     if (meter->interrupted) {
         *status = meter->status;
     } else if (meter->stopped) {
-        status_set(status, 0, "%s: %s", meter->place, meter->status.message);
+        *status = meter->status;
+        status_prefix(status, "%s", meter->place);
     } else if (lua_type(lua, -1) == LUA_TNUMBER) {
-        status_set(status, 0, "%s: error %g", meter->place, maths_canonical(lua_tonumber(lua, -1)));
+        status_set(status, ERROR_INPUT, "%s: error %g", meter->place, maths_canonical(lua_tonumber(lua, -1)));
     } else if (lua_type(lua, -1) != LUA_TSTRING) {
-        status_set(status, 0, "%s: the script raised a %s as an error", meter->place, luaL_typename(lua, -1));
+        status_set(status, ERROR_INPUT, "%s: the script raised a %s as an error", meter->place, luaL_typename(lua, -1));
     } else {
-        status_set(status, 0, "%s", lua_tostring(lua, -1));
+        status_set(status, ERROR_INPUT, "%s", lua_tostring(lua, -1));
         const char *meant = spelling_of_missing_function(lua, status->message);
         if (meant)
-            status_set(status, 0, "%s; did you mean '%.60s'?", status->message, meant);
+            status_set(status, ERROR_INPUT, "%s; did you mean '%.60s'?", status->message, meant);
         else if (strstr(status->message, "global 'math' (a nil value)"))
-            status_set(status, 0, "%s; its functions are globals here, as in sqrt(2)", status->message);
+            status_set(status, ERROR_INPUT, "%s; its functions are globals here, as in sqrt(2)", status->message);
     }
 }
 

@@ -45,7 +45,7 @@ void *report_array(Report *report, size_t count, size_t item_size)
 void document_append(Report *report, json_t *array, json_t *item)
 {
     if (json_array_append_new(array, item) != 0)
-        report_abandon(report, &(Status){.message = "not enough memory for the report"});
+        report_abandon(report, &(Status){.kind = ERROR_HOST, .message = "not enough memory for the report"});
 }
 
 json_t *document_last(const Report *report, const char *kind, const char *member)
@@ -64,7 +64,7 @@ Report *report_new(const char *title, Status *status)
     report->blocks = json_array();
     if (report->title && report->blocks)
         return report;
-    fail(status, "not enough memory for the report");
+    fail_with(status, ERROR_HOST, "not enough memory for the report");
     report_free(report);
     return NULL;
 }
@@ -166,7 +166,7 @@ bool report_write(const Report *report, const char *path, Status *status)
     copy_until(&rest, "{{data}}", output.file);
     if (!write_data(report, output.file)) {
         output_discard(&output);
-        return fail(status, "cannot write %s: not enough memory", path);
+        return fail_with(status, ERROR_HOST, "cannot write %s: not enough memory", path);
     }
     copy_until(&rest, "{{script}}", output.file);
     fprintf(output.file, "%s%s%s%s", report_plot_js, report_figures_js, report_page_js, rest);

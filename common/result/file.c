@@ -71,7 +71,7 @@ bool result_write(const Result *result, const char *path, Status *status)
     char *text = root ? json_dumps(root, JSON_INDENT(2) | JSON_ENSURE_ASCII) : NULL;
     Output output;
 
-    bool ok = text ? output_open(&output, path, status) : fail(status, "no memory to write %s", path);
+    bool ok = text ? output_open(&output, path, status) : fail_with(status, ERROR_HOST, "no memory to write %s", path);
     if (ok) {
         fprintf(output.file, "%s\n", text);
         ok = output_close(&output, status);
@@ -231,13 +231,13 @@ bool result_parse(Result *out, const Text *text, Status *status)
 {
     *out = (Result){0};
     if (text->data[strspn(text->data, " \t\n")] != '{' && !strstr(text->data, "\"state_digest\""))
-        return result_from_log(out, text, status) || fail_within(status, 0, "%s", text->name);
+        return result_from_log(out, text, status) || fail_within(status, "%s", text->name);
 
     json_error_t error;
     json_t *root = load_json(text, &error);
     if (!root)
         return fail(status, "%s:%d: not a result file: %s", text->name, error.line, error.text);
-    const bool ok = result_from_json(out, root, status) || fail_within(status, 0, "%s", text->name);
+    const bool ok = result_from_json(out, root, status) || fail_within(status, "%s", text->name);
     json_decref(root);
     return ok;
 }

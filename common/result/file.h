@@ -1,4 +1,4 @@
-/* Result files; docs/validation.md describes them. */
+/* Result files; docs/operators/validation.md describes them. */
 #ifndef COMMON_RESULT_FILE_H
 #define COMMON_RESULT_FILE_H
 

@@ -99,7 +99,7 @@ void lines_report(const Lines *lines, Status *status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    status_set(status, 0, "%s:%zu: %s", lines->text->name, lines->number, message);
+    status_set(status, ERROR_INPUT, "%s:%zu: %s", lines->text->name, lines->number, message);
 }
 
 bool lines_numbers(const Lines *lines, Span list, const char *what, double *values, size_t capacity, size_t *count,

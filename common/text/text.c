@@ -83,7 +83,7 @@ static bool make_room(Buffer *buffer, size_t more, Status *status)
         return false;
     char *grown = array_grow(buffer->data, &buffer->capacity, buffer->size + more + SPARE, 1, "bytes", status);
     if (!grown)
-        return fail_within(status, 0, "%s", buffer->name);
+        return fail_within(status, "%s", buffer->name);
     buffer->data = grown;
     return true;
 }
@@ -141,7 +141,7 @@ static bool unpack(Buffer *buffer, Status *status)
         return true;
     z_stream stream = {0};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
-        return fail(status, "%s: not enough memory to unpack it", buffer->name);
+        return fail_with(status, ERROR_HOST, "%s: not enough memory to unpack it", buffer->name);
     Buffer plain = {.name = buffer->name, .limit = buffer->limit};
     const bool ok = inflate_all(&stream, buffer, &plain, status);
     inflateEnd(&stream);

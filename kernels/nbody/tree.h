@@ -1,4 +1,4 @@
-/* The records of a tree, laid out alike on the host and on a device. docs/gravity.md explains the scheme. */
+/* The records of a tree, laid out alike on the host and on a device. docs/contributors/tree.md explains the scheme. */
 #ifndef KERNELS_NBODY_TREE_H
 #define KERNELS_NBODY_TREE_H
 

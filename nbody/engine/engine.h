@@ -1,22 +1,17 @@
 /* Moves bodies by leapfrog steps, on whichever back end the options choose. It knows nothing of time or of the
- * LMC's orbit: the caller says what surrounds the bodies at each step. Failures carry their exit status. */
+ * LMC's orbit: the caller says what surrounds the bodies at each step. */
 #ifndef NBODY_ENGINE_ENGINE_H
 #define NBODY_ENGINE_ENGINE_H
 
 #include "common/base/pulse.h"
 #include "common/cpu/pool.h"
 #include "nbody/body.h"
+#include "nbody/field/host_field.h"
 #include "nbody/gravity.h"
 
 typedef struct Engine Engine;
 typedef struct Backend Backend;
 typedef struct Field Field;
-
-/* A field that only the host can evaluate. Calls with different `worker` numbers may overlap. */
-typedef struct {
-    bool (*accelerate)(void *context, unsigned worker, const Vec3 *at, size_t count, Vec3 *out, Status *status);
-    void *context;
-} HostField;
 
 /* What it points to must outlive the engine. */
 typedef struct {

@@ -17,7 +17,7 @@ static bool weigh(Masses *masses, const Body *bodies, size_t count, Status *stat
     for (size_t i = 0; i < count; i++) {
         const double mass = bodies[i].mass;
         if (!isfinite(mass))
-            return fail_with(status, NBODY_EXIT_TREE, "the mass of body %zu is not a finite number", i + 1);
+            return fail_point(status, ABOUT_TREE, "the mass of body %zu is not a finite number", i + 1);
         masses->massive += mass != 0.0;
         masses->total += mass;
         if (mass != 0.0 && mass < masses->least)
@@ -60,7 +60,7 @@ bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, s
     if (!weigh(&masses, bodies, count, status))
         return false;
     if (has_tree && !(side > 0.0 && side <= 4.0 * LARGEST_REACH))
-        return fail_with(status, NBODY_EXIT_TREE, "the tree's root cannot have a side of %g", side);
+        return fail_point(status, ABOUT_TREE, "the tree's root cannot have a side of %g", side);
     while (side > 0.0 && side < 0x1p-500) /* root_side needs a normal number */
         side *= 2.0;
     *rule = (TreeRule){.theta = gravity->theta,

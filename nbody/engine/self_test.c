@@ -11,7 +11,7 @@
 
 enum { TEST_BODIES = 601, TEST_STEPS = 2 };
 
-/* The thorough trial's checksum. It changes with the physics revision, or with the trial. */
+/* The thorough test's checksum. It changes with the physics, or with the test. */
 static const uint32_t known_checksum = 0x0163beab;
 
 typedef struct {
@@ -41,34 +41,24 @@ static Step test_step(int index)
     return (Step){1e-3, {3.0, -2.0, 1.0}, {2.5, -2.0, 1.5}, {1e-3 * index, {-1.0, -41.0 + index, -28.0}}};
 }
 
-static bool run_on_cpu(const EngineSetup *setup, Processors on, const Body *start, Body *end, Status *status)
+/* Closes the mover. */
+static bool run_on(Mover mover, const EngineSetup *setup, const Body *start, Body *end, Status *status)
 {
     EngineState state = {setup->gravity.root_side, false};
-    CpuMover *cpu = cpu_open(setup, on, status);
-    bool ok = cpu && cpu_load(cpu, start, state, test_step(0).after, status);
+    bool ok = mover.self && MOVER_CALL(mover, load, start, state, test_step(0).after, status);
     for (int i = 1; ok && i <= TEST_STEPS; i++) {
         const Step step = test_step(i);
-        ok = cpu_step(cpu, &step, status);
+        ok = MOVER_CALL(mover, step, &step, status);
     }
-    if (ok)
-        cpu_read(cpu, end, &state);
-    cpu_close(cpu);
+    ok = ok && MOVER_CALL(mover, read, end, &state, status);
+    mover_close(mover);
     return ok;
 }
 
-static bool run_on_device(const EngineSetup *setup, DeviceProgram *program, const Body *start, Body *end,
-                          Status *status)
+static Mover open_tested(const SelfTest *test, const EngineSetup *setup, Status *status)
 {
-    EngineState state = {setup->gravity.root_side, false};
-    DeviceMover *mover = mover_open(setup, program, NULL, status);
-    bool ok = mover && mover_load(mover, start, state, test_step(0).after, status);
-    for (int i = 1; ok && i <= TEST_STEPS; i++) {
-        const Step step = test_step(i);
-        ok = mover_step(mover, &step, status);
-    }
-    ok = ok && mover_request(mover, 0, status) && mover_collect(mover, 0, end, &state, status);
-    mover_close(mover);
-    return ok;
+    return test->program ? device_mover_open(setup, test->program, NULL, status)
+                         : cpu_mover_open(setup, test->on, status);
 }
 
 static bool try_one(SelfTest *test, size_t count, Gravity gravity, const Potential *potential, Status *status)
@@ -76,17 +66,17 @@ static bool try_one(SelfTest *test, size_t count, Gravity gravity, const Potenti
     Field *field = field_new(potential, status);
     const EngineSetup setup = {
         .count = count, .gravity = gravity, .field = field, .has_lmc = true, .lmc_mass = 4e5, .lmc_scale = 15.0};
-    bool ok = field && run_on_cpu(&setup, (Processors){.isa = ISA_SCALAR}, test->start, test->right, status) &&
-              (test->program ? run_on_device(&setup, test->program, test->start, test->given, status)
-                             : run_on_cpu(&setup, test->on, test->start, test->given, status));
+    bool ok = field &&
+              run_on(cpu_mover_open(&setup, (Processors){.isa = ISA_SCALAR}, status), &setup, test->start, test->right,
+                     status) &&
+              run_on(open_tested(test, &setup, status), &setup, test->start, test->given, status);
     for (size_t i = 0; ok && i < count; i++)
         if (!same_vector(test->given[i].position, test->right[i].position) ||
             !same_vector(test->given[i].velocity, test->right[i].velocity))
-            ok = fail(status, "wrong answer for body %zu of a trial run with %s", i + 1,
+            ok = fail(status, "wrong answer for body %zu of a test run with %s", i + 1,
                       gravity.method == GRAVITY_FAST ? "fast gravity" : criterion_name(gravity.criterion));
     test->checksum = 31 * test->checksum + journal_checksum(test->right, count);
     field_free(field);
-    status->code = 0; /* whatever went wrong, the back end is to blame */
     return ok;
 }
 
@@ -130,21 +120,21 @@ static bool try_all(SelfTest *test, bool thorough, Status *status)
         Potential potential = potential_empty();
         potential.parts[slots[component_kinds[i].family]] = sample_component(&component_kinds[i]);
         ok = try_one(test, 200, direct, &potential, status) ||
-             fail_within(status, 0, "with the field %s", component_kinds[i].type);
+             fail_within(status, "with the field %s", component_kinds[i].type);
     }
     return ok;
 }
 
 static bool try_back_end(DeviceProgram *program, Processors on, bool thorough, Status *status)
 {
-    SelfTest *test = array_new(1, sizeof *test, "trial", status);
+    SelfTest *test = array_new(1, sizeof *test, "self-test", status);
     if (!test)
         return false;
     test->program = program;
     test->on = on;
     bool ok = try_all(test, thorough, status);
     if (ok && thorough && test->checksum != known_checksum)
-        ok = fail(status, "wrong answer: the trial runs' checksum is %#x, not %#x", test->checksum, known_checksum);
+        ok = fail(status, "wrong answer: the test runs' checksum is %#x, not %#x", test->checksum, known_checksum);
     free(test);
     return ok;
 }
@@ -167,12 +157,15 @@ DeviceProgram *checked_program(Device *device, Status *status)
     return device_program(device, &recipe, status);
 }
 
+static bool take_program(void *program, Device *device, Status *status)
+{
+    return (*(DeviceProgram **)program = checked_program(device, status)) != NULL;
+}
+
 bool nbody_self_test(Backend *backend, Status *status)
 {
     const Processors on = {backend_isa(backend), backend_pool(backend), NULL};
-    Device *device = NULL;
-    if (!backend_choose(backend, &(BackendJob){0}, &device, status))
-        return false;
-    DeviceProgram *program = device ? checked_program(device, status) : NULL;
-    return (program || !device) && try_back_end(program, on, true, status);
+    DeviceProgram *program = NULL;
+    return backend_start(backend, &(BackendJob){0}, take_program, (void *)&program, status) &&
+           try_back_end(program, on, true, status);
 }

@@ -8,7 +8,7 @@
 /* For --self-test: every criterion, both methods and every kind of field. */
 bool nbody_self_test(Backend *backend, Status *status);
 
-/* The kernels, built and put through a shorter trial. */
+/* The kernels, built and put through a shorter test. */
 DeviceProgram *checked_program(Device *device, Status *status);
 
 #endif

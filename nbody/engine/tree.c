@@ -75,13 +75,13 @@ bool tree_check_fault(uint32_t fault, Status *status)
         [FAULT_COINCIDENT] = "two bodies are at the same place",
         [FAULT_TOO_WIDE] = "the bodies span over 10^12 softening lengths, which is too many for fast gravity",
     };
-    return fault == FAULT_NONE || fail_with(status, NBODY_EXIT_TREE, "cannot build the tree: %s",
-                                            fault < COUNT_OF(reasons) ? reasons[fault] : "unknown fault");
+    return fault == FAULT_NONE || fail_point(status, ABOUT_TREE, "cannot build the tree: %s",
+                                             fault < COUNT_OF(reasons) ? reasons[fault] : "unknown fault");
 }
 
 bool tree_fail_incest(Status *status)
 {
-    return fail_with(status, NBODY_EXIT_INCEST,
-                     "tree incest: a body accepted a cell that holds it; lower theta, choose another criterion, "
-                     "or set allowIncest");
+    return fail_point(status, ABOUT_INCEST,
+                      "tree incest: a body accepted a cell that holds it; lower theta, choose another criterion, "
+                      "or set allowIncest");
 }

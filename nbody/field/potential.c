@@ -58,7 +58,7 @@ bool component_check(Component *component, Status *status)
 {
     const ComponentKind *kind = component->kind;
     if (kind->check && !kind->check(component, status))
-        return fail_within(status, 0, "%s.%s", component_families[kind->family].name, kind->constructor);
+        return fail_within(status, "%s.%s", component_families[kind->family].name, kind->constructor);
     return true;
 }
 
@@ -66,7 +66,7 @@ bool potential_check(Potential *potential, Status *status)
 {
     for (int slot = 0; slot < SLOT_COUNT; slot++)
         if (!component_check(&potential->parts[slot], status))
-            return fail_within(status, 0, "the potential's %s", potential_slots[slot].name);
+            return fail_within(status, "the potential's %s", potential_slots[slot].name);
 
     const Component *disk = &potential->parts[SLOT_DISK];
     if (disk->kind->shape == SHAPE_BAR)

@@ -110,9 +110,9 @@ static bool allocate(const Table *table, Bodies *bodies, Status *status)
     if (bodies->count > MAX_BODIES)
         return fail(status, "%s: found more than %d bodies, which is the limit", text->name, MAX_BODIES);
     if ((uint64_t)bodies->count * sizeof(Body) + text->size > system_physical_memory())
-        return fail(status, "%s: not enough memory for %zu bodies", text->name, bodies->count);
+        return fail_with(status, ERROR_HOST, "%s: not enough memory for %zu bodies", text->name, bodies->count);
     bodies->items = array_new(bodies->count, sizeof(Body), "bodies", status);
-    return bodies->items || fail_within(status, 0, "%s", text->name);
+    return bodies->items || fail_within(status, "%s", text->name);
 }
 
 bool bodies_parse(Bodies *out, const Text *text, Status *status)

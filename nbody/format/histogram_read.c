@@ -180,7 +180,7 @@ static bool read_bins(Reading *reading, Table *table, Status *status)
         return false;
     if (!histogram_allocate(histogram, (uint32_t)reading->whole[LAMBDA_BINS], (uint32_t)reading->whole[BETA_BINS],
                             status))
-        return fail_within(status, 0, "%s", table->lines.text->name);
+        return fail_within(status, "%s", table->lines.text->name);
     histogram->total = (uint64_t)reading->whole[TOTAL];
     histogram->simulated = (uint64_t)reading->whole[SIMULATED];
     histogram->smoothing = reading->whole[SMOOTHING];

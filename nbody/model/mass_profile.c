@@ -138,7 +138,7 @@ bool mass_profiles_of_dwarf(const Dwarf components[2], MassProfile profiles[2], 
     const double lengths = components[0].value[DWARF_SCALE_LENGTH] + components[1].value[DWARF_SCALE_LENGTH];
     for (int i = 0; i < 2; i++)
         if (!dwarf_check(&components[i], status) || !profile_of_dwarf(&components[i], lengths, &profiles[i], status))
-            return fail_within(status, 0, "comp%d: Dwarf.%s", i + 1, components[i].kind->name);
+            return fail_within(status, "comp%d: Dwarf.%s", i + 1, components[i].kind->name);
     return true;
 }
 

@@ -7,7 +7,6 @@
 #include "common/base/log.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
-#include "nbody/failure.h"
 #include "nbody/format/bodies.h"
 #include "nbody/format/histogram.h"
 
@@ -45,9 +44,9 @@ static bool write_bodies(const RunFiles *files, const char *path, const Bodies *
     Output output;
 
     if (!output_open(&output, path, status))
-        return fail_as(status, NBODY_EXIT_OUTPUT);
+        return fail_as_output(status);
     bodies_write(output.file, bodies, &format);
-    return output_close(&output, status) || fail_as(status, NBODY_EXIT_OUTPUT);
+    return output_close(&output, status) || fail_as_output(status);
 }
 
 /* For a file that the workunit asks for. A link that came with it must not lead the writing elsewhere. */
@@ -57,8 +56,8 @@ static const char *workunit_output(const RunFiles *files, const char *name, Stat
     if (path && (driver_on_grid(files->driver) || files->options->trust_lua || system_is_within(path, ".")))
         return path;
     if (path)
-        status_set(status, 0, "%s leads out of the working folder; --lua-debug-libraries allows that", name);
-    fail_as(status, NBODY_EXIT_OUTPUT);
+        status_set(status, ERROR_INPUT, "%s leads out of the working folder; --lua-debug-libraries allows that", name);
+    fail_as_output(status);
     return NULL;
 }
 
@@ -123,7 +122,7 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
     if (running && files->snapshot_count > 0 &&
         !(system_make_folders(files->options->snapshots.second, status) &&
           driver_check_output(files->driver, snapshot_name(files, context->steps, name), status)))
-        return fail_as(status, NBODY_EXIT_OUTPUT);
+        return fail_as_output(status);
     if (resumed || !context->initial_output)
         return true;
     path = workunit_output(files, "initial.out", status);
@@ -160,7 +159,7 @@ static bool wants_state(void *context, uint64_t step)
 static void write_snapshot(RunFiles *files, const char *path, const Moment *moment)
 {
     Status status = {0};
-    if (write_bodies(files, path, moment->bodies, moment->time, &status) || files->lost_snapshot.code)
+    if (write_bodies(files, path, moment->bodies, moment->time, &status) || *files->lost_snapshot.message)
         return;
     log_warning("%s; the run goes on", status.message);
     files->lost_snapshot = status;
@@ -224,9 +223,9 @@ static bool write_histogram(const RunFiles *files, const char *path, const Outco
     Output output = {.file = stderr};
 
     if (*path && !output_open(&output, path, status))
-        return fail_as(status, NBODY_EXIT_OUTPUT);
+        return fail_as_output(status);
     histogram_write(output.file, scorer_histogram(outcome->scorer, outcome->scored->items), &format);
-    return !*path || output_close(&output, status) || fail_as(status, NBODY_EXIT_OUTPUT);
+    return !*path || output_close(&output, status) || fail_as_output(status);
 }
 
 bool files_finish(RunFiles *files, const Outcome *outcome, Status *status)
@@ -246,7 +245,7 @@ bool files_finish(RunFiles *files, const Outcome *outcome, Status *status)
                         &(HistogramOutput){.tagged = driver_on_grid(files->driver)});
 
     for (size_t i = 0; i < COUNT_OF(failures); i++)
-        if (failures[i].code) {
+        if (*failures[i].message) {
             *status = failures[i];
             return false;
         }

@@ -6,7 +6,6 @@
 #include "common/base/log.h"
 #include "common/driver/fit_job.h"
 #include "common/text/number.h"
-#include "nbody/failure.h"
 #include "nbody/run/job.h"
 
 enum { MAX_REFUSAL_WARNINGS = 3 };
@@ -52,9 +51,7 @@ static void release(Fit *fit)
 /* A workunit may refuse some of the box, or make a run there that cannot go on. That only leaves the point unscored. */
 static bool forgive(Fit *fit, Status *status)
 {
-    const int code = status->code;
-    if (code != NBODY_EXIT_WORKUNIT && code != NBODY_EXIT_HISTOGRAM && code != NBODY_EXIT_LUA_POTENTIAL &&
-        code != NBODY_EXIT_TREE && code != NBODY_EXIT_INCEST)
+    if (status->kind != ERROR_POINT)
         return false;
     if (++fit->refusals <= MAX_REFUSAL_WARNINGS)
         log_warning("a point is left without a score%s: %s",
@@ -168,11 +165,8 @@ bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status 
     FitPlan plan;
     FitProblem problem = {
         .plan = &plan, .evaluator = {&fit, begin, is_done, advance, score, progress, save}, .noisy = true};
-    const FitEnding ending = {.self = &fit,
-                              .run = run_best,
-                              .write = write_parameters,
-                              .output_exit = NBODY_EXIT_OUTPUT,
-                              .keep_checkpoint = options->keep_checkpoint};
+    const FitEnding ending = {
+        .self = &fit, .run = run_best, .write = write_parameters, .keep_checkpoint = options->keep_checkpoint};
 
     const bool ok =
         read_parameters(&fit, status) &&

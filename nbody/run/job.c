@@ -175,7 +175,7 @@ static void explain(const Setup *setup, const Outcome *outcome)
 
 static void illustrate(Report *report, const Setup *setup, const Film *film, const Outcome *outcome)
 {
-    const bool has_field = setup->workunit.field || setup->workunit.lua_potential;
+    const bool has_field = setup->workunit.field || setup->workunit.open_host_field;
     const Histogram *data = setup->inputs.data;
 
     report_film(report, film, setup->has_binning ? &setup->binning.params : NULL, has_field);

@@ -50,7 +50,7 @@ static bool match_files(Driver *driver, const char *data_path, const char *model
     ok = tags_add_total(result, ok ? score.total : NAN, status) && ok;
     histogram_free(&data);
     histogram_free(&model);
-    return ok || fail_with(status, NBODY_EXIT_USAGE, "%s", status->message);
+    return ok;
 }
 
 static bool verify(Driver *driver, const RunInputs *inputs, const NbodyOptions *options, Status *status)
@@ -59,8 +59,8 @@ static bool verify(Driver *driver, const RunInputs *inputs, const NbodyOptions *
     Setup setup;
 
     bool ok = setup_evaluate(&setup, inputs, status);
-    if (!ok && status->code == NBODY_EXIT_HISTOGRAM)
-        status->code = NBODY_EXIT_WORKUNIT;
+    if (!ok && status->subject == ABOUT_HISTOGRAM)
+        status->subject = ABOUT_WORKUNIT;
     if (ok) {
         workunit_list(stdout, &setup.workunit, &setup.binning);
         ok = files_begin(&files, &setup, false, status);
@@ -174,7 +174,7 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
 
     inputs.data = options->data ? &data : NULL;
     bool ok = !options->data || load_histogram(&data, options->data, &inputs.data_digest, status) ||
-              fail_as(status, NBODY_EXIT_HISTOGRAM);
+              fail_as(status, ERROR_INPUT, ABOUT_HISTOGRAM);
     const SharedOptions *shared = driver_options(driver);
     ok = ok && files_prepare(&files, driver, options, status) &&
          (shared->estimate              ? estimate(&inputs, &files, status)
@@ -205,17 +205,29 @@ static bool run(Driver *driver, const void *own, Status *status)
         if (options->match[kind])
             return match_files(driver, options->data, options->match[kind], kind, status);
     if (!options->workunit)
-        return fail_with(status, NBODY_EXIT_USAGE, "no workunit: give -f FILE, or --help for examples");
+        return fail(status, "no workunit: give -f FILE, or --help for examples");
     const bool simulates = !options->verify && !options->force_error && !shared->estimate;
     if (simulates && !asks_for_output(options, shared))
-        return fail_with(status, NBODY_EXIT_NO_OUTPUT, "no output is asked for: give -h, -z, -o, -m or -t");
+        return fail(status, "no output is asked for: give -h, -z, -o, -m or -t") ||
+               fail_as(status, ERROR_INPUT, ABOUT_NO_OUTPUT);
 
     Text script = {0};
     const bool ok = text_load(&script, options->workunit, TEXT_LIMIT_SMALL, status)
                         ? run_workunit(driver, options, &script, status)
-                        : fail_as(status, NBODY_EXIT_WORKUNIT);
+                        : fail_as(status, ERROR_INPUT, ABOUT_WORKUNIT);
     text_free(&script);
     return ok;
+}
+
+/* The statuses are the stock client's. */
+static int exit_status(const Status *failure)
+{
+    enum { EXIT_OPENCL = 7 };
+    static const int statuses[SUBJECT_COUNT] = {
+        [ABOUT_NOTHING] = EXIT_FAILED, [ABOUT_TREE] = 3,      [ABOUT_INCEST] = 4,         [ABOUT_OUTPUT] = 5,
+        [ABOUT_NO_OUTPUT] = 12,        [ABOUT_WORKUNIT] = 13, [ABOUT_LUA_POTENTIAL] = 14, [ABOUT_HISTOGRAM] = 15,
+    };
+    return failure->kind == ERROR_DEVICE ? EXIT_OPENCL : statuses[failure->subject];
 }
 
 const Program nbody_program = {
@@ -237,8 +249,7 @@ const Program nbody_program = {
                .letters = nbody_letters},
     .physics_revision = 3,
     .checkpoint = "nbody_checkpoint",
-    .output_exit = NBODY_EXIT_OUTPUT,
-    .opencl_exit = NBODY_EXIT_OPENCL,
+    .exit_status = exit_status,
     .self_test = nbody_self_test,
     .run = run,
 };

@@ -6,6 +6,8 @@
 #include "common/result/result.h"
 #include "nbody/body.h"
 
+/* Only a run with over 20 calibration passes has more. Its result file lists the first 32: released ones do, and the
+ * lists are compared. Its final state is digested all the same. */
 enum { MILESTONES_MAX = 32 };
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "nbody/simulation/setup.h"
 
-#include "nbody/failure.h"
-
 enum { ENGINE_BYTES_PER_BODY = 410 }; /* measured on the CPU with a million bodies */
 
 Digest run_inputs_digest(const RunInputs *inputs)
@@ -21,9 +19,10 @@ static bool evaluate_binning(Setup *setup, BinningUse use, Status *status)
     setup->has_binning = workunit_histogram(&setup->binning, &setup->inputs.lua, &setup->no_binning);
     if (setup->has_binning)
         setup->workunit.context.score.method = setup->binning.method;
-    else if (use == BINNING_NEEDED || setup->no_binning.code != NBODY_EXIT_HISTOGRAM)
-        return fail_with(status, setup->no_binning.code, "%s", setup->no_binning.message);
-    return true;
+    if (setup->has_binning || (use == BINNING_WANTED && setup->no_binning.kind == ERROR_POINT))
+        return true;
+    *status = setup->no_binning;
+    return false;
 }
 
 bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status)

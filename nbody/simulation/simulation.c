@@ -1,10 +1,12 @@
 #include "nbody/simulation/simulation.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/array.h"
 #include "common/base/system.h"
+#include "nbody/engine/engine.h"
 #include "nbody/failure.h"
 #include "nbody/simulation/milestones.h"
 #include "nbody/simulation/tags.h"
@@ -34,7 +36,7 @@ struct Simulation {
     size_t watcher_count;
 
     Scorer *scorer;
-    LuaPotential *lua_potential;
+    HostField host_field;
     Engine *engine;
     Body *initial; /* only for calibration */
 
@@ -68,8 +70,9 @@ static bool allocate(Simulation *simulation, Status *status)
 
     /* The system would grant it all, and then kill the process for using it. */
     if (setup_memory(setup) > memory)
-        return fail_with(status, NBODY_EXIT_WORKUNIT, "%zu bodies need about %.1f GB of memory, and there is %.1f GB",
-                         bodies->count, 1e-9 * (double)setup_memory(setup), 1e-9 * (double)memory);
+        return fail_with(status, ERROR_HOST, "%zu bodies need about %.1f GB of memory, and there is %.1f GB",
+                         bodies->count, 1e-9 * (double)setup_memory(setup), 1e-9 * (double)memory) ||
+               fail_as(status, ERROR_HOST, ABOUT_WORKUNIT);
     if (simulation->window_start <= simulation->context->steps) {
         simulation->best.bodies = (Bodies){array_new(bodies->count, sizeof(Body), "bodies", status), bodies->count};
         if (!simulation->best.bodies.items)
@@ -90,7 +93,7 @@ static bool allocate(Simulation *simulation, Status *status)
                                  .pool = backend_pool(simulation->backend),
                                  .isa = backend_isa(simulation->backend)};
     simulation->scorer = scorer_new(&scoring, bodies, status);
-    return simulation->scorer || fail_as(status, NBODY_EXIT_HISTOGRAM);
+    return simulation->scorer || fail_as(status, ERROR_POINT, ABOUT_HISTOGRAM);
 }
 
 Simulation *simulation_new(Setup *setup, Backend *backend, Status *status)
@@ -124,8 +127,8 @@ void simulation_free(Simulation *simulation)
         return;
     if (simulation->engine)
         engine_close(simulation->engine);
-    if (simulation->lua_potential)
-        lua_potential_close(simulation->lua_potential);
+    if (simulation->host_field.close)
+        simulation->host_field.close(simulation->host_field.context);
     if (simulation->scorer)
         scorer_free(simulation->scorer);
     free(simulation->best.bodies.items);
@@ -135,8 +138,8 @@ void simulation_free(Simulation *simulation)
 
 void simulation_watch(Simulation *simulation, Watcher watcher)
 {
-    if (simulation->watcher_count < SIMULATION_MAX_WATCHERS)
-        simulation->watchers[simulation->watcher_count++] = watcher;
+    assert(simulation->watcher_count < SIMULATION_MAX_WATCHERS);
+    simulation->watchers[simulation->watcher_count++] = watcher;
 }
 
 static double field_time(const Simulation *simulation, size_t step)
@@ -254,13 +257,11 @@ static bool open_engine(Simulation *simulation, Status *status)
         .pulse = setup->inputs.lua.sandbox.pulse,
     };
 
-    if (setup->workunit.lua_potential) {
-        const unsigned workers = pool_threads(backend_pool(simulation->backend));
-        simulation->lua_potential = lua_potential_open(&setup->inputs.lua, workers, status);
-        if (!simulation->lua_potential)
-            return false;
-        engine.host_field = lua_potential_field(simulation->lua_potential);
-    }
+    const unsigned workers = pool_threads(backend_pool(simulation->backend));
+    if (setup->workunit.open_host_field &&
+        !setup->workunit.open_host_field(&simulation->host_field, &setup->inputs.lua, workers, status))
+        return false;
+    engine.host_field = simulation->host_field;
     simulation->engine = engine_open(&engine, simulation->backend, status);
     return simulation->engine != NULL;
 }
@@ -307,7 +308,7 @@ static bool make_step(Simulation *simulation, Status *status)
         step.frame_after = lmc_track_frame(&workunit->track, now->step + 1);
         if (!lmc_step(&lmc, workunit->field, field_time(simulation, now->step), step.duration, step.frame_before,
                       step.frame_after, &now->lmc, status))
-            return fail_as(status, NBODY_EXIT_WORKUNIT);
+            return fail_as(status, ERROR_POINT, ABOUT_WORKUNIT);
     }
     now->step++;
     step.after = surroundings_at(simulation, *now);

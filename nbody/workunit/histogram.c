@@ -69,5 +69,5 @@ bool workunit_histogram(WorkunitHistogram *out, const WorkunitInput *input, Stat
     Session *session = session_open(input, true, status);
     const bool ok = session && sandbox_call(session->sandbox, make_histogram, out, status);
     session_close(session);
-    return ok || fail_as(status, NBODY_EXIT_HISTOGRAM);
+    return ok || fail_as(status, ERROR_POINT, ABOUT_HISTOGRAM);
 }

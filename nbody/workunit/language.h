@@ -56,4 +56,7 @@ void language_open_formulas(lua_State *lua);
 const char *path_to_read(lua_State *lua, const char *what, const char *name);
 const char *path_to_write(lua_State *lua, const char *what, const char *name);
 
+/* A potential written in Lua, with a fresh state for each worker. */
+HostFieldOpener lua_potential_open;
+
 #endif

@@ -13,10 +13,10 @@
 
 #define FUNCTION_KEY "potential function" /* in the registry */
 
-struct LuaPotential {
+typedef struct {
     unsigned count;
     Session *sessions[];
-};
+} LuaPotential;
 
 static void keep_function(lua_State *lua, void *context)
 {
@@ -34,34 +34,6 @@ static void keep_function(lua_State *lua, void *context)
     /* From here on it runs on other threads. */
     options->quiet = quiet;
     session_of(lua)->input = NULL;
-}
-
-LuaPotential *lua_potential_open(const WorkunitInput *input, unsigned workers, Status *status)
-{
-    WorkunitInput share = *input;
-    share.sandbox.budget_scale = STATE_SHARE * (input->sandbox.budget_scale > 0 ? input->sandbox.budget_scale : 1);
-
-    LuaPotential *potential = array_new(1, sizeof *potential + workers * sizeof(Session *), "Lua potentials", status);
-    bool ok = potential != NULL;
-    while (ok && potential->count < workers) {
-        Session *session = session_open(&share, true, status);
-        potential->sessions[potential->count++] = session;
-        ok = session && sandbox_call(session->sandbox, keep_function, NULL, status);
-    }
-    if (ok)
-        return potential;
-    lua_potential_close(potential);
-    fail_as(status, NBODY_EXIT_LUA_POTENTIAL);
-    return NULL;
-}
-
-void lua_potential_close(LuaPotential *potential)
-{
-    if (!potential)
-        return;
-    for (unsigned i = 0; i < potential->count; i++)
-        session_close(potential->sessions[i]);
-    free(potential);
 }
 
 typedef struct {
@@ -103,10 +75,32 @@ static bool accelerate(void *context, unsigned worker, const Vec3 *at, size_t co
 {
     const LuaPotential *potential = context;
     return sandbox_call(potential->sessions[worker]->sandbox, answer_queries, &(Queries){at, out, count}, status) ||
-           fail_within(status, NBODY_EXIT_LUA_POTENTIAL, "the potential function");
+           fail_within(status, "the potential function") || fail_as(status, ERROR_POINT, ABOUT_LUA_POTENTIAL);
 }
 
-HostField lua_potential_field(LuaPotential *potential)
+static void close_states(void *context)
 {
-    return (HostField){accelerate, potential};
+    LuaPotential *potential = context;
+    for (unsigned i = 0; potential && i < potential->count; i++)
+        session_close(potential->sessions[i]);
+    free(potential);
+}
+
+bool lua_potential_open(HostField *field, const WorkunitInput *input, unsigned workers, Status *status)
+{
+    WorkunitInput share = *input;
+    share.sandbox.budget_scale = STATE_SHARE * (input->sandbox.budget_scale > 0 ? input->sandbox.budget_scale : 1);
+
+    LuaPotential *potential = array_new(1, sizeof *potential + workers * sizeof(Session *), "Lua potentials", status);
+    bool ok = potential != NULL;
+    while (ok && potential->count < workers) {
+        Session *session = session_open(&share, true, status);
+        potential->sessions[potential->count++] = session;
+        ok = session && sandbox_call(session->sandbox, keep_function, NULL, status);
+    }
+    if (ok)
+        *field = (HostField){accelerate, close_states, potential};
+    else
+        close_states(potential);
+    return ok || fail_as(status, ERROR_POINT, ABOUT_LUA_POTENTIAL);
 }

@@ -24,8 +24,8 @@ static void make_potential(lua_State *lua, Workunit *out)
     Session *session = session_of(lua);
     session_push_function(lua, "makePotential");
     lua_call(lua, 0, 1);
-    out->lua_potential = lua_isfunction(lua, -1);
-    if (out->lua_potential || lua_isnil(lua, -1))
+    out->open_host_field = lua_isfunction(lua, -1) ? lua_potential_open : NULL;
+    if (out->open_host_field || lua_isnil(lua, -1))
         return;
     const PotentialObject *object = object_test(lua, -1, &session->types.potential);
     if (!object)
@@ -91,7 +91,7 @@ bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status
         system_return_memory();
     if (!ok)
         workunit_free(out);
-    return ok || fail_as(status, NBODY_EXIT_WORKUNIT);
+    return ok || fail_as(status, ERROR_POINT, ABOUT_WORKUNIT);
 }
 
 void workunit_free(Workunit *workunit)
@@ -105,7 +105,7 @@ void workunit_free(Workunit *workunit)
 void workunit_describe_potential(const Workunit *workunit, char *text, size_t size)
 {
     if (!workunit->field) {
-        snprintf(text, size, "%s", workunit->lua_potential ? "a function written in Lua" : "none");
+        snprintf(text, size, "%s", workunit->open_host_field ? "a function written in Lua" : "none");
         return;
     }
     size_t used = 0;

@@ -1,12 +1,13 @@
 /* Turns a Lua workunit into a plain description of a run. No Lua state outlives a call, bar a Lua potential's.
- * Failures carry their exit status, except that the pulse's comes back as it is if it has one. */
+ * A failure of the script is one of the point; the pulse's and the host's come back as they are. */
 #ifndef NBODY_WORKUNIT_WORKUNIT_H
 #define NBODY_WORKUNIT_WORKUNIT_H
 
 #include "common/lua/options.h"
 #include "common/maths/digest.h"
 #include "common/text/text.h"
-#include "nbody/engine/engine.h"
+#include "nbody/body.h"
+#include "nbody/field/host_field.h"
 #include "nbody/model/lmc.h"
 #include "nbody/workunit/context.h"
 
@@ -27,13 +28,16 @@ typedef struct {
     void *resolve_context; /* for both */
 } WorkunitInput;
 
+/* Opens a field for that many workers (pool_threads). It keeps nothing of `input`. */
+typedef bool HostFieldOpener(HostField *field, const WorkunitInput *input, unsigned workers, Status *status);
+
 typedef struct {
     Context context;
-    Field *field;       /* NULL unless makePotential gave a Potential, which is `field->potential` */
-    bool lua_potential; /* it gave a function: see lua_potential_open */
-    Bodies bodies;      /* at least one; a caller may take them, leaving zeros */
-    LmcTrack track;     /* only with `context.lmc` */
-    Digest files;       /* of the body files that it read */
+    Field *field;                     /* NULL unless makePotential gave a Potential, which is `field->potential` */
+    HostFieldOpener *open_host_field; /* NULL unless it gave a function */
+    Bodies bodies;                    /* at least one; a caller may take them, leaving zeros */
+    LmcTrack track;                   /* only with `context.lmc` */
+    Digest files;                     /* of the body files that it read */
 } Workunit;
 
 /* Runs the script, makeContext, makePotential and makeBodies. On failure `out` is zeroed. */
@@ -45,7 +49,7 @@ typedef struct {
     ShapeMethod method;
 } WorkunitHistogram;
 
-/* Runs the script again, quietly and in a fresh state, and then makeHistogram. Its status is NBODY_EXIT_HISTOGRAM. */
+/* Runs the script again, quietly and in a fresh state, and then makeHistogram. */
 bool workunit_histogram(WorkunitHistogram *out, const WorkunitInput *input, Status *status);
 
 /* A line for each part of the external field, cut short to fit. */
@@ -53,12 +57,5 @@ void workunit_describe_potential(const Workunit *workunit, char *text, size_t si
 
 /* The settings, for --verify-file. `histogram` may be NULL. */
 void workunit_list(FILE *file, const Workunit *workunit, const WorkunitHistogram *histogram);
-
-/* A potential written in Lua, with a fresh state for each of `workers` (pool_threads). NULL on failure.
- * It keeps nothing of `input`. */
-typedef struct LuaPotential LuaPotential;
-LuaPotential *lua_potential_open(const WorkunitInput *input, unsigned workers, Status *status);
-void lua_potential_close(LuaPotential *potential);
-HostField lua_potential_field(LuaPotential *potential);
 
 #endif

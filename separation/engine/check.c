@@ -104,7 +104,7 @@ static bool invent_survey(ProgramTest *test, Cpu cpu, const Shape *shape, Status
         catalogue_set(&test->stars, i, l, b, 2.5 + (double)(i * 17 % TEST_STARS));
     }
     test->batch = calloc(1, sizeof(Batch));
-    return test->batch || fail(status, "no memory to check the device");
+    return test->batch || fail_with(status, ERROR_HOST, "no memory to check the device");
 }
 
 static bool run_trial(ProgramTest *test, Cpu cpu, const Shape *shape, Status *status)

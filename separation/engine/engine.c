@@ -32,7 +32,6 @@ struct StripeEngine {
 
     uint64_t rechecks;
     double next_recheck;
-    bool doubt;
 };
 
 static size_t density_stride(size_t term_count, size_t star_count)
@@ -67,8 +66,9 @@ static bool known_answers(void *context, DeviceProgram *program, Status *status)
     return check_program(program, engine->cpu, engine->shape, status);
 }
 
-static bool start_on_device(StripeEngine *engine, Device *device, Status *status)
+static bool start_on_device(void *context, Device *device, Status *status)
 {
+    StripeEngine *engine = context;
     char defines[DEFINES_SIZE];
     ProgramRecipe recipe = opencl_recipe(engine->shape, defines);
     recipe.check = known_answers;
@@ -85,15 +85,9 @@ static bool start(StripeEngine *engine, BackendJob job, Status *status)
     engine->kept = array_new(terms, sizeof(uint8_t), "terms", status);
     engine->sums = array_new(engine->stride / BLOCK * shape_score_count(engine->shape), sizeof(double), "sums", status);
     opencl_needs(engine->shape, engine->stars, engine->stride, &job);
-    Device *device = NULL;
-    if (!engine->held || !engine->kept || !engine->sums || !backend_choose(engine->backend, &job, &device, status))
+    if (!engine->held || !engine->kept || !engine->sums ||
+        !backend_start(engine->backend, &job, start_on_device, engine, status))
         return false;
-    if (device && !start_on_device(engine, device, status)) {
-        if (!backend_fall_back(engine->backend, status))
-            return false;
-        device = NULL;
-    }
-    backend_announce(engine->backend, device);
     engine->budget = first_budget(engine);
     return true;
 }
@@ -133,14 +127,7 @@ double stripe_engine_budget(const StripeEngine *engine)
     return engine->budget;
 }
 
-bool stripe_engine_take_doubt(StripeEngine *engine)
-{
-    const bool doubt = engine->doubt;
-    engine->doubt = false;
-    return doubt;
-}
-
-/* After this the work is either done, or is the processor's to do. */
+/* If this succeeds, the work is either done, or is the processor's to do. */
 static bool settle(StripeEngine *engine, CheckOutcome outcome, Status *status)
 {
     if (outcome == CHECK_PASSED)
@@ -149,11 +136,10 @@ static bool settle(StripeEngine *engine, CheckOutcome outcome, Status *status)
         return false;
     opencl_free(engine->opencl);
     engine->opencl = NULL;
-    engine->doubt = outcome == CHECK_WRONG;
     engine->holding = engine->filling = false;
     memset(engine->kept, 0, shape_term_count(engine->shape));
     engine->budget = first_budget(engine);
-    return true;
+    return outcome != CHECK_WRONG || fail_with(status, ERROR_TAINTED, "the device's earlier answers may be wrong too");
 }
 
 /* Successive picks wander over all the places. */

@@ -1,5 +1,5 @@
 /* Sums tiles and scores stars, on a device while it can be trusted and on the processor otherwise. Every back end
- * gives the same bits. */
+ * gives the same bits. After an ERROR_TAINTED it goes on working, on the processor. */
 #ifndef SEPARATION_ENGINE_ENGINE_H
 #define SEPARATION_ENGINE_ENGINE_H
 
@@ -24,9 +24,6 @@ bool stripe_engine_sum_tiles(StripeEngine *engine, Batch *batch, Status *status)
  * 0 and keep the prediction until the last star. If memory allows, terms that the last one shared are not redone. */
 bool stripe_engine_score_stars(StripeEngine *engine, const Prediction *prediction, size_t *next, Sum *totals,
                                Status *status);
-
-/* True once, after the device was caught in a wrong answer. Those that it gave shortly before may be wrong too. */
-bool stripe_engine_take_doubt(StripeEngine *engine);
 
 /* The host memory that it needs. */
 size_t stripe_engine_bytes(size_t term_count, size_t star_count);

@@ -111,8 +111,8 @@ static void preset_globals(lua_State *lua, void *context)
 static bool at_key(const Reader *reader, lua_State *lua, const char *key)
 {
     const int line = sandbox_line_of_key(lua, key);
-    return line > 0 ? fail_within(reader->status, 0, "%s:%d", reader->name, line)
-                    : fail_within(reader->status, 0, "%s", reader->name);
+    return line > 0 ? fail_within(reader->status, "%s:%d", reader->name, line)
+                    : fail_within(reader->status, "%s", reader->name);
 }
 
 static bool push_global(const Reader *reader, lua_State *lua, const char *name, int type)
@@ -120,7 +120,7 @@ static bool push_global(const Reader *reader, lua_State *lua, const char *name, 
     lua_getglobal(lua, name);
     if (lua_type(lua, -1) == type)
         return true;
-    status_set(reader->status, 0, "found %s for '%s', expected a %s",
+    status_set(reader->status, ERROR_INPUT, "found %s for '%s', expected a %s",
                lua_isnil(lua, -1) ? "nothing" : luaL_typename(lua, -1), name, lua_typename(lua, type));
     return at_key(reader, lua, name);
 }
@@ -161,9 +161,11 @@ static bool push_array(const Reader *reader, lua_State *lua, const char *name, s
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1))
         entries++;
     if (entries != *count)
-        status_set(reader->status, 0, "found other keys than 1, 2, ... in '%s', expected an array of tables", name);
+        status_set(reader->status, ERROR_INPUT, "found other keys than 1, 2, ... in '%s', expected an array of tables",
+                   name);
     else if (*count < least || *count > most)
-        status_set(reader->status, 0, "found %zu entries in '%s', expected %zu to %zu", *count, name, least, most);
+        status_set(reader->status, ERROR_INPUT, "found %zu entries in '%s', expected %zu to %zu", *count, name, least,
+                   most);
     else
         return true;
     return at_key(reader, lua, name);
@@ -176,7 +178,7 @@ static bool read_entry(const Reader *reader, lua_State *lua, const char *array, 
     snprintf(what, sizeof what, "%s[%zu]", array, index + 1);
     lua_rawgeti(lua, -1, (int)index + 1);
     if (!lua_istable(lua, -1)) {
-        status_set(reader->status, 0, "found a %s as %s, expected a table", luaL_typename(lua, -1), what);
+        status_set(reader->status, ERROR_INPUT, "found a %s as %s, expected a table", luaL_typename(lua, -1), what);
         return at_key(reader, lua, array);
     }
     keys_read(lua, lua_gettop(lua), what, keys, out);
@@ -209,7 +211,7 @@ static bool read_areas(const Reader *reader, lua_State *lua)
         for (int axis = 0; axis < AXES; axis++)
             if (!area_set_range(&survey->areas[i], axis, table.min[axis], table.max[axis], table.steps[axis],
                                 reader->status)) {
-                status_add(reader->status, 0, "area[%zu]", i + 1);
+                status_prefix(reader->status, "area[%zu]", i + 1);
                 return at_key(reader, lua, "area");
             }
     }

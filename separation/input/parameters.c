@@ -28,8 +28,8 @@ bool parameters_check(const ParameterFile *file, const Text *text, Status *statu
     size_t culprit = 0;
     if (model_check(&file->model, &culprit, status))
         return true;
-    return file->ranges ? fail_within(status, 0, "%s:%zu", text->name, file->ranges[culprit].line)
-                        : fail_within(status, 0, "%s", text->name);
+    return file->ranges ? fail_within(status, "%s:%zu", text->name, file->ranges[culprit].line)
+                        : fail_within(status, "%s", text->name);
 }
 
 void parameters_write(FILE *out, const ParameterFile *file, const Text *text, const Model *model)

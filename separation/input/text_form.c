@@ -95,7 +95,7 @@ static bool read_numbers(Reader *reader, const char *name, size_t count, double 
 
 static bool at_this_line(const Reader *reader)
 {
-    return fail_within(reader->status, 0, "%s:%zu", reader->lines.text->name, reader->lines.number);
+    return fail_within(reader->status, "%s:%zu", reader->lines.text->name, reader->lines.number);
 }
 
 static bool take_count(const Reader *reader, double value, int most, const char *what, size_t *count)

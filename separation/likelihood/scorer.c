@@ -261,13 +261,14 @@ bool stripe_scorer_advance(StripeScorer *scorer, Status *status)
     const size_t terms = shape_term_count(&scorer->shape);
     while (scorer->term < terms && !needs_integral(scorer, scorer->term))
         begin_term(scorer, scorer->term + 1);
-    if (!(scorer->term < terms ? advance_integral(scorer, status) : advance_stars(scorer, status)))
+    if (scorer->term < terms ? advance_integral(scorer, status) : advance_stars(scorer, status))
+        return true;
+    if (status->kind != ERROR_TAINTED)
         return false;
-    if (stripe_engine_take_doubt(scorer->engine)) {
-        memset(scorer->integrals, 0, terms * sizeof(Integral));
-        scorer->done = false;
-        begin_term(scorer, 0);
-    }
+    /* The checkpoint may hold tainted integrals too, so the model starts again here and not from there. */
+    *status = (Status){0};
+    memset(scorer->integrals, 0, terms * sizeof(Integral));
+    begin_term(scorer, 0);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* Bounds on a term's density over a box in distance, mu and nu, and on the error of interpolating it there. They are
- * derived, not sampled, so nothing can hide between nodes. All logarithms are to base 2. See docs/quadrature.md. */
+ * derived, not sampled, so nothing can hide between nodes. All logarithms are to base 2. See
+ * docs/contributors/quadrature.md. */
 #ifndef SEPARATION_QUADRATURE_BOUNDS_H
 #define SEPARATION_QUADRATURE_BOUNDS_H
 

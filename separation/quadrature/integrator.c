@@ -46,7 +46,7 @@ Integrator *integrator_new(const Survey *survey, Quadrature quadrature, Isa isa,
     integrator->batch = calloc(1, sizeof(Batch)); /* unlike array_new, it leaves the unused pages untouched */
     if (!integrator->meshes || !integrator->batch) {
         integrator_free(integrator);
-        status_set(status, 0, "no memory for the quadrature");
+        status_set(status, ERROR_HOST, "no memory for the quadrature");
         return NULL;
     }
     return integrator;

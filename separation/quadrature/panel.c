@@ -138,7 +138,7 @@ static bool panel_new(PanelTree *tree, const NodeRun *runs, size_t run_count, Pa
 {
     Panel *panel = *place = calloc(1, panel_bytes(run_count));
     if (!panel)
-        return fail(status, "no memory for the quadrature's panels");
+        return fail_with(status, ERROR_HOST, "no memory for the quadrature's panels");
     tree->bytes += panel_bytes(run_count);
     panel->run_count = run_count;
     double low = INFINITY, high = -INFINITY;
@@ -216,7 +216,7 @@ static bool make_rule(PanelTree *tree, Panel *panel, size_t order, Rule *rule, S
 {
     rule->nodes = malloc(rule_bytes(tree, panel, order));
     if (!rule->nodes)
-        return fail(status, "no memory for the quadrature's rules");
+        return fail_with(status, ERROR_HOST, "no memory for the quadrature's rules");
     tree->bytes += rule_bytes(tree, panel, order);
     double positions[TILE_DISTANCES + AXIS_SLACK], weights[TILE_DISTANCES + AXIS_SLACK];
     if (order == RAW_ORDER)

@@ -111,7 +111,7 @@ static bool advance(void *self, Status *status)
     const StripeScore score = stripe_scorer_score(bundle->scorer);
     if (isnan(score.integrals[0])) {
         bundle->refused = true;
-        status_set(&bundle->refusal, 0,
+        status_set(&bundle->refusal, ERROR_INPUT,
                    "set %zu: the background's integral is not a number; check the areas and powers", bundle->done);
         return true;
     }

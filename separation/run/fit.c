@@ -178,7 +178,7 @@ bool separation_fit(Driver *driver, const Options *options, StripeWorkunit *work
                           .identity = stripe_workunit_digest(workunit),
                           .evaluator = {&fit, begin, is_done, advance, score, progress, save},
                           .nats = (double)workunit->stars.count / LOG10_E};
-    const FitEnding ending = {.self = &fit, .run = run_best, .write = write_parameters, .output_exit = EXIT_FAILED};
+    const FitEnding ending = {.self = &fit, .run = run_best, .write = write_parameters};
     digest_integer(&problem.identity, options->quadrature);
 
     const bool ok = make_plan(&fit, status) && bundle_check_outputs(driver, options, status) &&

@@ -112,8 +112,6 @@ Program separation_program(void)
     return (Program){.syntax = options_syntax(),
                      .physics_revision = PHYSICS_REVISION,
                      .checkpoint = "separation_checkpoint",
-                     .output_exit = EXIT_FAILED,
-                     .opencl_exit = EXIT_FAILED,
                      .configure = options_configure,
                      .self_test = separation_self_test,
                      .run = run};

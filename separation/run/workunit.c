@@ -89,7 +89,7 @@ const Model *stripe_workunit_model(StripeWorkunit *workunit, size_t set)
 bool stripe_workunit_check_set(StripeWorkunit *workunit, size_t set, Status *status)
 {
     return model_check(stripe_workunit_model(workunit, set), NULL, status) ||
-           fail_within(status, 0, "set %zu of the search parameters", set);
+           fail_within(status, "set %zu of the search parameters", set);
 }
 
 Digest stripe_workunit_digest(StripeWorkunit *workunit)

@@ -122,7 +122,7 @@ def test_a_failed_build_shows_its_log(tmp_path):
     assert "the mock driver was told to fail" in done.stderr
 
 
-@pytest.mark.parametrize("example, fault", [(ORPHAN, "bit:advance:3:3200:0:1"), (STRIPE, "bit:summarization:0:0:0:1")],
+@pytest.mark.parametrize("example, fault", [(ORPHAN, "bit:advance:2:3200:0:1"), (STRIPE, "bit:summarization:0:0:0:1")],
                          ids=name_of)
 def test_one_wrong_bit_in_a_kernel_fails_the_check_and_the_self_test(tmp_path, example, fault):
     assert_fell_back(example.validate(tmp_path, "--device", 0, env=mock(fault)), "wrong answer")
@@ -170,7 +170,7 @@ def test_a_device_that_hangs(tmp_path, example):
 
 
 @pytest.mark.parametrize("example, fault", [
-    (ORPHAN, "bit:pull_reference:3:2:8:30"),  # every force is a little wrong
+    (ORPHAN, "bit:pull_reference:4:2:8:30"),  # every force is a little wrong
     (ORPHAN, "bit:export_bodies:2:480:0:3"),  # one bit of one body is wrong on its way back
     (STRIPE, "bit:summarization:0:0:8:3"),
     (STRIPE, "bit:star_scores:0:2:8:1"),

@@ -3,9 +3,8 @@
 #include "kernels/nbody/device/sort.cl"
 
 /* Puts the bodies in the keys' order, and makes the blocks that fit in a work-group. */
-__kernel void gather(__global const MortonKey *keys, __global const Point *moved_points,
-                     __global const Motion *moved_motions, __global Point *points, __global Motion *motions,
-                     __global Moments *blocks, TreeRule rule)
+__kernel void gather(__global const MortonKey *keys, MOVED_BODIES(const), SORTED_BODIES(), __global Moments *blocks,
+                     TreeRule rule)
 {
     const uint body = get_global_id(0), item = get_local_id(0);
     if (body < rule.count) {
@@ -32,10 +31,9 @@ __kernel void top_blocks(__global const Point *points, __global Moments *blocks,
     }
 }
 
-__kernel void build_nodes(__global const MortonKey *keys, __global const Point *moved_points,
-                          __global const Motion *moved_motions, __global const Point *points,
-                          __global const Moments *blocks, __global Node *nodes, __global Tensor *tensors,
-                          __global Readback *readback, TreeRule rule, uint tick)
+__kernel void build_nodes(__global const MortonKey *keys, MOVED_BODIES(const), __global const Point *points,
+                          __global const Moments *blocks, TREE_BUFFERS(), __global Readback *readback, TreeRule rule,
+                          uint tick)
 {
     const uint body = get_global_id(0);
     if (body >= rule.massive)

@@ -1,10 +1,10 @@
 /* Fast gravity. A work-group is a team: each work-item judges one node of a round, then sums for one body. */
+#include "kernels/nbody/device/arguments.h"
 #include "kernels/nbody/fast/far_field.h"
 #include "kernels/nbody/readback.h"
 
 /* Its name is released: --cl-capture-launches takes it. */
-__kernel void make_broods(__global const Node *nodes, __global const Tensor *tensors, __global Children *child_lists,
-                          TreeRule rule)
+__kernel void make_broods(TREE_BUFFERS(), TreeRule rule)
 {
     const uint body = get_global_id(0);
     if (body < rule.massive && has_cell(nodes, body))
@@ -138,8 +138,7 @@ INLINE void add_up_far_fields(__local Team *team, uint lane, FarField *far_field
 }
 
 __kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void
-pull_fast(__global const Point *points, __global const Node *restrict nodes,
-          __global const Children *restrict child_lists, __global Vec3 *accelerations,
+pull_fast(__global const Point *points, TREE_BUFFERS(const), __global Vec3 *accelerations,
           __global const Readback *readback, TreeRule rule)
 {
     __local Team team;

@@ -1,13 +1,10 @@
 /* Kicks and drifts, and the copy of the bodies that the host reads. */
-#include "kernels/nbody/leapfrog.h"
+#include "kernels/nbody/device/arguments.h"
 #include "kernels/nbody/readback.h"
 
-/* Ends one step and begins the next, or does only one of the two. To end a step is to add the outside forces to
- * the self-gravity in `accelerations`, and to kick. `moved_*` are the same buffers as the bodies' without a tree. */
-__kernel void advance(__global const Point *points, __global Motion *motions, __global Vec3 *accelerations,
-                      __global Point *moved_points, __global Motion *moved_motions, __global Readback *readback,
-                      __global const FieldModel *model, __global const double *tables, TreeRule rule, uint has_tree,
-                      uint tick, uint ends, Outside outside, Kick closing, uint begins, Kick opening)
+/* To end a step is to add the outside forces to the self-gravity in `accelerations`, and to kick. */
+__kernel void advance(SORTED_BODIES(), MOVED_BODIES(), __global Vec3 *accelerations, __global Readback *readback,
+                      FIELD_BUFFERS, TreeRule rule, Advance plan)
 {
     __local uint doublings;
     if (get_local_id(0) == 0)
@@ -19,19 +16,19 @@ __kernel void advance(__global const Point *points, __global Motion *motions, __
         Point point = points[body];
         Motion motion = motions[body];
         Vec3 acceleration = accelerations[body];
-        if (ends) {
-            acceleration = add_outside(acceleration, outside, model, tables, point.at);
-            motion.velocity = kicked(motion.velocity, acceleration, closing);
+        if (plan.ends) {
+            acceleration = add_outside(acceleration, plan.outside, model, tables, point.at);
+            motion.velocity = kicked(motion.velocity, acceleration, plan.closing);
         }
-        if (begins) {
-            motion.velocity = kicked(motion.velocity, acceleration, opening);
-            point.at = drifted(point.at, motion.velocity, opening);
-            if (has_tree && !is_within_reach(point.at)) {
+        if (plan.begins) {
+            motion.velocity = kicked(motion.velocity, acceleration, plan.opening);
+            point.at = drifted(point.at, motion.velocity, plan.opening);
+            if (plan.has_tree && !is_within_reach(point.at)) {
                 /* The run is lost, but the sort must still be given numbers that it can order. */
-                atomic_min(&readback->fault, tick + FAULT_RUNAWAY);
+                atomic_min(&readback->fault, plan.tick + FAULT_RUNAWAY);
                 point.at = vec3(0.0, 0.0, 0.0);
             }
-            const uint needed = has_tree ? root_doublings(rule.base_side, point.at) : 0;
+            const uint needed = plan.has_tree ? root_doublings(rule.base_side, point.at) : 0;
             if (needed > 0)
                 atomic_max(&doublings, needed);
             moved_points[body] = point;
@@ -48,8 +45,7 @@ __kernel void advance(__global const Point *points, __global Motion *motions, __
 }
 
 /* Puts the bodies back in the workunit's order. The checksum must have been cleared. */
-__kernel void export_bodies(__global const Point *points, __global const Motion *motions, __global PhasePoint *phases,
-                            __global Readback *readback, uint count)
+__kernel void export_bodies(SORTED_BODIES(const), __global PhasePoint *phases, __global Readback *readback, uint count)
 {
     __local uint checksum;
     if (get_local_id(0) == 0)

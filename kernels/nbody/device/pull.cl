@@ -1,4 +1,5 @@
 /* Self-gravity in double precision. */
+#include "kernels/nbody/device/arguments.h"
 #include "kernels/nbody/readback.h"
 #include "kernels/nbody/walk.h"
 
@@ -50,8 +51,7 @@ INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __g
 #define WALK walk_alone
 #endif
 
-__kernel void pull_reference(__global const Point *points, __global const Node *restrict nodes,
-                             __global const Tensor *restrict tensors, __global Vec3 *accelerations,
+__kernel void pull_reference(__global const Point *points, TREE_BUFFERS(const), __global Vec3 *accelerations,
                              __global Readback *readback, TreeRule rule, uint tick)
 {
     const uint body = min((uint)get_global_id(0), rule.count - 1);

@@ -1,5 +1,6 @@
 /* A merge sort in which every key finds its own place by counting those before it. That is more comparisons than
  * other sorts make, but few launches and no waiting between work-items. */
+#include "kernels/nbody/device/arguments.h"
 #include "kernels/nbody/morton.h"
 #include "kernels/nbody/readback.h"
 
@@ -11,11 +12,11 @@ INLINE Morton morton_of(__global const Point *points, __global const Motion *mot
 }
 
 /* Makes the keys, in sorted runs of GROUP_SIZE. */
-__kernel void sort_tiles(__global const Point *points, __global const Motion *motions,
-                         __global const Readback *readback, __global MortonKey *keys, TreeRule rule)
+__kernel void sort_tiles(MOVED_BODIES(const), __global const Readback *readback, __global MortonKey *keys,
+                         TreeRule rule)
 {
     __local ulong highs[GROUP_SIZE], lows[GROUP_SIZE];
-    const Morton morton = morton_of(points, motions, readback, rule);
+    const Morton morton = morton_of(moved_points, moved_motions, readback, rule);
     const uint body = get_global_id(0), first = body - get_local_id(0),
                size = min((uint)GROUP_SIZE, rule.count - first);
     const MortonKey key = morton_key(morton, min(body, rule.count - 1));
@@ -42,14 +43,13 @@ __kernel void sort_tiles(__global const Point *points, __global const Motion *mo
 enum { SEARCHES = 7 }; /* binary searches that go on side by side, to overlap their loads */
 
 /* Merges each `ways` sorted runs of `run` keys, where `top` is the largest power of two not above `run`. */
-__kernel void merge_runs(__global const Point *points, __global const Motion *motions,
-                         __global const Readback *readback, __global const MortonKey *from, __global MortonKey *to,
-                         TreeRule rule, uint run, uint top, uint ways)
+__kernel void merge_runs(MOVED_BODIES(const), __global const Readback *readback, __global const MortonKey *from,
+                         __global MortonKey *to, TreeRule rule, uint run, uint top, uint ways)
 {
     const uint index = get_global_id(0);
     if (index >= rule.count)
         return;
-    const Morton morton = morton_of(points, motions, readback, rule);
+    const Morton morton = morton_of(moved_points, moved_motions, readback, rule);
     const MortonKey key = from[index];
     const uint own = index / run % ways, base = (index / run - own) * run;
     uint place = index - own * run;

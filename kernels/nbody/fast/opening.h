@@ -1,4 +1,4 @@
-/* What a team of bodies decides about a node in fast gravity. docs/gravity.md has the reasoning. */
+/* What a team of bodies decides about a node in fast gravity. docs/contributors/tree.md has the reasoning. */
 #ifndef KERNELS_NBODY_FAST_OPENING_H
 #define KERNELS_NBODY_FAST_OPENING_H
 

@@ -1,4 +1,4 @@
-/* Fast gravity: the order of its walk, and its terms. docs/gravity.md has the reasoning.
+/* Fast gravity: the order of its walk, and its terms. docs/contributors/tree.md has the reasoning.
  *
  * A team of TEAM consecutive bodies shares one walk, in floats that are measured from its middle body. A stack
  * starts with the root. Each round takes round_size nodes off the top, and goes through them from the lowest: an

@@ -47,7 +47,7 @@ CpuMover *cpu_open(const EngineSetup *setup, Processors processors, Status *stat
     cpu->accelerations = array_new(setup->count, sizeof(Vec3), "accelerations", status);
     if (cpu->accelerations && tree_allocate(&cpu->tree, setup->count, &setup->gravity, status))
         return cpu;
-    fail_as(status, NBODY_EXIT_TREE);
+    fail_as(status, ERROR_HOST, ABOUT_TREE);
     cpu_close(cpu);
     return NULL;
 }
@@ -121,7 +121,7 @@ static bool add_host_field(const CpuMover *cpu, size_t first, size_t end, unsign
     for (size_t i = first; i < end; i++)
         at[i - first] = cpu->tree.points[i].at;
     if (!field.accelerate(field.context, worker, at, end - first, added, status))
-        return fail_as(status, NBODY_EXIT_LUA_POTENTIAL);
+        return false;
     for (size_t i = first; i < end; i++)
         cpu->accelerations[i] = vec3_add(cpu->accelerations[i], added[i - first]);
     return true;
@@ -169,13 +169,14 @@ bool cpu_prepare(CpuMover *cpu, const Body *bodies, EngineState state, Status *s
     return rebuild(cpu, &pass, status);
 }
 
-bool cpu_load(CpuMover *cpu, const Body *bodies, EngineState state, Surroundings now, Status *status)
+static bool load(void *self, const Body *bodies, EngineState state, Surroundings now, Status *status)
 {
-    return cpu_prepare(cpu, bodies, state, status) && finish_step(cpu, now, (Kick){.duration = 0.0}, status);
+    return cpu_prepare(self, bodies, state, status) && finish_step(self, now, (Kick){.duration = 0.0}, status);
 }
 
-bool cpu_step(CpuMover *cpu, const Step *step, Status *status)
+static bool make_step(void *self, const Step *step, Status *status)
 {
+    CpuMover *cpu = self;
     const double mark = system_seconds();
     Pass pass = {.cpu = cpu, .kick = {step->frame_before, step->duration}};
     pool_for(cpu->on.pool, cpu->setup.count, MOVE_TASK_BODIES, kick_and_drift, &pass);
@@ -200,11 +201,38 @@ static void export_some(void *context, size_t first, size_t end, unsigned worker
     }
 }
 
-void cpu_read(const CpuMover *cpu, Body *bodies, EngineState *state)
+static bool read_bodies(void *self, Body *bodies, EngineState *state, Status *status)
 {
+    (void)status;
+    const CpuMover *cpu = self;
     Export export = {&cpu->tree, bodies};
     pool_for(cpu->on.pool, cpu->setup.count, 4 * (size_t)MOVE_TASK_BODIES, export_some, &export);
     *state = (EngineState){cpu->tree.side, cpu->incest};
+    return true;
+}
+
+/* The bodies are at hand, so there is nothing to send for. */
+static bool request(void *self, unsigned slot, Status *status)
+{
+    (void)self, (void)slot, (void)status;
+    return true;
+}
+
+static bool collect(void *self, unsigned slot, Body *bodies, EngineState *state, Status *status)
+{
+    (void)slot;
+    return read_bodies(self, bodies, state, status);
+}
+
+static void close_mover(void *self)
+{
+    cpu_close(self);
+}
+
+Mover cpu_mover_open(const EngineSetup *setup, Processors processors, Status *status)
+{
+    static const MoverOperations operations = {1, load, make_step, request, collect, read_bodies, close_mover, NULL};
+    return (Mover){&operations, cpu_open(setup, processors, status)};
 }
 
 const Tree *cpu_tree(const CpuMover *cpu)

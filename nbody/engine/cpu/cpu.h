@@ -2,26 +2,18 @@
 #ifndef NBODY_ENGINE_CPU_CPU_H
 #define NBODY_ENGINE_CPU_CPU_H
 
-#include "nbody/engine/engine.h"
+#include "nbody/engine/mover.h"
 #include "nbody/engine/tree.h"
 
-/* Where the host's work is done. The pool and the profile may be NULL. */
-typedef struct {
-    Isa isa;
-    Pool *pool;
-    Profile *profile;
-} Processors;
+Mover cpu_mover_open(const EngineSetup *setup, Processors processors, Status *status);
 
+/* The rest is for checks of the forces, which move nothing. */
 typedef struct CpuMover CpuMover;
 
 CpuMover *cpu_open(const EngineSetup *setup, Processors processors, Status *status);
 void cpu_close(CpuMover *cpu);
 
-bool cpu_load(CpuMover *cpu, const Body *bodies, EngineState state, Surroundings now, Status *status);
-bool cpu_step(CpuMover *cpu, const Step *step, Status *status);
-void cpu_read(const CpuMover *cpu, Body *bodies, EngineState *state);
-
-/* For checks, in place of cpu_load: sorts the bodies and builds their tree, but works out no accelerations. */
+/* Sorts the bodies and builds their tree, but works out no accelerations. */
 bool cpu_prepare(CpuMover *cpu, const Body *bodies, EngineState state, Status *status);
 const Tree *cpu_tree(const CpuMover *cpu);
 

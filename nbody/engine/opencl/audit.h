@@ -1,16 +1,15 @@
-/* Checks of a device against the CPU, bit for bit. */
+/* A device whose answers are checked against the CPU's now and then, bit for bit. */
 #ifndef NBODY_ENGINE_OPENCL_AUDIT_H
 #define NBODY_ENGINE_OPENCL_AUDIT_H
 
-#include "nbody/engine/cpu/cpu.h"
 #include "nbody/engine/opencl/device.h"
+#include "nbody/engine/requests.h"
 
 /* Whether two vectors have the same bits, where any NaN counts as any other. */
 bool same_vector(Vec3 a, Vec3 b);
 
-/* The host builds the tree of the bodies just collected, and checks the accelerations of a few hundred of them.
- * `round` varies the sample. */
-bool audit_sample(DeviceMover *mover, CpuMover *cpu, const Body *bodies, EngineState state, Surroundings now,
-                  uint64_t round, Status *status);
+/* `requests` is the engine's queue, which an audit must answer before it starts the journal again. */
+Mover audited_mover_open(const EngineSetup *setup, DeviceProgram *program, Processors on, Requests *requests,
+                         Status *status);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/base/array.h"
-#include "kernels/nbody/fast/terms.h"
+#include "kernels/nbody/device/arguments.h"
 #include "kernels/nbody/moments.h"
 #include "kernels/nbody/readback.h"
 #include "nbody/engine/outside.h"
@@ -59,6 +59,9 @@ enum {
     LAST_TICK = 0x7ffffff0,
 };
 
+/* Reads that may be under way at once: the requests, and one that is waited for straight away. */
+enum { READ_SLOT = ENGINE_MAX_REQUESTS, SLOTS };
+
 struct DeviceMover {
     EngineSetup setup;
     TreeRule rule;
@@ -68,7 +71,7 @@ struct DeviceMover {
     size_t group_size, small_group;
     DeviceKernel *kernels[KERNELS];
     DeviceBuffer *buffers[BUFFERS];
-    DeviceTicket *tickets[MOVER_SLOTS]; /* a Readback, then the PhasePoints */
+    DeviceTicket *tickets[SLOTS]; /* a Readback, then the PhasePoints */
     uint32_t tick, checksum;
     bool incest_before;
 
@@ -115,37 +118,6 @@ static bool make_buffers(DeviceMover *mover, Status *status)
                                                      field->table_count * sizeof(double), field->tables, status)));
 }
 
-DeviceMover *mover_open(const EngineSetup *setup, DeviceProgram *program, Pool *pool, Status *status)
-{
-    DeviceMover *mover = array_new(1, sizeof *mover, "engine", status);
-    if (!mover)
-        return NULL;
-    mover->setup = *setup;
-    mover->pool = pool;
-    mover->has_tree = setup->gravity.criterion != CRITERION_EXACT;
-    mover->device = device_of_program(program);
-    mover->group_size = device_program_group_size(program);
-    mover->small_group = size_min(SMALL_GROUP, mover->group_size);
-    bool ok = true;
-    for (size_t i = 0; ok && i < KERNELS; i++)
-        ok = (mover->kernels[i] = device_kernel(program, kernel_names[i], status)) != NULL;
-    if (ok && make_buffers(mover, status))
-        return mover;
-    mover_close(mover);
-    return NULL;
-}
-
-void mover_close(DeviceMover *mover)
-{
-    if (!mover)
-        return;
-    for (size_t i = 0; i < MOVER_SLOTS; i++)
-        device_ticket_free(mover->tickets[i]);
-    for (size_t i = 0; i < BUFFERS; i++)
-        device_buffer_free(mover->buffers[i]);
-    free(mover);
-}
-
 static DeviceBuffer *moved_points(const DeviceMover *mover)
 {
     return mover->buffers[mover->has_tree ? MOVED_POINTS : POINTS];
@@ -156,20 +128,28 @@ static DeviceBuffer *moved_motions(const DeviceMover *mover)
     return mover->buffers[mover->has_tree ? MOVED_MOTIONS : MOTIONS];
 }
 
+/* The groups of kernels/nbody/device/arguments.h. `USE` is ARG_IN, ARG_OUT or ARG_IN_OUT. */
+#define SORTED(USE, mover) USE((mover)->buffers[POINTS]), USE((mover)->buffers[MOTIONS])
+#define MOVED(USE, mover) USE(moved_points(mover)), USE(moved_motions(mover))
+#define TREE(USE, mover) USE((mover)->buffers[NODES]), USE((mover)->buffers[TENSORS]), USE((mover)->buffers[CHILDREN])
+#define FIELD(mover) ARG_IN((mover)->buffers[FIELD_MODEL]), ARG_IN((mover)->buffers[FIELD_TABLES])
+
 /* Ends the step in hand, if there is one, and begins another if `opening` is given. */
 static bool advance(DeviceMover *mover, const Kick *opening, Status *status)
 {
     DeviceBuffer **b = mover->buffers;
-    const Kick kick = opening ? *opening : mover->closing;
-    const bool ends = mover->unfinished;
+    const Advance plan = {.outside = mover->outside,
+                          .closing = mover->closing,
+                          .opening = opening ? *opening : mover->closing,
+                          .ends = mover->unfinished,
+                          .begins = opening != NULL,
+                          .has_tree = mover->has_tree,
+                          .tick = mover->tick};
     mover->unfinished = false;
-    return (!ends && !opening) ||
-           DEVICE_LAUNCH(mover->kernels[ADVANCE], mover->setup.count, 0, status, ARG_IN(b[POINTS]),
-                         ARG_IN_OUT(b[MOTIONS]), ARG_IN_OUT(b[ACCELERATIONS]), ARG_OUT(moved_points(mover)),
-                         ARG_OUT(moved_motions(mover)), ARG_IN_OUT(b[READBACK]), ARG_IN(b[FIELD_MODEL]),
-                         ARG_IN(b[FIELD_TABLES]), ARG_VALUE(mover->rule), ARG_UINT(mover->has_tree),
-                         ARG_UINT(mover->tick), ARG_UINT(ends), ARG_VALUE(mover->outside), ARG_VALUE(mover->closing),
-                         ARG_UINT(opening != NULL), ARG_VALUE(kick));
+    return (!plan.ends && !plan.begins) ||
+           DEVICE_LAUNCH(mover->kernels[ADVANCE], mover->setup.count, 0, status, SORTED(ARG_IN_OUT, mover),
+                         MOVED(ARG_OUT, mover), ARG_IN_OUT(b[ACCELERATIONS]), ARG_IN_OUT(b[READBACK]), FIELD(mover),
+                         ARG_VALUE(mover->rule), ARG_VALUE(plan));
 }
 
 /* The fewest ways that merge the runs in as few passes as the most ways would. */
@@ -192,17 +172,17 @@ static DeviceBuffer *sort_keys(DeviceMover *mover, Status *status)
 {
     DeviceBuffer **b = mover->buffers, *keys = b[KEYS];
     const size_t count = mover->setup.count;
-    if (!DEVICE_LAUNCH(mover->kernels[SORT_TILES], count, 0, status, ARG_IN(b[MOVED_POINTS]), ARG_IN(b[MOVED_MOTIONS]),
-                       ARG_IN(b[READBACK]), ARG_OUT(keys), ARG_VALUE(mover->rule)))
+    if (!DEVICE_LAUNCH(mover->kernels[SORT_TILES], count, 0, status, MOVED(ARG_IN, mover), ARG_IN(b[READBACK]),
+                       ARG_OUT(keys), ARG_VALUE(mover->rule)))
         return NULL;
     for (size_t run = mover->group_size, top = 1; run < count;) {
         DeviceBuffer *merged = keys == b[KEYS] ? b[SPARE_KEYS] : b[KEYS];
         const size_t ways = merge_ways(pieces_of(count, run));
         while (2 * top <= run)
             top *= 2;
-        if (!DEVICE_LAUNCH(mover->kernels[MERGE_RUNS], count, mover->small_group, status, ARG_IN(b[MOVED_POINTS]),
-                           ARG_IN(b[MOVED_MOTIONS]), ARG_IN(b[READBACK]), ARG_IN(keys), ARG_OUT(merged),
-                           ARG_VALUE(mover->rule), ARG_UINT(run), ARG_UINT(top), ARG_UINT(ways)))
+        if (!DEVICE_LAUNCH(mover->kernels[MERGE_RUNS], count, mover->small_group, status, MOVED(ARG_IN, mover),
+                           ARG_IN(b[READBACK]), ARG_IN(keys), ARG_OUT(merged), ARG_VALUE(mover->rule), ARG_UINT(run),
+                           ARG_UINT(top), ARG_UINT(ways)))
             return NULL;
         keys = merged;
         run *= ways;
@@ -215,15 +195,13 @@ static bool build_tree(DeviceMover *mover, Status *status)
     DeviceBuffer **b = mover->buffers, *keys = sort_keys(mover, status);
     const size_t count = mover->setup.count;
     return keys &&
-           DEVICE_LAUNCH(mover->kernels[GATHER], count, 0, status, ARG_IN(keys), ARG_IN(b[MOVED_POINTS]),
-                         ARG_IN(b[MOVED_MOTIONS]), ARG_OUT(b[POINTS]), ARG_OUT(b[MOTIONS]), ARG_OUT(b[BLOCKS]),
-                         ARG_VALUE(mover->rule)) &&
+           DEVICE_LAUNCH(mover->kernels[GATHER], count, 0, status, ARG_IN(keys), MOVED(ARG_IN, mover),
+                         SORTED(ARG_OUT, mover), ARG_OUT(b[BLOCKS]), ARG_VALUE(mover->rule)) &&
            DEVICE_LAUNCH(mover->kernels[TOP_BLOCKS], count > mover->group_size, 0, status, ARG_IN(b[POINTS]),
                          ARG_IN_OUT(b[BLOCKS]), ARG_VALUE(mover->rule)) &&
            DEVICE_LAUNCH(mover->kernels[BUILD_NODES], count, mover->small_group, status, ARG_IN(keys),
-                         ARG_IN(b[MOVED_POINTS]), ARG_IN(b[MOVED_MOTIONS]), ARG_IN(b[POINTS]), ARG_IN(b[BLOCKS]),
-                         ARG_OUT(b[NODES]), ARG_OUT(b[TENSORS]), ARG_IN_OUT(b[READBACK]), ARG_VALUE(mover->rule),
-                         ARG_UINT(mover->tick));
+                         MOVED(ARG_IN, mover), ARG_IN(b[POINTS]), ARG_IN(b[BLOCKS]), TREE(ARG_OUT, mover),
+                         ARG_IN_OUT(b[READBACK]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
 }
 
 /* Taking a share of the sources at a time keeps a launch short while every body still has its work-item. */
@@ -247,14 +225,14 @@ static bool pull(DeviceMover *mover, Status *status)
     if (!build_tree(mover, status))
         return false;
     if (mover->rule.opening == OPEN_FAST)
-        return DEVICE_LAUNCH(mover->kernels[LIST_CHILDREN], count, mover->small_group, status, ARG_IN(b[NODES]),
-                             ARG_IN(b[TENSORS]), ARG_OUT(b[CHILDREN]), ARG_VALUE(mover->rule)) &&
-               DEVICE_LAUNCH_SLICED(mover->kernels[PULL_FAST], count, TEAM, status, ARG_IN(b[POINTS]), ARG_IN(b[NODES]),
-                                    ARG_IN(b[CHILDREN]), ARG_OUT(b[ACCELERATIONS]), ARG_IN(b[READBACK]),
+        return DEVICE_LAUNCH(mover->kernels[LIST_CHILDREN], count, mover->small_group, status, TREE(ARG_IN_OUT, mover),
+                             ARG_VALUE(mover->rule)) &&
+               DEVICE_LAUNCH_SLICED(mover->kernels[PULL_FAST], count, TEAM, status, ARG_IN(b[POINTS]),
+                                    TREE(ARG_IN, mover), ARG_OUT(b[ACCELERATIONS]), ARG_IN(b[READBACK]),
                                     ARG_VALUE(mover->rule));
     return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_REFERENCE], count, mover->small_group, status, ARG_IN(b[POINTS]),
-                                ARG_IN(b[NODES]), ARG_IN(b[TENSORS]), ARG_OUT(b[ACCELERATIONS]),
-                                ARG_IN_OUT(b[READBACK]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
+                                TREE(ARG_IN, mover), ARG_OUT(b[ACCELERATIONS]), ARG_IN_OUT(b[READBACK]),
+                                ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
 }
 
 static bool accelerate(DeviceMover *mover, Surroundings now, Kick closing, Status *status)
@@ -285,32 +263,35 @@ static bool upload(DeviceMover *mover, const Body *bodies, Status *status)
     return ok;
 }
 
-bool mover_load(DeviceMover *mover, const Body *bodies, EngineState state, Surroundings now, Status *status)
+static bool load(void *self, const Body *bodies, EngineState state, Surroundings now, Status *status)
 {
+    DeviceMover *mover = self;
     mover->tick = 0;
     mover->incest_before = state.incest;
     return tree_rule_for(&mover->rule, &mover->setup.gravity, bodies, mover->setup.count, state.root_side, status) &&
            upload(mover, bodies, status) && accelerate(mover, now, (Kick){.duration = 0.0}, status);
 }
 
-bool mover_step(DeviceMover *mover, const Step *step, Status *status)
+static bool make_step(void *self, const Step *step, Status *status)
 {
+    DeviceMover *mover = self;
     mover->tick += mover->tick < LAST_TICK ? 4 : 0;
     return advance(mover, &(Kick){step->frame_before, step->duration}, status) &&
            accelerate(mover, step->after, (Kick){step->frame_after, step->duration}, status) &&
            device_pace(mover->device, status);
 }
 
-bool mover_request(DeviceMover *mover, unsigned slot, Status *status)
+static bool request(void *self, unsigned slot, Status *status)
 {
+    DeviceMover *mover = self;
     DeviceBuffer **b = mover->buffers;
     const size_t count = mover->setup.count, size = count * sizeof(PhasePoint);
     if (!mover->tickets[slot])
         mover->tickets[slot] = device_ticket_new(mover->device, "bodies read back", sizeof(Readback) + size, status);
     return mover->tickets[slot] && advance(mover, NULL, status) &&
            device_fill(b[READBACK], offsetof(Readback, checksum), sizeof(uint32_t), 0, status) &&
-           DEVICE_LAUNCH(mover->kernels[EXPORT], count, 0, status, ARG_IN(b[POINTS]), ARG_IN(b[MOTIONS]),
-                         ARG_OUT(b[PHASES]), ARG_IN_OUT(b[READBACK]), ARG_UINT(count)) &&
+           DEVICE_LAUNCH(mover->kernels[EXPORT], count, 0, status, SORTED(ARG_IN, mover), ARG_OUT(b[PHASES]),
+                         ARG_IN_OUT(b[READBACK]), ARG_UINT(count)) &&
            device_read_later(mover->tickets[slot], 0, b[READBACK], 0, sizeof(Readback), status) &&
            device_read_later(mover->tickets[slot], sizeof(Readback), b[PHASES], 0, size, status);
 }
@@ -335,8 +316,9 @@ static void import_some(void *context, size_t first, size_t end, unsigned worker
     import->checksum += checksum;
 }
 
-bool mover_collect(DeviceMover *mover, unsigned slot, Body *bodies, EngineState *state, Status *status)
+static bool collect(void *self, unsigned slot, Body *bodies, EngineState *state, Status *status)
 {
+    DeviceMover *mover = self;
     const Readback *readback = device_ticket_wait(mover->tickets[slot], status);
     if (!readback)
         return false;
@@ -354,12 +336,49 @@ bool mover_collect(DeviceMover *mover, unsigned slot, Body *bodies, EngineState 
            fail(status, "wrong answer: the bodies were damaged on their way back");
 }
 
-uint32_t mover_checksum(const DeviceMover *mover)
+static bool read_bodies(void *self, Body *bodies, EngineState *state, Status *status)
+{
+    return request(self, READ_SLOT, status) && collect(self, READ_SLOT, bodies, state, status);
+}
+
+static void close_mover(void *self)
+{
+    DeviceMover *mover = self;
+    for (size_t i = 0; i < SLOTS; i++)
+        device_ticket_free(mover->tickets[i]);
+    for (size_t i = 0; i < BUFFERS; i++)
+        device_buffer_free(mover->buffers[i]);
+    free(mover);
+}
+
+Mover device_mover_open(const EngineSetup *setup, DeviceProgram *program, Pool *pool, Status *status)
+{
+    static const MoverOperations operations = {ENGINE_MAX_REQUESTS, load,        make_step, request, collect,
+                                               read_bodies,         close_mover, NULL};
+    DeviceMover *mover = array_new(1, sizeof *mover, "engine", status);
+    if (!mover)
+        return (Mover){0};
+    mover->setup = *setup;
+    mover->pool = pool;
+    mover->has_tree = setup->gravity.criterion != CRITERION_EXACT;
+    mover->device = device_of_program(program);
+    mover->group_size = device_program_group_size(program);
+    mover->small_group = size_min(SMALL_GROUP, mover->group_size);
+    bool ok = true;
+    for (size_t i = 0; ok && i < KERNELS; i++)
+        ok = (mover->kernels[i] = device_kernel(program, kernel_names[i], status)) != NULL;
+    if (ok && make_buffers(mover, status))
+        return (Mover){&operations, mover};
+    close_mover(mover);
+    return (Mover){0};
+}
+
+uint32_t device_mover_checksum(const DeviceMover *mover)
 {
     return mover->checksum;
 }
 
-bool mover_accelerations(DeviceMover *mover, size_t first, size_t count, Vec3 *accelerations, Status *status)
+bool device_mover_accelerations(DeviceMover *mover, size_t first, size_t count, Vec3 *accelerations, Status *status)
 {
     return device_read(mover->buffers[ACCELERATIONS], first * sizeof(Vec3), count * sizeof(Vec3), accelerations,
                        status);

@@ -2,9 +2,15 @@
 #ifndef NBODY_ENGINE_OPENCL_JOURNAL_H
 #define NBODY_ENGINE_OPENCL_JOURNAL_H
 
-#include "nbody/engine/cpu/cpu.h"
+#include "nbody/engine/engine.h"
 
 enum { JOURNAL_STEPS = 8192 };
+
+/* The caller was given bodies with this checksum. */
+typedef struct {
+    bool given;
+    uint32_t checksum;
+} Delivery;
 
 typedef struct {
     Body *bodies;
@@ -14,11 +20,7 @@ typedef struct {
     Step steps[JOURNAL_STEPS];
     size_t step_count;
 
-    /* After that many steps the caller was given bodies with this checksum. */
-    struct {
-        bool given;
-        uint32_t checksum;
-    } deliveries[JOURNAL_STEPS + 1];
+    Delivery deliveries[JOURNAL_STEPS + 1]; /* after that many steps */
 } Journal;
 
 Journal *journal_new(size_t count, Status *status);

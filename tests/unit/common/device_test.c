@@ -5,15 +5,14 @@
 #include <unistd.h>
 
 #include "common/backend/backend.h"
+#include "tests/support/devices.h"
 #include "tests/support/suite.h"
 
 static const char source[] =
     "typedef struct { uint scale, shift, unused[3]; } Line;\n"
     "__kernel void line(__global uint *out, Line line, uint count)\n"
     "{ uint i = get_global_id(0); if (i < count) out[i] = line.scale * i + line.shift + OFFSET; }\n"
-    "__kernel void bump(__global uint *x, uint count) { uint i = get_global_id(0); if (i < count) x[i]++; }\n"
-    "__kernel void bump_by_group(__global uint *x, uint first_group, uint count)\n"
-    "{ uint i = (first_group + get_group_id(0)) * GROUP_SIZE + get_local_id(0); if (i < count) x[i]++; }\n";
+    "__kernel void bump(__global uint *x, uint count) { uint i = get_global_id(0); if (i < count) x[i]++; }\n";
 
 static const ProgramRecipe recipe = {.name = "test", .source = source, .defines = "-DOFFSET=7", .group_size = 64};
 
@@ -29,12 +28,11 @@ typedef struct {
 
 static void bench_open(Bench *bench, BackendOptions options)
 {
-    const BackendJob job = {0};
     Status *status = &bench->status;
     options.kind = BACKEND_OPENCL;
     options.device.cache_folder = "";
     REQUIRE_OK(bench->backend = backend_open(&options, status), status);
-    REQUIRE_OK(backend_choose(bench->backend, &job, &bench->device, status), status);
+    bench->device = test_device(bench->backend);
     REQUIRE_OK(bench->program = device_program(bench->device, &recipe, status), status);
     REQUIRE_OK(bench->numbers = device_buffer_new(bench->device, "numbers", COUNT, sizeof(uint32_t), status), status);
     REQUIRE_OK(device_fill(bench->numbers, 0, COUNT * sizeof(uint32_t), 0, status), status);
@@ -153,12 +151,8 @@ static void slices_cover_every_item_once(void)
         REQUIRE_OK(
             DEVICE_LAUNCH_SLICED(kernel(&bench, "bump"), items, 0, status, ARG_IN_OUT(bench.numbers), ARG_UINT(COUNT)),
             status);
-        REQUIRE_OK(DEVICE_LAUNCH_SLICED(kernel(&bench, "bump_by_group"), items, 0, status, ARG_IN_OUT(bench.numbers),
-                                        ARG_FIRST_GROUP, ARG_UINT(COUNT)),
-                   status);
-        CU_ASSERT(holds_line(&bench, 0, 2));
+        CU_ASSERT(holds_line(&bench, 0, 1));
         CU_ASSERT_EQUAL(launches_of(&bench, "bump") > 1, responsive);
-        CU_ASSERT_EQUAL(launches_of(&bench, "bump_by_group") > 1, responsive);
         bench_close(&bench);
     }
 }

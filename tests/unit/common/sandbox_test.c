@@ -141,7 +141,7 @@ static void garbage_does_not_count_as_memory(void)
 static bool stop_at_second_beat(void *context, Status *status)
 {
     int *beats = context;
-    return ++*beats < 2 || fail_with(status, 42, "asked to stop");
+    return ++*beats < 2 || fail_with(status, ERROR_STOPPED, "asked to stop");
 }
 
 static void the_pulse_stops_a_script(void)
@@ -151,7 +151,7 @@ static void the_pulse_stops_a_script(void)
     const SandboxOptions options = {.budget_scale = 100, .pulse = {stop_at_second_beat, &beats}};
     CU_ASSERT_FALSE(script_run("while true do pcall(function() while true do end end) end", &options, &status));
     CU_ASSERT_STRING_EQUAL(status.message, "asked to stop");
-    CU_ASSERT_EQUAL(status.code, 42);
+    CU_ASSERT_EQUAL(status.kind, ERROR_STOPPED);
     CU_ASSERT_EQUAL(beats, 2);
 }
 

@@ -61,7 +61,7 @@ static void layouts_are_recognised(void)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Status status = {0};
-        REQUIRE_OK(reads_right(cases[i], &status) || fail_within(&status, 0, "%s", cases[i]), &status);
+        REQUIRE_OK(reads_right(cases[i], &status) || fail_within(&status, "%s", cases[i]), &status);
     }
 }
 

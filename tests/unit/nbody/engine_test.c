@@ -188,13 +188,14 @@ static void requests_keep_the_state_of_their_step(void)
     }
 }
 
-static void check_failure(Gravity gravity, Bodies bodies, int code)
+static void check_failure(Gravity gravity, Bodies bodies, int subject)
 {
     for (size_t on = 0; on < BACK_ENDS; on++) {
         Status status = {0};
         EngineState state = {gravity.root_side, false};
         CU_ASSERT(!evolve(on, gravity, bodies, 3, &state, &status));
-        CU_ASSERT_EQUAL(status.code, code);
+        CU_ASSERT_EQUAL(status.kind, ERROR_POINT);
+        CU_ASSERT_EQUAL(status.subject, subject);
     }
     free(bodies.items);
 }
@@ -203,18 +204,18 @@ static void bad_bodies_fail_alike_everywhere(void)
 {
     Bodies bodies = sphere(300, vec3(1.0, 1.0, 1.0));
     bodies.items[200].position = bodies.items[3].position;
-    check_failure(usual, bodies, NBODY_EXIT_TREE);
+    check_failure(usual, bodies, ABOUT_TREE);
 
     bodies = sphere(300, vec3(1.0, 1.0, 1.0));
     bodies.items[17].velocity.y = NAN;
-    check_failure(usual, bodies, NBODY_EXIT_TREE);
+    check_failure(usual, bodies, ABOUT_TREE);
 
     bodies = sphere(2, vec3(0.0, 0.0, 0.0));
     bodies.items[0] = (Body){.position = {0.01, 0.01, 0.01}, .mass = 100.0};
     bodies.items[1] = (Body){.position = {1.9, 1.9, 1.9}, .mass = 1.0};
     Gravity careless = usual;
     careless.criterion = CRITERION_BH86;
-    check_failure(careless, bodies, NBODY_EXIT_INCEST);
+    check_failure(careless, bodies, ABOUT_INCEST);
 }
 
 static double energy_of(Bodies bodies, double eps2)

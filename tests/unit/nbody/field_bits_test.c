@@ -3,6 +3,7 @@
 #include "common/maths/maths.h"
 #include "common/maths/random.h"
 #include "nbody/field/batch.h"
+#include "tests/support/devices.h"
 #include "tests/unit/nbody/field_examples.h"
 
 extern const char field_probe_source[];
@@ -118,8 +119,8 @@ static void opencl_agrees(void)
     BackendOptions options = backend_default_options();
     options.kind = BACKEND_OPENCL;
     Backend *backend = backend_open(&options, &status);
-    Device *device;
-    REQUIRE_OK(backend && backend_choose(backend, &(BackendJob){0}, &device, &status), &status);
+    REQUIRE_OK(backend, &status);
+    Device *device = test_device(backend);
     const ProgramRecipe recipe = {.name = "field probe", .source = field_probe_source, .group_size = 64};
     DeviceProgram *program = device_program(device, &recipe, &status);
     DeviceKernel *kernel = program ? device_kernel(program, "field_probe", &status) : NULL;

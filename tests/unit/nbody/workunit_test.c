@@ -148,7 +148,7 @@ static void faults_are_named(void)
         start(&trial, faults[i][0]);
         CU_ASSERT_FALSE(workunit_evaluate(&trial.workunit, &trial.input, &trial.status));
         CHECK_MESSAGE(&trial.status, faults[i][1]);
-        CU_ASSERT_EQUAL(trial.status.code, NBODY_EXIT_WORKUNIT);
+        CU_ASSERT_EQUAL(trial.status.subject, ABOUT_WORKUNIT);
         finish(&trial);
     }
 }
@@ -193,7 +193,7 @@ static void the_histogram_comes_from_a_fresh_and_quiet_state(void)
     start(&trial, "nbodyLikelihoodMethod = 'Poison'");
     CU_ASSERT_FALSE(workunit_histogram(&histogram, &trial.input, &trial.status));
     CHECK_MESSAGE(&trial.status, "did you mean 'Poisson'?");
-    CU_ASSERT_EQUAL(trial.status.code, NBODY_EXIT_HISTOGRAM);
+    CU_ASSERT_EQUAL(trial.status.subject, ABOUT_HISTOGRAM);
     finish(&trial);
 }
 
@@ -202,15 +202,14 @@ static bool accelerate_once(Trial *trial, const char *body_of_function, Vec3 *ou
     char changes[256];
     snprintf(changes, sizeof changes, "function makePotential() return function(x, y, z) %s end end", body_of_function);
     evaluate(trial, changes);
-    CU_ASSERT(trial->workunit.lua_potential && !trial->workunit.field);
-    LuaPotential *potential = lua_potential_open(&trial->input, 2, &trial->status);
-    REQUIRE_OK(potential, &trial->status);
+    REQUIRE(trial->workunit.open_host_field && !trial->workunit.field);
+    HostField field;
+    REQUIRE_OK(trial->workunit.open_host_field(&field, &trial->input, 2, &trial->status), &trial->status);
 
-    const HostField field = lua_potential_field(potential);
     const Vec3 at = {1, 2, 3};
     const bool ok = field.accelerate(field.context, 0, &at, 1, out, &trial->status) &&
                     field.accelerate(field.context, 1, &at, 1, out, &trial->status);
-    lua_potential_close(potential);
+    field.close(field.context);
     finish(trial);
     return ok;
 }
@@ -231,7 +230,7 @@ static void each_worker_has_its_own_potential_function(void)
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         CU_ASSERT_FALSE(accelerate_once(&trial, faults[i][0], &got));
         CHECK_MESSAGE(&trial.status, faults[i][1]);
-        CU_ASSERT_EQUAL(trial.status.code, NBODY_EXIT_LUA_POTENTIAL);
+        CU_ASSERT_EQUAL(trial.status.subject, ABOUT_LUA_POTENTIAL);
     }
 }
 
