@@ -24,6 +24,7 @@ def assert_installed(prefix, scratch):
     assert_examples_run(prefix / "bin", prefix / "share/halostream/workunits", scratch, "--backend", "opencl",
                         "--cl-cache", "")
     assert (prefix / "share/doc/halostream/docs/users/devices.md").exists()
+    assert (prefix / "share/doc/halostream/LICENSE").read_text().startswith("MIT License")
     assert not list(prefix.rglob("*.so*"))
     for name in PROGRAMS:
         assert "PATH" not in run("readelf", "--dynamic", prefix / "bin" / name, cwd=scratch).stdout
@@ -67,6 +68,7 @@ def test_archive(tmp_path):
                 assert path == str(folder / library)
                 used.add(library)
     assert used == {path.name for path in folder.glob("*.so*")}
+    assert (folder / "LICENSE").read_text().startswith("MIT License")
     assert len(list((folder / "licences").iterdir())) >= len(used)
     assert_examples_run(folder, folder / "workunits", tmp_path, "--backend", "opencl", "--cl-cache", "")
 
