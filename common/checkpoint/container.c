@@ -17,20 +17,23 @@ static const char magic[8] = {'H', 'A', 'L', 'O', 'C', 'K', 'P', 'T'};
 enum { VERSION_AT = 8, REVISION_AT = 12, IDENTITY_AT = 16, PROGRAM_AT = 24, CHECKSUM_SIZE = 4 };
 enum { TYPE_INTEGER = 'u', TYPE_DOUBLE = 'f', VALUE_SIZE = 8, BATCH = 2048 };
 
-struct Checkpoint {
-    z_stream stream;
-    bool failed;
-    Status failure;
-    FILE *file;    /* NULL for a reader */
-    uLong crc;     /* of what has been written */
-    size_t unread; /* bytes that inflate has yet to be shown */
-};
-
 typedef struct {
     char name[UCHAR_MAX + 1]; /* empty after the last field */
     char type;
     uint64_t count;
 } FieldHead;
+
+struct Checkpoint {
+    z_stream stream;
+    bool failed;
+    Status failure;
+    FILE *file;     /* NULL for a reader */
+    uLong crc;      /* of what has been written */
+    size_t unread;  /* bytes that inflate has yet to be shown */
+    FieldHead next; /* read ahead, if `has_next` */
+    bool has_next;
+    uint32_t physics_revision;
+};
 
 static void store_little(unsigned char *bytes, uint64_t value, size_t size)
 {
@@ -185,8 +188,14 @@ Checkpoint *checkpoint_reader(const void *bytes, size_t size, Status *status)
     if (size > CHECKPOINT_HEADER_SIZE + CHECKSUM_SIZE) {
         reader->stream.next_in = (const unsigned char *)bytes + CHECKPOINT_HEADER_SIZE;
         reader->unread = size - CHECKPOINT_HEADER_SIZE - CHECKSUM_SIZE;
+        reader->physics_revision = (uint32_t)load_little((const unsigned char *)bytes + REVISION_AT, 4);
     }
     return reader;
+}
+
+uint32_t checkpoint_revision(const Checkpoint *reader)
+{
+    return reader->physics_revision;
 }
 
 static bool unpack(Checkpoint *reader, void *bytes, size_t size)
@@ -216,12 +225,26 @@ static bool read_head(Checkpoint *reader, FieldHead *head)
     return !reader->failed;
 }
 
+static bool next_is(Checkpoint *reader, const char *name)
+{
+    if (!reader->has_next)
+        reader->has_next = read_head(reader, &reader->next);
+    return reader->has_next && strcmp(reader->next.name, name) == 0;
+}
+
+bool checkpoint_has(Checkpoint *checkpoint, const char *name, bool in_use)
+{
+    return checkpoint_is_reading(checkpoint) ? next_is(checkpoint, name) : in_use;
+}
+
 static void expect_head(Checkpoint *reader, const char *name, char type, size_t count)
 {
-    FieldHead head;
-    if (!read_head(reader, &head))
+    const bool is_there = next_is(reader, name);
+    const FieldHead head = reader->next;
+    reader->has_next = false;
+    if (reader->failed)
         return;
-    if (strcmp(head.name, name) != 0 || head.type != type)
+    if (!is_there || head.type != type)
         checkpoint_reject(reader, "it lacks the field '%s'", name);
     else if (head.count != count)
         checkpoint_reject(reader, "its field '%s' has %" PRIu64 " values, not %zu", name, head.count, count);
@@ -301,6 +324,14 @@ void checkpoint_strided(Checkpoint *checkpoint, const char *name, void *first, s
 void checkpoint_doubles(Checkpoint *checkpoint, const char *name, double *values, size_t count)
 {
     checkpoint_strided(checkpoint, name, values, 1, count, sizeof *values);
+}
+
+void checkpoint_growing_list(Checkpoint *checkpoint, const char *name, double *values, size_t count)
+{
+    if (checkpoint_is_reading(checkpoint) && next_is(checkpoint, name))
+        while (count > checkpoint->next.count)
+            values[--count] = 0;
+    checkpoint_doubles(checkpoint, name, values, count);
 }
 
 void checkpoint_integers(Checkpoint *checkpoint, const char *name, uint64_t *values, size_t count)

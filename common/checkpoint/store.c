@@ -85,8 +85,8 @@ static const char *why_foreign(const Store *store, const CheckpointLabel *label)
 {
     if (strcmp(label->program, store->label.program) != 0)
         return "belongs to another program";
-    if (label->physics_revision != store->label.physics_revision)
-        return "comes from another physics revision";
+    if (label->physics_revision > store->label.physics_revision)
+        return "comes from another physics revision, which only a later release has";
     if (label->identity.value != store->label.identity.value)
         return "comes from other inputs, parameters or seed";
     return NULL;

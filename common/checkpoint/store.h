@@ -9,7 +9,7 @@ enum { STORE_LATEST, STORE_PREVIOUS, STORE_FILES };
 
 /* A zeroed one holds nothing. */
 typedef struct {
-    CheckpointLabel label;
+    CheckpointLabel label; /* what is written. A file of an earlier revision is this run's too */
     char *paths[STORE_FILES], *temporary;
     bool complained; /* about a failed write, since the last one that worked */
 } Store;

@@ -49,6 +49,12 @@ bool driver_on_grid(const Driver *driver)
     return driver->client != NULL;
 }
 
+void driver_use_revision(Driver *driver, unsigned revision)
+{
+    if (revision > driver->result.physics_revision)
+        driver->result.physics_revision = revision;
+}
+
 Provenance driver_provenance(Driver *driver)
 {
     const Result *result = &driver->result;
@@ -56,7 +62,7 @@ Provenance driver_provenance(Driver *driver)
 
     driver->inputs_text = digest_format(result->inputs);
     *entry++ = (EcsvEntry){.key = "program", .text = driver->program->syntax.program};
-    *entry++ = (EcsvEntry){.key = "physics_revision", .number = driver->program->physics_revision};
+    *entry++ = (EcsvEntry){.key = "physics_revision", .number = result->physics_revision};
     *entry++ = (EcsvEntry){.key = "command_line", .text = driver->command_line};
     if (result->has_seed)
         *entry++ = (EcsvEntry){.key = "seed", .number = result->seed};
@@ -132,7 +138,6 @@ static bool keep_result(Driver *driver, Status *status)
     snprintf(result->program, sizeof result->program, "%s", driver->program->syntax.program);
     snprintf(result->version, sizeof result->version, "%s", HALOSTREAM_VERSION);
     snprintf(result->backend, sizeof result->backend, "%s", backend ? backend : "");
-    result->physics_revision = driver->program->physics_revision;
     result->cpu_seconds = system_cpu_seconds();
 
     const bool computed = result->tag_count > 0 || result->state.value != 0;
@@ -245,7 +250,8 @@ static void release(Driver *driver)
 
 int driver_main(const Program *program, void *options, int argc, char **argv)
 {
-    Driver driver = {.program = program, .start_time = system_seconds()};
+    Driver driver = {
+        .program = program, .result.physics_revision = program->base_revision, .start_time = system_seconds()};
     Status status = {0};
 
     if (argc <= 1) {

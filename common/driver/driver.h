@@ -16,8 +16,8 @@ typedef struct Driver Driver;
 
 typedef struct {
     Syntax syntax;
-    unsigned physics_revision; /* it goes up whenever any result's bits change */
-    const char *checkpoint;    /* the default file name */
+    unsigned base_revision, newest_revision; /* the lowest and the highest physics revision that a run can have */
+    const char *checkpoint;                  /* the default file name */
 
     /* Optional: the exit status for a failure other than a stop or a mismatch. Without it that is EXIT_FAILED. */
     int (*exit_status)(const Status *failure);
@@ -42,6 +42,10 @@ Backend *driver_backend(const Driver *driver);
 Result *driver_result(Driver *driver);
 Report *driver_report(Driver *driver); /* NULL without --report; the driver adds the tags, and writes it */
 Pulse driver_pulse(Driver *driver);
+
+/* Says that the run uses a method of that physics revision. The run's own is the highest of them. A job says so
+ * before its `start` returns. */
+void driver_use_revision(Driver *driver, unsigned revision);
 
 /* The program, its command line and the like, for ECSV files. It includes the result's seed and input digest once
  * those are set, and lasts until the next call. */

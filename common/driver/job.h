@@ -11,7 +11,7 @@ typedef struct {
     void *self; /* the first argument of each callback */
 
     /* All that decides the result: a checkpoint is offered only to a job with the same. Leave out a seed that came
-     * from the clock, and save it instead. The driver adds the program and its physics revision. */
+     * from the clock, and save it instead. The driver adds the program. */
     Digest identity;
 
     /* Sets up, and restores what `save` wrote unless `saved` is NULL. If it fails because the checkpoint did (end

@@ -1,4 +1,5 @@
 /* The loop round a job: progress, checkpoints, and obeying signals and the BOINC client. */
+#include <limits.h>
 #include <math.h>
 
 #include "common/base/log.h"
@@ -88,13 +89,52 @@ static bool may_checkpoint(const Driver *driver)
            !(options->no_gpu_checkpoints && backend_on_device(driver->backend));
 }
 
+/* A run that has gone on under a corrected method says so for good, however often it is stopped. */
+static void transfer_first_revision(Checkpoint *checkpoint, unsigned *revision)
+{
+    size_t stored = *revision;
+    if (checkpoint_has(checkpoint, "resumed_from_revision", stored > 0))
+        checkpoint_size(checkpoint, "resumed_from_revision", &stored, INT_MAX);
+    *revision = (unsigned)stored;
+}
+
+static bool save(void *context, Checkpoint *checkpoint, Status *status)
+{
+    const Loop *loop = context;
+    transfer_first_revision(checkpoint, &loop->driver->result.resumed_from_revision);
+    return loop->job->save(loop->job->self, checkpoint, status);
+}
+
+/* Which methods a run uses, and so its revision, is known only once it has started. */
+static bool restore(void *context, Checkpoint *checkpoint, Status *status)
+{
+    const Loop *loop = context;
+    Result *result = &loop->driver->result;
+    const unsigned stored = checkpoint_revision(checkpoint);
+    unsigned first = 0;
+
+    transfer_first_revision(checkpoint, &first);
+    if (!loop->job->start(loop->job->self, checkpoint, status))
+        return false;
+    if (stored > result->physics_revision) {
+        checkpoint_reject(checkpoint, "it comes from another physics revision, which only a later release has");
+        return checkpoint_ok(checkpoint, status);
+    }
+    result->resumed_from_revision = first > 0 ? first : stored < result->physics_revision ? stored : 0;
+    if (result->resumed_from_revision > 0)
+        log_warning("this run began under physics revision %u and goes on under revision %u, which corrects a method "
+                    "that it uses: its result will match neither's. --ignore-checkpoint starts it afresh",
+                    result->resumed_from_revision, result->physics_revision);
+    return true;
+}
+
 static bool write_checkpoint(Loop *loop, Status *status)
 {
     Driver *driver = loop->driver;
     const double start = system_seconds();
     bool written = false;
 
-    const bool ok = store_save(&driver->store, loop->job->save, loop->job->self, &written, status);
+    const bool ok = store_save(&driver->store, save, loop, &written, status);
     if (driver->client)
         driver->client->checkpoint_done(written);
     loop->last_checkpoint = profile_phase(backend_profile(driver->backend), "checkpoints", start);
@@ -208,18 +248,22 @@ static bool start(Loop *loop, Status *status)
     Driver *driver = loop->driver;
     const Job *job = loop->job;
     const char *restored = NULL;
-    CheckpointLabel label = {.physics_revision = driver->program->physics_revision, .identity = job->identity};
+    CheckpointLabel label = {.physics_revision = driver->program->newest_revision, .identity = job->identity};
 
     snprintf(label.program, sizeof label.program, "%s", driver->program->syntax.program);
+    driver->result.resumed_from_revision = 0;
     store_close(&driver->store);
     if (!store_open(&driver->store, driver->options.checkpoint, &label, status))
         return false;
-    if (loop->may_resume && !store_load(&driver->store, job->start, job->self, &restored, status))
+    if (loop->may_resume && !store_load(&driver->store, restore, loop, &restored, status))
         return false;
     if (restored)
         note_checkpoint(loop, "Resumed from", restored);
     loop->unsaved = !restored;
-    return restored || job->start(job->self, NULL, status);
+    if (!restored && !job->start(job->self, NULL, status))
+        return false;
+    driver->store.label.physics_revision = driver->result.physics_revision;
+    return true;
 }
 
 /* From the job's start to its last checkpoint. */

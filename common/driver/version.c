@@ -14,7 +14,7 @@ VersionLine version_line(const Program *program)
 {
     VersionLine line;
     snprintf(line.text, sizeof line.text, "%s %s %s double Halostream, physics revision %u, OpenCL" GRID_FEATURE,
-             program->syntax.program, HALOSTREAM_VERSION, system_platform(), program->physics_revision);
+             program->syntax.program, HALOSTREAM_VERSION, system_platform(), program->newest_revision);
     return line;
 }
 
@@ -24,7 +24,7 @@ void version_print(const Program *program, const SharedOptions *options)
     if (options->verbose)
         fprintf(stderr, "commit %s\n", halostream_commit);
     if (options->copyright)
-        fputs("Copyright the Halostream contributors. It comes with no warranty.\n"
+        fputs("Copyright the Halostream contributors. It is under the MIT licence, and has no warranty.\n"
               "Halostream runs the workunits of MilkyWay@home, and shares no code with that project's client.\n"
               "It uses BOINC, dSFMT, Jansson, Lua, NLopt, popt, SLEEF and zlib, each under its own licence.\n",
               stderr);

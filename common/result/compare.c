@@ -154,6 +154,10 @@ bool result_compare(const Result *a, const char *a_name, const Result *b, const 
         differ(&comparison, "they have no score in common");
     if (!whole && has_origins && comparison.differences > 0)
         compare_origins(&comparison, a, b); /* they may explain it */
+    for (size_t i = 0; i < 2 && comparison.differences > 0; i++)
+        if (comparison.results[i]->resumed_from_revision > 0)
+            differ(&comparison, "%s was resumed from a checkpoint of physics revision %u", comparison.names[i],
+                   comparison.results[i]->resumed_from_revision);
 
     if (comparison.differences > MOST_LISTED)
         return fail(status, "%s and %s do not match:%s\n  and %zu more differences", a_name, b_name, comparison.list,

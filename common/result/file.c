@@ -44,11 +44,12 @@ static json_t *result_to_json(const Result *result)
         ok = json_object_set_new(milestones, milestone->label, json_string(digest_format(milestone->state).text)) == 0;
     }
     /* clang-format off */
-    json_t *root = !ok ? NULL : json_pack("{si ss ss si so* ss ss sO sO so* s{sf sf sf}}",
+    json_t *root = !ok ? NULL : json_pack("{si ss ss si so* so* ss ss sO sO so* s{sf sf sf}}",
         "format", RESULT_FORMAT,
         "program", result->program,
         "version", result->version,
         "physics_revision", (int)result->physics_revision,
+        "resumed_from_revision", result->resumed_from_revision ? json_integer(result->resumed_from_revision) : NULL,
         "seed", result->has_seed ? json_integer(result->seed) : NULL,
         "input_digest", digest_format(result->inputs).text,
         "state_digest", digest_format(result->state).text,
@@ -113,13 +114,14 @@ static bool result_from_json(Result *out, json_t *root, Status *status)
     json_t *scores, *milestones, *value;
     json_int_t seed = -1;
     json_error_t error;
-    int format, revision;
+    int format, revision, first_revision = 0;
 
     if (json_unpack(root, "{si}", "format", &format) == 0 && format != RESULT_FORMAT)
         return fail(status, "its format is %d, and this release reads %d", format, RESULT_FORMAT);
-    if (json_unpack_ex(root, &error, 0, "{si ss ss si s?I ss ss so so s?s}", "format", &format, "program", &program,
-                       "version", &version, "physics_revision", &revision, "seed", &seed, "input_digest", &inputs,
-                       "state_digest", &state, "scores", &scores, "milestones", &milestones, "backend", &backend) != 0)
+    if (json_unpack_ex(root, &error, 0, "{si ss ss si s?i s?I ss ss so so s?s}", "format", &format, "program", &program,
+                       "version", &version, "physics_revision", &revision, "resumed_from_revision", &first_revision,
+                       "seed", &seed, "input_digest", &inputs, "state_digest", &state, "scores", &scores, "milestones",
+                       &milestones, "backend", &backend) != 0)
         return fail(status, "not a result file: %s", error.text);
     if (!json_is_object(scores) || !json_is_object(milestones))
         return fail(status, "not a result file: scores and milestones must be objects");
@@ -128,6 +130,7 @@ static bool result_from_json(Result *out, json_t *root, Status *status)
     snprintf(out->version, sizeof out->version, "%s", version);
     snprintf(out->backend, sizeof out->backend, "%s", backend);
     out->physics_revision = (unsigned)revision;
+    out->resumed_from_revision = (unsigned)first_revision;
     out->has_seed = seed >= 0;
     out->seed = (uint32_t)seed;
     json_object_foreach (scores, name, value)

@@ -43,6 +43,7 @@ typedef struct {
     bool scores_only; /* it was read from printed tags, which have 15 decimals and nothing else */
     char program[64], version[64], backend[256];
     unsigned physics_revision;
+    unsigned resumed_from_revision; /* the earlier one that the run began under, or 0 */
     double setup_seconds, run_seconds, cpu_seconds;
 } Result;
 

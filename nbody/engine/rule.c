@@ -50,6 +50,21 @@ static FastUnits fast_units(const Gravity *gravity, Masses masses)
                        .crowd = (int32_t)(masses.massive < 256 * 64 ? masses.massive / 64 : 256)};
 }
 
+static bool suits_fast(const Gravity *gravity, Masses masses)
+{
+    const bool floats_hold_masses =
+        masses.massive > 1 && masses.least > 0x1p-200 && masses.total < 0x1p200 && masses.total < 0x1p40 * masses.least;
+    return gravity->method == GRAVITY_FAST && gravity->criterion != CRITERION_EXACT &&
+           gravity->theta >= least_fast_theta && floats_hold_masses;
+}
+
+bool gravity_is_fast(const Gravity *gravity, const Bodies *bodies)
+{
+    Status ignored = {0};
+    Masses masses;
+    return weigh(&masses, bodies->items, bodies->count, &ignored) && suits_fast(gravity, masses);
+}
+
 bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,
                    Status *status)
 {
@@ -70,10 +85,7 @@ bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, s
                        .massive = masses.massive,
                        .opening = openings[gravity->criterion],
                        .quadrupoles = gravity->quadrupoles};
-
-    const bool floats_hold_masses =
-        masses.massive > 1 && masses.least > 0x1p-200 && masses.total < 0x1p200 && masses.total < 0x1p40 * masses.least;
-    if (has_tree && gravity->method == GRAVITY_FAST && gravity->theta >= least_fast_theta && floats_hold_masses) {
+    if (suits_fast(gravity, masses)) {
         rule->opening = OPEN_FAST;
         rule->units = fast_units(gravity, masses);
     }

@@ -11,4 +11,7 @@
 bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, size_t count, double side,
                    Status *status);
 
+/* Whether a run of these bodies really uses the fast method. */
+bool gravity_is_fast(const Gravity *gravity, const Bodies *bodies);
+
 #endif

@@ -7,6 +7,7 @@
 #include "common/driver/fit_job.h"
 #include "common/text/number.h"
 #include "nbody/run/job.h"
+#include "nbody/simulation/revision.h"
 
 enum { MAX_REFUSAL_WARNINGS = 3 };
 
@@ -152,6 +153,7 @@ static bool identify(Fit *fit, Digest *identity, Status *status)
     inputs.lua.sandbox.quiet = true;
     if (!setup_evaluate(&fit->setup, &inputs, status))
         return false;
+    driver_use_revision(fit->driver, workunit_revision(&fit->setup.workunit));
     *identity = run_inputs_digest(&inputs);
     digest_integer(identity, fit->setup.workunit.files.value);
     digest_integer(identity, fit->setup.workunit.context.gravity.method);

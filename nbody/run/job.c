@@ -5,6 +5,7 @@
 #include "common/base/log.h"
 #include "common/base/system.h"
 #include "nbody/report/report.h"
+#include "nbody/simulation/revision.h"
 
 typedef struct {
     Driver *driver;
@@ -43,6 +44,7 @@ static bool set_up(SimulationJob *job, const RunInputs *inputs, Status *status)
     system_return_memory();
     profile_phase(backend_profile(backend), "workunit", began);
 
+    driver_use_revision(job->driver, workunit_revision(&job->setup.workunit));
     result->has_seed = true;
     result->seed = inputs->lua.seed;
     result->inputs = job->setup.digest;

@@ -10,6 +10,7 @@
 #include "nbody/report/report.h"
 #include "nbody/run/fit.h"
 #include "nbody/run/job.h"
+#include "nbody/simulation/revision.h"
 #include "nbody/simulation/tags.h"
 
 static bool load_histogram(Histogram *histogram, const char *path, Digest *digest, Status *status)
@@ -247,7 +248,8 @@ const Program nbody_program = {
                            "    milkyway_nbody --compare here.json there.json\n",
                .topics = nbody_topics,
                .letters = nbody_letters},
-    .physics_revision = 3,
+    .base_revision = NBODY_BASE_REVISION,
+    .newest_revision = NBODY_NEWEST_REVISION,
     .checkpoint = "nbody_checkpoint",
     .exit_status = exit_status,
     .self_test = nbody_self_test,

@@ -370,7 +370,7 @@ static bool transfer(Simulation *simulation, Checkpoint *checkpoint, Status *sta
     } else if (best->found) {
         checkpoint_size(checkpoint, "best_step", &best->step, steps);
         checkpoint_double(checkpoint, "best_total", &best->score.total);
-        checkpoint_doubles(checkpoint, "best_components", best->score.components, SCORE_COMPONENTS);
+        checkpoint_growing_list(checkpoint, "best_components", best->score.components, SCORE_COMPONENTS);
         transfer_bodies(checkpoint, "best_positions", "best_velocities", &best->bodies);
     }
     simulation->bodies_step = simulation->now.step;

@@ -1,4 +1,5 @@
 """Checkpoints that are damaged, foreign or cannot be written cost a warning, and never a wrong result."""
+import json
 import os
 import random
 import resource
@@ -104,6 +105,27 @@ def test_a_foreign_one_is_set_aside_and_never_overwritten(stopped, path, words):
         done = stopped.finish(path.parent)
         assert words in done.stderr and "Resumed" not in done.stdout
     assert stopped.leftovers(path.parent) == {f"{path.name}.aside-1": data, f"{path.name}.aside-2": data}
+
+
+def test_one_of_an_earlier_revision_resumes_and_the_result_says_so(tmp_path):
+    task = nbody_task(60, 10)
+    path = task.place(tmp_path) / task.checkpoint
+    task.run(tmp_path, "--result", "unbroken.json")
+    task.run(tmp_path, "--stop-after", 4, status=21)
+    data = path.read_bytes()
+    path.write_bytes(with_checksum(data[:12] + struct.pack("<I", 2) + data[16:]))
+
+    for done in task.run(tmp_path, "--stop-after", 4, status=21), task.run(tmp_path, "--result", "resumed.json"):
+        assert "Resumed from" in done.stdout
+        assert "began under physics revision 2 and goes on under revision 3" in done.stderr
+    unbroken, resumed = (json.loads((tmp_path / name).read_text()) for name in ("unbroken.json", "resumed.json"))
+    assert "resumed_from_revision" not in unbroken
+    assert (resumed["physics_revision"], resumed["resumed_from_revision"]) == (3, 2)
+    assert not list(tmp_path.glob(f"{task.checkpoint}*"))
+
+    task.altered().run(tmp_path, "--result", "other.json")
+    mismatch = run(task.program, "--compare", "other.json", "resumed.json", cwd=tmp_path, status=20).stderr
+    assert "resumed.json was resumed from a checkpoint of physics revision 2" in mismatch
 
 
 @pytest.mark.parametrize("flags", [[], ["-i"]])

@@ -80,6 +80,31 @@ static void fields_come_back_bit_for_bit(void)
     free(bytes);
 }
 
+static void newer_fields_and_longer_lists_read_as_off(void)
+{
+    Status status = {0};
+    State read = {0};
+    double list[] = {1, 2, 3};
+    size_t size;
+    unsigned char *bytes = write_sample(FEW, &size);
+    Checkpoint *reader = checkpoint_reader(bytes, size, &status);
+
+    CU_ASSERT_EQUAL(checkpoint_revision(reader), 7);
+    CU_ASSERT(!checkpoint_has(reader, "newer", true) && checkpoint_has(reader, "flag", false));
+    checkpoint_bool(reader, "flag", &read.flag);
+    checkpoint_integer(reader, "integer", &read.integer);
+    checkpoint_growing_list(reader, "real", list, 3);
+    CU_ASSERT(read.flag && signbit(list[0]) && list[0] == 0 && list[1] == 0 && list[2] == 0);
+    checkpoint_size(reader, "count", &read.count, MANY);
+    CU_ASSERT(checkpoint_ok(reader, &status) && read.count == FEW);
+
+    checkpoint_growing_list(reader, "items", list, 3);
+    CU_ASSERT_FALSE(checkpoint_ok(reader, &status));
+    CU_ASSERT_PTR_NOT_NULL(strstr(status.message, "has 10 values, not 3"));
+    checkpoint_free(reader);
+    free(bytes);
+}
+
 /* Even a reader that is given unsound bytes must stay within them. */
 static void check_is_unsound(const unsigned char *bytes, size_t size)
 {
@@ -143,4 +168,4 @@ static void a_field_that_does_not_fit_is_refused(void)
 }
 
 SUITE(TEST(fields_come_back_bit_for_bit), TEST(every_truncation_and_flipped_bit_is_noticed),
-      TEST(a_field_that_does_not_fit_is_refused))
+      TEST(a_field_that_does_not_fit_is_refused), TEST(newer_fields_and_longer_lists_read_as_off))
