@@ -19,7 +19,7 @@ typedef __mmask8 Mask;
 #define real_store _mm512_storeu_pd
 #define real_sqrt _mm512_sqrt_pd
 #define real_fma _mm512_fmadd_pd
-#define real_floor(a) _mm512_roundscale_pd(a, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
+#define real_floor _mm512_floor_pd
 #define real_lt(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)
 #define real_le(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ)
 #define real_eq(a, b) _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ)
