@@ -128,7 +128,7 @@ bool device_measure_speed(Device *device, double *operations_per_second, Status 
     for (uint32_t rounds = FIRST_ROUNDS; ok && rounds <= LAST_ROUNDS; rounds *= 4) {
         ok = DEVICE_LAUNCH(kernel, items, 0, status, ARG_OUT(results), ARG_UINT(rounds)) &&
              device_finish(device, status);
-        *operations_per_second = 2.0 * SPEED_CHAINS * rounds * (double)items / fmax(kernel->last_seconds, 1e-6);
+        *operations_per_second = 2.0 * (double)SPEED_CHAINS * rounds * (double)items / fmax(kernel->last_seconds, 1e-6);
         if (kernel->last_seconds > long_enough)
             break;
     }

@@ -37,9 +37,9 @@ static int polling_mode(const Device *device)
 /* Waking late is free while much work is queued behind the marker. Otherwise it leaves the device idle. */
 static double nap_seconds(const Pacing *pacing, Marker marker, double now)
 {
-    enum { NAPS_IN_A_WAIT = 24, NAPS_IN_THE_BACKLOG = 4 };
+    const double naps_in_a_wait = 24, naps_in_the_backlog = 4;
     const double whole = fmax(marker.work - pacing->work_done, now - pacing->work_done_at);
-    const double nap = fmax(whole / NAPS_IN_A_WAIT, (pacing->work - marker.work) / NAPS_IN_THE_BACKLOG);
+    const double nap = fmax(whole / naps_in_a_wait, (pacing->work - marker.work) / naps_in_the_backlog);
     return fmin(fmax(nap, shortest_nap), longest_nap);
 }
 

@@ -2,15 +2,15 @@
 #include "common/base/array.h"
 #include "common/cl/internal.h"
 
-enum { MAX_SLICE_GROWTH = 8 };
+static const double max_slice_growth = 8;
 
 /* A short launch is no reason to shrink: it may have been the end of a kernel, or all of a small one. */
 static void resize_slices(DeviceKernel *kernel, size_t groups, double seconds, double target)
 {
-    const double scale = seconds * MAX_SLICE_GROWTH > target ? target / seconds : MAX_SLICE_GROWTH;
+    const double scale = seconds * max_slice_growth > target ? target / seconds : max_slice_growth;
     const size_t fitting = (size_t)((double)groups * scale);
     kernel->slice_groups = seconds > target ? fitting : size_max(kernel->slice_groups, fitting);
-    kernel->slice_is_settled = scale < MAX_SLICE_GROWTH / 2.0;
+    kernel->slice_is_settled = scale < max_slice_growth / 2.0;
 }
 
 static cl_ulong moment(const Device *device, cl_event event, cl_profiling_info which)

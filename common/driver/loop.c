@@ -7,9 +7,10 @@
 #include "common/driver/progress.h"
 #include "common/driver/state.h"
 
-enum { DEFAULT_CHECKPOINT_SECONDS = 900, SECONDS_AFTER_FAILED_WRITE = 30 };
+enum { DEFAULT_CHECKPOINT_SECONDS = 900 };
 
 #define GLANCE_SECONDS 0.05
+#define SECONDS_AFTER_FAILED_WRITE 30.0
 
 /* Once a stop has been asked for, a piece gets a moment to end in a state that can be saved. Outside a client, where
  * checkpoints are far apart, it gets twice as long as the last piece took, within these bounds. */

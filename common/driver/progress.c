@@ -41,7 +41,7 @@ void progress_show(Progress *progress, double fraction, const char *detail, doub
     if (progress->terminal) {
         fputs(WRAP_OFF "\r[", stdout);
         for (int i = 0; i < BAR_WIDTH; i++)
-            putchar(i + 1 <= fraction * BAR_WIDTH ? '#' : '.');
+            putchar(i + 1 <= fraction * (double)BAR_WIDTH ? '#' : '.');
         fputs("] ", stdout);
     }
     printf("%5.1f%%  ", floor(1000 * fraction) / 10);

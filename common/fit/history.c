@@ -51,8 +51,8 @@ const double *history_best(const History *history, Stage stage, size_t end)
 
 void history_check_row(const History *history, const double *row, Checkpoint *checkpoint)
 {
-    bool sound =
-        row[ROW_STAGE] >= 0 && row[ROW_STAGE] < STAGE_COUNT && row[ROW_SEED] >= 0 && row[ROW_SEED] <= UINT32_MAX;
+    bool sound = row[ROW_STAGE] >= 0 && row[ROW_STAGE] < (double)STAGE_COUNT && row[ROW_SEED] >= 0 &&
+                 row[ROW_SEED] <= UINT32_MAX;
     for (size_t i = ROW_VALUES; i < history->width; i++)
         sound = sound && isfinite(row[i]);
     if (!sound)

@@ -202,7 +202,7 @@ static double measure_noise(Run *run, Random *random)
         const double change = score_at(run, point) - centre.score;
         squares += isnan(change) ? 0 : change * change;
     }
-    return sqrt(squares / NOISE_PROBES);
+    return sqrt(squares / (double)NOISE_PROBES);
 }
 
 /* Moves each unit towards the step that lowers the score by `fall`. A simplex that is too narrow along a variable sees

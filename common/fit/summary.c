@@ -201,7 +201,7 @@ static void report_fit(const Search *search, Report *report)
             row->most = plan->space.ranges[i].most;
         }
         for (size_t i = 0; i < history->count; i++)
-            if (history_row(history, i)[ROW_STAGE] == STAGE_SEARCH)
+            if (history_row(history, i)[ROW_STAGE] == (double)STAGE_SEARCH)
                 scores[count++] = history_row(history, i)[ROW_SCORE];
         report_parameters(report, "Best fit", rows, plan->parameter_count);
         if (search->findings.exhausted)

@@ -21,7 +21,7 @@ static void write_bounded(Meter *meter, const char *text, size_t size)
 
 static int print(lua_State *lua)
 {
-    enum { ITEM_WORK = 30 };
+    const double item_work = 30;
     const int count = lua_gettop(lua);
     lua_getglobal(lua, "tostring");
     for (int i = 1; i <= count; i++) {
@@ -32,7 +32,7 @@ static int print(lua_State *lua)
         const char *text = lua_tolstring(lua, -1, &size);
         if (!text)
             sandbox_raise(lua, "'tostring' must return a string to 'print'");
-        sandbox_charge(lua, ITEM_WORK + (double)size);
+        sandbox_charge(lua, item_work + (double)size);
         write_bounded(meter_of(lua), "\t", i > 1);
         write_bounded(meter_of(lua), text, size);
         lua_pop(lua, 1);

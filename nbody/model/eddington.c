@@ -33,7 +33,7 @@ struct Eddington {
 /* Places on the mesh are cell numbers with a fraction. */
 static size_t cell_of(double place)
 {
-    return place < 1.0 ? 0 : place < CELLS ? (size_t)place : CELLS - 1;
+    return place < 1.0 ? 0 : place < (double)CELLS ? (size_t)place : CELLS - 1;
 }
 
 static double value_at(const double *values, double place)
@@ -70,7 +70,7 @@ static bool lay_mesh(Eddington *model, const MassProfile *profiles, size_t count
     if (!(shortest > 0.0 && longest / shortest <= MAX_LENGTH_RATIO))
         return fail(status, "the model's radii, from %g to %g, span too wide a range", shortest, longest);
     model->first_log_radius = maths_log(shortest / MESH_MARGIN);
-    model->log_step = (maths_log(longest * MESH_MARGIN) - model->first_log_radius) / CELLS;
+    model->log_step = (maths_log(longest * MESH_MARGIN) - model->first_log_radius) / (double)CELLS;
     return true;
 }
 

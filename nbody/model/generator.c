@@ -169,7 +169,7 @@ const Generator *generator_find(const char *name)
 
 static bool count_is_valid(double count)
 {
-    return count >= 0.0 && trunc(count) <= MAX_BODIES;
+    return count >= 0.0 && trunc(count) <= (double)MAX_BODIES;
 }
 
 static bool recipe_check(const Generator *generator, const Recipe *recipe, Status *status)

@@ -41,7 +41,7 @@ static double halo_edge(const Field *field)
 static bool medium_at(const Field *field, FieldInstant now, Vec3 at, Medium *medium, Status *status)
 {
     *medium = (Medium){0};
-    const double radius = vec3_length(at), half_panel = (halo_edge(field) - radius) / (2.0 * JEANS_PANELS);
+    const double radius = vec3_length(at), half_panel = (halo_edge(field) - radius) / (2.0 * (double)JEANS_PANELS);
     if (!(half_panel > 0.0 && radius > 0.0))
         return true;
 

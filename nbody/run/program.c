@@ -92,8 +92,8 @@ static bool estimate(const RunInputs *inputs, const RunFiles *files, Status *sta
         driver_print_estimate(&(Estimate){
             .steps = steps,
             .operations = (steps + 1) * step_cost(&context->gravity, count).operations,
-            .memory_bytes = BASE_MEMORY + 1.25 * (double)setup_memory(&setup),
-            .disk_bytes = (1 << 20) + bodies * (CHECKPOINTS * STATE_A_BODY + body_files * TEXT_A_BODY),
+            .memory_bytes = (double)BASE_MEMORY + 1.25 * (double)setup_memory(&setup),
+            .disk_bytes = (1 << 20) + bodies * (CHECKPOINTS * STATE_A_BODY + body_files * (double)TEXT_A_BODY),
         });
     }
     setup_free(&setup);

@@ -80,8 +80,8 @@ static Bodies *scratch_bodies(lua_State *lua)
 /* `work` is that of making them, before they go into Lua. */
 static void pay_for_bodies(lua_State *lua, size_t count, double work)
 {
-    sandbox_require_room(lua, (double)count * BODY_BYTES);
-    sandbox_excuse(lua, count, work + (double)count * PUSH_WORK);
+    sandbox_require_room(lua, (double)count * (double)BODY_BYTES);
+    sandbox_excuse(lua, count, work + (double)count * (double)PUSH_WORK);
     sandbox_charge(lua, work);
 }
 
@@ -142,7 +142,8 @@ static int generate(lua_State *lua)
     for (size_t i = 0; i < COUNT_OF(recipe->components); i++)
         recipe->components[i] = arguments.components[i].dwarf;
 
-    const bool countable = recipe->count >= 0 && recipe->count <= MAX_BODIES; /* the generator refuses the rest */
+    /* The generator refuses other counts. */
+    const bool countable = recipe->count >= 0 && recipe->count <= (double)MAX_BODIES;
     const double work = generator_cost(generator, recipe) / SANDBOX_UNIT_NANOSECONDS;
     pay_for_bodies(lua, countable ? (size_t)recipe->count : 0, work);
     Bodies *bodies = scratch_bodies(lua);
@@ -165,7 +166,7 @@ static int read_bodies(lua_State *lua)
     Status status = {0};
     Text text;
     session_require(lua, text_load(&text, path, TEXT_LIMIT_TABLE, &status), what, &status);
-    const double work = (double)text.size / FILE_BYTES_PER_UNIT;
+    const double work = (double)text.size / (double)FILE_BYTES_PER_UNIT;
     digest_bytes(&session->files, text.data, text.size);
     const bool parsed = bodies_parse(bodies, &text, &status);
     text_free(&text);

@@ -215,7 +215,8 @@ bool stripe_engine_score_stars(StripeEngine *engine, const Prediction *predictio
     double samples_per_star = 0.0;
     for (size_t t = 0; t < shape_term_count(engine->shape); t++)
         samples_per_star += engine->kept[t] ? 8.0 : engine->shape->convolution.count;
-    const double wanted = real_min((double)engine->stride, ceil(engine->budget / samples_per_star / BLOCK) * BLOCK);
+    const double wanted =
+        real_min((double)engine->stride, ceil(engine->budget / samples_per_star / (double)BLOCK) * (double)BLOCK);
     const StarWork work = {.stars = engine->stars,
                            .first = *next,
                            .count = size_min((size_t)wanted, engine->stars->count - *next),

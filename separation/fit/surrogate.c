@@ -45,8 +45,8 @@ static double exposure_of(const Survey *survey, size_t bin, size_t mu, size_t nu
     for (int i = 0; i < EXPOSURE_SAMPLES; i++)
         for (int k = 0; k < EXPOSURE_SAMPLES; k++)
             seen += !survey_is_cut(survey, coordinate(survey, AXIS_DISTANCE, (double)bin + 0.5),
-                                   coordinate(survey, AXIS_MU, (double)mu + (i + 0.5) / EXPOSURE_SAMPLES),
-                                   coordinate(survey, AXIS_NU, (double)nu + (k + 0.5) / EXPOSURE_SAMPLES));
+                                   coordinate(survey, AXIS_MU, (double)mu + (i + 0.5) / (double)EXPOSURE_SAMPLES),
+                                   coordinate(survey, AXIS_NU, (double)nu + (k + 0.5) / (double)EXPOSURE_SAMPLES));
     const double width = maths_cos(maths_radians(coordinate(survey, AXIS_NU, (double)nu + 0.5)));
     return width * seen / (EXPOSURE_SAMPLES * EXPOSURE_SAMPLES);
 }
@@ -86,7 +86,8 @@ static void fill_transfer(Surrogate *surrogate, const Survey *survey, const Axis
     const Background *background = &surrogate->like->background;
     const Term auxiliary = {.kind = TERM_AUXILIARY, .shape = {background->a, background->b, background->c}};
     const double reach = -convolution->nodes[0].offset, nearest = coordinate(survey, AXIS_DISTANCE, 0.0) - reach;
-    const double depth = (coordinate(survey, AXIS_DISTANCE, SURROGATE_BINS) + reach - nearest) / SURROGATE_SHELLS;
+    const double depth =
+        (coordinate(survey, AXIS_DISTANCE, SURROGATE_BINS) + reach - nearest) / (double)SURROGATE_SHELLS;
     CellMesh *mesh = &surrogate->mesh;
 
     lay_shells(mesh, nearest, depth);

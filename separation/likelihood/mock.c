@@ -56,7 +56,8 @@ static void bound_selection(Mock *mock)
     mock->farthest = sky_distance(magnitudes.max);
     mock->least_steepness = selection_at(mock->nearest, mock->survey->modfit).steepness;
     for (int i = 0; i <= SELECTION_SAMPLES; i++) {
-        const double r = sky_distance(magnitudes.min + (magnitudes.max - magnitudes.min) * i / SELECTION_SAMPLES);
+        const double r =
+            sky_distance(magnitudes.min + (magnitudes.max - magnitudes.min) * i / (double)SELECTION_SAMPLES);
         const Selection selection = selection_at(r, mock->survey->modfit);
         mock->most_scale = real_max(1.01 * selection.scale, mock->most_scale);
         mock->least_steepness = real_min(selection.steepness, mock->least_steepness);
@@ -195,7 +196,7 @@ static bool build_envelope(const Mock *mock, size_t j, Envelope *envelope, Statu
     envelope->cells[envelope->count++] = whole_area(mock);
     weigh(mock, j, envelope->cells);
     for (size_t round = 0, before = 0; round < ROUNDS && before < envelope->count; round++) {
-        const double limit = accumulate(envelope) / CELLS;
+        const double limit = accumulate(envelope) / (double)CELLS;
         before = envelope->count;
         Cell *cells = array_grow(envelope->cells, &envelope->capacity, 2 * before, sizeof(Cell), "cells", status);
         if (!cells)

@@ -61,8 +61,8 @@ bool separation_self_test(Backend *backend, Status *status)
         return false;
     for (size_t i = 0; i < STARS; i++) {
         double l = 0.0, b = 0.0;
-        sky_to_galactic(sky_from_survey(&frame, 150.0 + 50.0 * (double)i / STARS, 0.2 * (double)(i % 11) - 1.0), &l,
-                        &b);
+        sky_to_galactic(sky_from_survey(&frame, 150.0 + 50.0 * (double)i / (double)STARS, 0.2 * (double)(i % 11) - 1.0),
+                        &l, &b);
         catalogue_set(&stars, i, l, b, 2.5 + 0.04 * (double)(i * 389 % STARS));
     }
     bool ok = true;

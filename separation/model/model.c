@@ -27,7 +27,7 @@ bool survey_set_wedge(Survey *survey, double wedge, Status *status)
 
 bool survey_set_convolve(Survey *survey, double convolve, Status *status)
 {
-    if (!(convolve >= 2.0 && convolve < MAX_CONVOLVE + 1.0) || (uint32_t)convolve % 2 != 0)
+    if (!(convolve >= 2.0 && convolve < (double)MAX_CONVOLVE + 1.0) || (uint32_t)convolve % 2 != 0)
         return fail(status, "found convolve %g, expected an even number from 2 to %d", convolve, MAX_CONVOLVE);
     survey->convolve = (uint32_t)convolve;
     return true;

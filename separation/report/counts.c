@@ -119,7 +119,8 @@ static void count_data(const ScoredStripe *stripe, Counts *counts)
             inside = inside && place[axis] >= 0.0 && place[axis] < 1.0;
         }
         if (inside)
-            counts->data[(size_t)(place[AXIS_MU] * COLUMNS) * ROWS + (size_t)(place[AXIS_DISTANCE] * ROWS)] += 1.0;
+            counts->data[(size_t)(place[AXIS_MU] * (double)COLUMNS) * ROWS +
+                         (size_t)(place[AXIS_DISTANCE] * (double)ROWS)] += 1.0;
         else
             counts->outside++;
     }

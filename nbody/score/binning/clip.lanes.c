@@ -87,7 +87,7 @@ static Statistics run(const double *values, size_t count, Clipping clipping, uin
             break;
         window = next;
         kept = moments_of(&sample, window, origin);
-        if (kept.count >= CLIP_FEWEST) {
+        if (kept.count >= (double)CLIP_FEWEST) {
             deviation = sqrt(clipping.correction * kept.variance);
             n = kept.count;
         }
@@ -96,7 +96,7 @@ static Statistics run(const double *values, size_t count, Clipping clipping, uin
     Statistics result = STATISTICS_MISSING;
     result.dispersion.value = maths_canonical(deviation);
     result.dispersion.error = maths_canonical(deviation * sqrt((n + 1.0) / (n * (n - 1.0))));
-    if (kept.count >= CLIP_FEWEST)
+    if (kept.count >= (double)CLIP_FEWEST)
         result.average = (Measure){maths_canonical(kept.mean), maths_canonical(deviation / sqrt(kept.count))};
     return result;
 }
