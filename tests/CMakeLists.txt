@@ -9,7 +9,7 @@ endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(halostream_test_support STATIC ${support})
-target_link_libraries(halostream_test_support PUBLIC PkgConfig::CUNIT halostream_common)
+target_link_libraries(halostream_test_support PUBLIC PkgConfig::CUNIT halostream_common halostream_warnings)
 target_compile_definitions(halostream_test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/*_test.c)

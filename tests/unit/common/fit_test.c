@@ -42,7 +42,7 @@ static double gaussian(const double *x)
 static void errors_are_a_correlated_gaussians_own(void)
 {
     Uncertainty errors[2];
-    const FitSpace space = {{{0, 3}, {-1000, 1000}}, 2};
+    const FitSpace space = {{{.least = 0, .most = 3}, {.least = -1000, .most = 1000}}, 2};
     const Candidate best = climb_and_measure(gaussian, &space, (FitPoint){{3, -500}}, errors);
     CHECK_NEAR(best.point.at[0], 1, 1e-4);
     CHECK_NEAR(best.point.at[1], 200, 0.3);
@@ -54,7 +54,7 @@ static void errors_are_a_correlated_gaussians_own(void)
 static void a_variable_at_its_bound_is_held(void)
 {
     Uncertainty errors[2];
-    const FitSpace space = {{{0, 3}, {-1000, 170}}, 2};
+    const FitSpace space = {{{.least = 0, .most = 3}, {.least = -1000, .most = 170}}, 2};
     const Candidate best = climb_and_measure(gaussian, &space, (FitPoint){{2, 0}}, errors);
     CHECK_NEAR(best.point.at[0], 0.991, 1e-4);
     CHECK_NEAR(errors[0].error, 0.01 * sqrt(0.19), 1e-6);
@@ -70,7 +70,8 @@ static double valley(const double *x)
 static void degeneracies_leave_the_other_errors_alone(void)
 {
     Uncertainty errors[4];
-    const FitSpace space = {{{-5, 5}, {-5, 5}, {-5, 5}, {-5, 5}}, 4};
+    const FitSpace space = {
+        {{.least = -5, .most = 5}, {.least = -5, .most = 5}, {.least = -5, .most = 5}, {.least = -5, .most = 5}}, 4};
     climb_and_measure(valley, &space, (FitPoint){{1, 1, 1, 1}}, errors);
     CU_ASSERT((errors[0].verdict == VERDICT_DEGENERATE) != (errors[1].verdict == VERDICT_DEGENERATE));
     CHECK_NEAR(errors[2].error, 0.5, 1e-4);
@@ -80,7 +81,9 @@ static void degeneracies_leave_the_other_errors_alone(void)
 static void a_flat_variable_near_its_bound_is_degenerate(void)
 {
     Uncertainty errors[4];
-    const FitSpace space = {{{-5, 5}, {-5, 5}, {-1e-3, 5}, {-5, 1.01}}, 4};
+    const FitSpace space = {
+        {{.least = -5, .most = 5}, {.least = -5, .most = 5}, {.least = -1e-3, .most = 5}, {.least = -5, .most = 1.01}},
+        4};
     climb_and_measure(valley, &space, (FitPoint){{1, 1, 1, 1}}, errors);
     CU_ASSERT(errors[2].verdict == VERDICT_AT_BOUND && errors[3].verdict == VERDICT_DEGENERATE);
 }
@@ -93,7 +96,7 @@ static double bump(const double *x)
 
 static void bounds_may_be_as_good_as_none(void)
 {
-    const FitRange ranges[] = {{0, 1e6}, {0, 1e9}, {-1e300, 1e300}};
+    const FitRange ranges[] = {{.least = 0, .most = 1e6}, {.least = 0, .most = 1e9}, {.least = -1e300, .most = 1e300}};
     for (size_t i = 0; i < COUNT_OF(ranges); i++) {
         Uncertainty error;
         CHECK_NEAR(climb_and_measure(bump, &(FitSpace){{ranges[i]}, 1}, (FitPoint){{22}}, &error).point.at[0], 25,
@@ -110,7 +113,7 @@ static double wave(const double *x)
 static void an_angle_passes_through_its_bounds(void)
 {
     Uncertainty error;
-    const FitSpace space = {{{-3.2, 3.2, 2 * PI}}, 1};
+    const FitSpace space = {{{.least = -3.2, .most = 3.2, .period = 2 * PI}}, 1};
     CHECK_NEAR(climb_and_measure(wave, &space, (FitPoint){{2.8}}, &error).point.at[0], -3, 1e-3);
     CHECK_NEAR(error.error, 0.1, 1e-3);
 }
@@ -123,7 +126,7 @@ static double cliff(const double *x)
 static void a_climb_backs_away_from_undefined_scores(void)
 {
     Uncertainty error;
-    const FitSpace space = {{{-20, 20}}, 1};
+    const FitSpace space = {{{.least = -20, .most = 20}}, 1};
     CHECK_NEAR(climb_and_measure(cliff, &space, (FitPoint){{-10}}, &error).point.at[0], 1, 1e-2);
 }
 
@@ -152,7 +155,8 @@ typedef struct {
 static void example_start(Example *example, bool is_noisy, uint32_t seed)
 {
     Status status = {0};
-    *example = (Example){.parameters = {{"radius", NULL, 0.33, true, 0.12, 0.4}, {"mass", NULL, 8, true, 5, 25}}};
+    *example = (Example){.parameters = {{.name = "radius", .value = 0.33, .varies = true, .least = 0.12, .most = 0.4},
+                                        {.name = "mass", .value = 8, .varies = true, .least = 5, .most = 25}}};
     REQUIRE_OK(plan_make(&example->plan, &(FitOptions){.method = FIT_LOCAL}, example->parameters, 2, is_noisy, &status),
                &status);
     example->problem = (FitProblem){.plan = &example->plan, .noisy = is_noisy, .nats = 1};
@@ -190,8 +194,8 @@ static void a_noisy_fit_follows_a_narrow_valley(void)
         CHECK_NEAR(example.search.findings.values[1], 12, 0.5);
         search_free(&example.search);
     }
-    CHECK_NEAR(sum / FITS, 0, 0.015);
-    CHECK_NEAR(sqrt(squares / FITS), 0, 0.03);
+    CHECK_NEAR(sum / (double)FITS, 0, 0.015);
+    CHECK_NEAR(sqrt(squares / (double)FITS), 0, 0.03);
 }
 
 static double bowl(const double *x)

@@ -24,7 +24,7 @@ static void special_values(void)
                                    1, 1 + DBL_EPSILON, 0x1p495, 0x1p990,  0x1p991,  DBL_MAX,  INFINITY,   NAN};
     enum { COUNT = 2 * COUNT_OF(sizes) };
     double values[COUNT];
-    size_t wrong = 0;
+    int wrong = 0;
     for (size_t i = 0; i < COUNT; i++)
         values[i] = i % 2 ? -sizes[i / 2] : sizes[i / 2];
     for (size_t i = 0; i < (size_t)COUNT * COUNT * COUNT; i++)
@@ -46,7 +46,7 @@ static double draw_sparse(Random *random, int exponent)
 static void ties_and_cancellations_at_every_scale(void)
 {
     Random random;
-    size_t wrong = 0;
+    int wrong = 0;
     random_start(&random, 1);
     for (int i = 0; i < DRAWS; i++) {
         const int first = (int)draw_below(&random, 2100) - 1075, product = (int)draw_below(&random, 2100) - 1075;
@@ -61,7 +61,7 @@ static void ties_and_cancellations_at_every_scale(void)
 static void any_digits(void)
 {
     Random random;
-    size_t wrong = 0;
+    int wrong = 0;
     random_start(&random, 2);
     for (int i = 0; i < DRAWS; i++) {
         const double a = draw_any_double(&random);

@@ -44,7 +44,7 @@ static void directions_are_isotropic(void)
     random_start(&random, 3);
     double fourth = 0.0;
     for (int i = 0; i < COUNT; i++)
-        fourth += pow(random_direction(&random).z, 4) / COUNT;
+        fourth += pow(random_direction(&random).z, 4) / (double)COUNT;
     CHECK_NEAR(fourth, 0.2, 0.003);
 }
 

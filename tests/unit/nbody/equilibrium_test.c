@@ -75,7 +75,7 @@ static double drift(Bodies bodies)
     Status status = {0};
     const Shape start = shape_of(bodies);
     const double softening = 0.1 * start.radius[0][0];
-    const Step step = {.duration = crossing_time(bodies, start) / STEPS_PER_CROSSING};
+    const Step step = {.duration = crossing_time(bodies, start) / (double)STEPS_PER_CROSSING};
     const EngineSetup setup = {.count = bodies.count,
                                .gravity = {.theta = 1.0, .eps2 = softening * softening, .root_side = 4.0}};
     BackendOptions options = backend_default_options();
@@ -97,8 +97,8 @@ static double drift(Bodies bodies)
             for (int dark = 0; dark < 2; dark++)
                 for (int shell = 0; shell < SHELLS && start.radius[dark][shell] > 0.0; shell++) {
                     double *sum = &change.radius[dark][shell];
-                    *sum +=
-                        log(now.radius[dark][shell] / start.radius[dark][shell]) * STEPS_PER_LOOK / STEPS_PER_CROSSING;
+                    *sum += log(now.radius[dark][shell] / start.radius[dark][shell]) * (double)STEPS_PER_LOOK /
+                            (double)STEPS_PER_CROSSING;
                     largest = fmax(largest, fabs(*sum));
                 }
         }

@@ -57,9 +57,9 @@ static void check_figures(const Eddington *model, const MassProfile profiles[2],
                       fmin(1.0, part->kind->shell(part, r).enclosed / part->kind->shell(part, part->cut).enclosed);
     }
     for (size_t k = 0; k < 3; k++) {
-        const double tolerance = 4.0 * sqrt(shares[k] * (1.0 - shares[k]) / COUNT) + 0.001;
-        CHECK_NEAR(nearer[k] / COUNT, shares[k], tolerance);
-        CHECK_NEAR(slower[k] / COUNT, shares[k], tolerance);
+        const double tolerance = 4.0 * sqrt(shares[k] * (1.0 - shares[k]) / (double)COUNT) + 0.001;
+        CHECK_NEAR(nearer[k] / (double)COUNT, shares[k], tolerance);
+        CHECK_NEAR(slower[k] / (double)COUNT, shares[k], tolerance);
     }
     CHECK_NEAR(kinetic / virial, want->virial_ratio, 0.012);
 }
@@ -118,8 +118,8 @@ static void the_inversion_recovers_plummers_distribution(void)
     for (size_t i = 0; i < COUNT; i++) {
         const Phase body = eddington_draw(model, 0, &random);
         const double q2 = vec3_dot(body.velocity, body.velocity) * hypot(vec3_length(body.position), 0.5) / 6.0;
-        second += q2 / COUNT;
-        fourth += q2 * q2 / COUNT;
+        second += q2 / (double)COUNT;
+        fourth += q2 * q2 / (double)COUNT;
     }
     CHECK_NEAR(second, 0.25, 1e-3);
     CHECK_NEAR(fourth, 5.0 / 56.0, 7e-4);

@@ -74,7 +74,7 @@ static void legs_without_end_are_refused_or_stopped(void)
 static void the_run_retraces_the_lmcs_track(void)
 {
     enum { STEPS = 2048 };
-    const double step = 0.5 / STEPS;
+    const double step = 0.5 / (double)STEPS;
     Field *field = field_of(milky_way, COUNT_OF(milky_way));
     Status status = {0};
     LmcOrbit orbit = orphan;
@@ -84,7 +84,7 @@ static void the_run_retraces_the_lmcs_track(void)
     Phase dwarf;
     LmcTrack track;
     REQUIRE_OK(orbit_reverse_with_lmc(field, &orbit, &dwarf, &track, (Pulse){0}, &status), &status);
-    CHECK_NEAR((double)track.frame_count, 1.5 * STEPS + 1.0, 2.0);
+    CHECK_NEAR((double)track.frame_count, 1.5 * (double)STEPS + 1.0, 2.0);
     CHECK_VECTOR(lmc_track_frame(&track, 0), lmc_frame_term(&orbit.lmc, track.start.position), 0.0);
     CHECK_VECTOR(lmc_track_frame(&track, UINT64_MAX), track.frames[track.frame_count - 1], 0.0);
 
