@@ -26,6 +26,6 @@ void version_print(const Program *program, const SharedOptions *options)
     if (options->copyright)
         fputs("Copyright the Halostream contributors. It is under the MIT licence, and has no warranty.\n"
               "Halostream runs the workunits of MilkyWay@home, and shares no code with that project's client.\n"
-              "It uses BOINC, dSFMT, Jansson, Lua, NLopt, popt, SLEEF and zlib, each under its own licence.\n",
+              "It uses BOINC, dSFMT, Jansson, libyaml, Lua, NLopt, popt, SLEEF and zlib, each under its own licence.\n",
               stderr);
 }

@@ -43,10 +43,22 @@ void ecsv_write_row(FILE *file, const EcsvTable *table, const double *values);
 
 bool ecsv_is(const Text *text);
 
-/* Looks in the header of an ECSV text for a scalar of the table's metadata, and leaves `*where` at its line. */
-bool ecsv_find_entry(const Text *text, const char *key, Span *value, Lines *where);
+typedef struct EcsvHeader EcsvHeader;
 
-/* Likewise for the unit of the column of that name. */
-bool ecsv_find_unit(const Text *text, Span column, Span *unit, Lines *where);
+/* NULL on failure, which ecsv_close accepts. A text that is not ECSV has an empty header. */
+EcsvHeader *ecsv_open(const Text *text, Status *status);
+void ecsv_close(EcsvHeader *header);
+
+typedef struct {
+    bool found;
+    Span text;   /* on one line, and good until the next search. A list is spelt "[[1; 2]; [3; 4]]" */
+    Lines where; /* for lines_fail only */
+} EcsvValue;
+
+/* A top-level key of the table's metadata. If none is spelt just so, one in another letter case counts. */
+bool ecsv_find_entry(EcsvHeader *header, const char *key, EcsvValue *value, Status *status);
+
+/* The unit of the column of that name. */
+bool ecsv_find_unit(EcsvHeader *header, Span name, EcsvValue *unit, Status *status);
 
 #endif

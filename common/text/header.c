@@ -194,28 +194,35 @@ bool header_take_units(Header *header, const Lines *lines, const TableFormat *fo
     return true;
 }
 
+static bool check_column(const Header *header, size_t i, const TableColumn *column, EcsvHeader *ecsv, Status *status)
+{
+    if (header->position[i] == TABLE_ABSENT)
+        return column->optional ||
+               lines_fail(&header->lines, status, "found the header %s, expected it to have a column named %s",
+                          span_show(span_trim(header->row)).text, column->names);
+    if (!column->unit || !*column->unit)
+        return true;
+    EcsvValue unit;
+    if (!ecsv_find_unit(ecsv, header->name[i], &unit, status))
+        return false;
+    if (!unit.found)
+        unit = (EcsvValue){.text = header->unit[i], .where = header->lines};
+    const char *known = known_unit(unit.text);
+    const bool other = known ? known != known_unit(span_of(column->unit)) : unit.found && !span_empty(unit.text);
+    return !other || same_unit(unit.text, span_of(column->unit)) ||
+           lines_fail(&unit.where, status, "found the column %s in %s, expected it in %s",
+                      span_show(header->name[i]).text, span_show(unit.text).text, column->unit);
+}
+
 bool header_check(const Header *header, const TableFormat *format, Status *status)
 {
     if (!span_empty(header->repeated))
         return lines_fail(&header->lines, status, "found two columns named %s, expected one",
                           span_show(header->repeated).text);
-    for (size_t i = 0; i < format->column_count; i++) {
-        const TableColumn *column = &format->columns[i];
-        if (header->position[i] == TABLE_ABSENT) {
-            if (column->optional)
-                continue;
-            return lines_fail(&header->lines, status, "found the header %s, expected it to have a column named %s",
-                              span_show(span_trim(header->row)).text, column->names);
-        }
-        Span unit = header->unit[i];
-        Lines where = header->lines;
-        const bool declared = ecsv_find_unit(where.text, header->name[i], &unit, &where) && !span_empty(unit);
-        const char *found = known_unit(unit);
-        if (!column->unit || !*column->unit || same_unit(unit, span_of(column->unit)))
-            continue;
-        if (found ? found != known_unit(span_of(column->unit)) : declared)
-            return lines_fail(&where, status, "found the column %s in %s, expected it in %s",
-                              span_show(header->name[i]).text, span_show(unit).text, column->unit);
-    }
-    return true;
+    EcsvHeader *ecsv = ecsv_open(header->lines.text, status);
+    bool ok = ecsv;
+    for (size_t i = 0; ok && i < format->column_count; i++)
+        ok = check_column(header, i, &format->columns[i], ecsv, status);
+    ecsv_close(ecsv);
+    return ok;
 }

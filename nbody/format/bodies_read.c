@@ -120,11 +120,13 @@ bool bodies_parse(Bodies *out, const Text *text, Status *status)
     static const TableFormat format = {.columns = columns, .column_count = BODY_COLUMNS, .preamble = note_output_line};
     Evidence evidence = {0};
     Table table;
-    if (!table_open(&table, text, &format, &evidence, status))
+    EcsvValue output_entry;
+    EcsvHeader *header = ecsv_open(text, status);
+    const bool ok = header && ecsv_find_entry(header, "simple_output", &output_entry, status);
+    ecsv_close(header);
+    if (!ok || !table_open(&table, text, &format, &evidence, status))
         return false;
-    Span value;
-    Lines where;
-    if (ecsv_find_entry(text, "simple_output", &value, &where) && span_is(table.name[KIND], "ignore"))
+    if (output_entry.found && span_is(table.name[KIND], "ignore"))
         evidence.is_output = true;
     if (evidence.is_output && !evidence.is_simple && span_empty(table.name[X]))
         return lines_fail(&table.lines, status, "found a full body output, expected a header that names each column");

@@ -114,13 +114,15 @@ static bool read_preamble_line(void *context, const Lines *lines, bool *taken, S
 
 static bool read_ecsv_keys(Reading *reading, const Text *text, Status *status)
 {
-    for (HeaderKey key = 0; key < KEYS; key++) {
-        Span value;
-        Lines where;
-        if (ecsv_find_entry(text, keys[key].name, &value, &where) && !read_key(reading, key, &where, value, status))
-            return false;
+    EcsvHeader *header = ecsv_open(text, status);
+    bool ok = header;
+    for (HeaderKey key = 0; ok && key < KEYS; key++) {
+        EcsvValue value;
+        ok = ecsv_find_entry(header, keys[key].name, &value, status) &&
+             (!value.found || read_key(reading, key, &value.where, value.text, status));
     }
-    return true;
+    ecsv_close(header);
+    return ok;
 }
 
 static bool check_binning(const Reading *reading, const Table *table, Status *status)

@@ -7,6 +7,7 @@ from programs import NBODY, ROOT, SEPARATION, run, tags
 np = pytest.importorskip("numpy")
 units = pytest.importorskip("astropy.units")
 Table = pytest.importorskip("astropy.table").Table
+QTable = pytest.importorskip("astropy.table").QTable
 
 CASES = ROOT / "tests" / "conformance"
 
@@ -67,11 +68,19 @@ def test_histogram(folder):
 
     table[table.colnames[::-1]].write(folder / "again.ecsv", delimiter=",")
     assert score("again.ecsv") == score("out.ecsv")
-    table.meta["EMDRange"] = "{{-30,-10},{0,20}}"
-    table.write(folder / "ranged.ecsv")
     (folder / "ranged.hist").write_text("EMDRange = {-30,-10,0,20}\n" + (folder / "out.hist").read_text())
-    assert float(score("ranged.ecsv")) == pytest.approx(float(score("ranged.hist")), rel=1e-9)
-    assert score("ranged.ecsv") != score("out.ecsv")
+    ranged = float(score("ranged.hist"))
+    assert ranged != pytest.approx(float(score("out.ecsv")), rel=1e-3)
+
+    # Astropy folds a long string, and writes a list that it has met before as an alias.
+    pairs = [[-30, -10], [0, 20]]
+    table.meta = {"selection": {"n": 17, "EMDRange": "{1,2}", "pairs": pairs}, "N": 3, **table.meta}
+    folded = "{" + ", ".join(f"{limit:.60f}" for limit in (-30, -10, 0, 20)) + "}"
+    tuples = (-30, -10), (np.int64(0), np.float64(20))
+    for ranges in "{{-30,-10},{0,20}}", folded, pairs, list(pairs), [-30, -10.0, 0, 20], tuples:
+        table.meta["EMDRange"] = ranges
+        QTable(table).write(folder / "ranged.ecsv", overwrite=True)
+        assert float(score("ranged.ecsv")) == pytest.approx(ranged, rel=1e-9), ranges
 
 
 @pytest.mark.parametrize("form", ["ecsv", "csv", "tab", "basic", "commented_header", "fixed_width",
