@@ -57,7 +57,9 @@ static bool time_case(const Case *c, Isa isa, Pool *pool, const Bodies *bodies, 
                          .settings = score_settings_default(),
                          .pool = pool,
                          .isa = isa};
-    setup.settings.use = (ScoreSwitches){.beta_dispersion = true, .beta = true, .vlos = true, .distance = true};
+    const char *const keys[] = {"useBetaComp", "useVlos", "useDist"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        setup.settings.switches[component_of_key(keys[i])] = true;
     make_stream(bodies->items, 1, 0.0, c->spread);
     Scorer *source = scorer_new(&setup, bodies, status);
     if (!source)

@@ -8,7 +8,7 @@ void histogram_fields_name(HistogramFields *names)
     names->fields[FIELD_LAMBDA] = (EcsvColumn){"lambda", "deg", "The bin's centre along the stream", false};
     names->fields[FIELD_BETA] = (EcsvColumn){"beta", "deg", "The bin's centre across the stream", false};
     for (unsigned i = 0; i < HISTOGRAM_COLUMNS; i++) {
-        const ColumnKind *kind = &column_kinds[i];
+        const ColumnKind *kind = &score_components[component_of_column(i)].column;
         snprintf(names->error_names[i], sizeof names->error_names[i], "%s_error", kind->name);
         const char *note = i == COLUMN_FRACTION ? NULL : "Not positive where the value is missing";
         EcsvColumn *pair = &names->fields[histogram_row_length(i)];

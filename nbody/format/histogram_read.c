@@ -165,9 +165,10 @@ static bool count_columns(const Reading *reading, const Table *table, unsigned *
         *columns = reading->whole[HAS_MOTIONS] ? COLUMNS_WITH_MOTIONS : COLUMNS_WITH_AVERAGES;
     if (!table->named)
         return true;
-    for (size_t i = histogram_row_length(*columns); i < HISTOGRAM_FIELDS; i++)
-        if (table_has(table, i))
-            *columns = i < histogram_row_length(COLUMNS_WITH_AVERAGES) ? COLUMNS_WITH_AVERAGES : COLUMNS_WITH_MOTIONS;
+    for (unsigned c = *columns; c < HISTOGRAM_COLUMNS; c++)
+        if (table_has(table, histogram_row_length(c)) || table_has(table, histogram_row_length(c) + 1))
+            *columns =
+                c < COLUMNS_WITH_AVERAGES ? COLUMNS_WITH_AVERAGES : (unsigned)size_max(COLUMNS_WITH_MOTIONS, c + 1);
     for (size_t i = FIELD_MEASURES; i < histogram_row_length(*columns); i++)
         if (!table_has(table, i))
             return lines_fail(&table->lines, status, "found no column named %s, expected it beside the other averages",
@@ -201,6 +202,8 @@ static bool read_bins(Reading *reading, Table *table, Status *status)
     }
     return true;
 }
+
+_Static_assert((int)HISTOGRAM_FIELDS <= TABLE_MAX_COLUMNS, "the table reader has room for every column");
 
 bool histogram_parse(Histogram *out, const Text *text, Status *status)
 {

@@ -44,7 +44,16 @@ static Facts facts_of(const HistogramOrigin *origin)
     }};
 }
 
-static void write_comment_header(FILE *file, const HistogramOrigin *origin, const EcsvColumn *fields, size_t count)
+static void write_names(FILE *file, const Histogram *histogram)
+{
+    HistogramFields names;
+    histogram_fields_name(&names);
+    for (size_t i = 0; i < histogram_row_length(histogram->columns); i++)
+        fprintf(file, " %s", names.fields[i].name);
+    fputc('\n', file);
+}
+
+static void write_comment_header(FILE *file, const Histogram *histogram, const HistogramOrigin *origin)
 {
     const time_t now = time(NULL);
     const struct tm *calendar = gmtime(&now);
@@ -74,9 +83,8 @@ static void write_comment_header(FILE *file, const HistogramOrigin *origin, cons
         line += length + (line[length] == '\n');
     }
     fputs("#\n# Columns:", file);
-    for (size_t i = 0; i < count; i++)
-        fprintf(file, " %s", fields[i].name);
-    fputs("\n#\n\n", file);
+    write_names(file, histogram);
+    fputs("#\n\n", file);
 }
 
 static void write_stock(FILE *file, const Histogram *histogram, bool tagged)
@@ -86,10 +94,12 @@ static void write_stock(FILE *file, const Histogram *histogram, bool tagged)
     fprintf(file, "n = %" PRIu64 "\nmassPerParticle = %.15f\ntotalSimulated = %" PRIu64 "\n", histogram->total,
             maths_canonical(histogram->body_mass), histogram->simulated);
     fprintf(file, "lambdaBins = %" PRIu32 "\nbetaBins = %" PRIu32 "\n", histogram->lambda_bins, histogram->beta_bins);
-    if (histogram->columns == COLUMNS_WITH_MOTIONS)
+    if (histogram->columns >= COLUMNS_WITH_MOTIONS)
         fputs("hasPM = 1\n", file);
     if (histogram->columns > COLUMNS_BASIC)
         fputs("!\n", file);
+    if (histogram->columns > COLUMNS_WITH_MOTIONS) /* no key tells of further columns, so a header row does */
+        write_names(file, histogram);
     for (size_t bin = 0; bin < histogram_size(histogram); bin++) {
         double row[HISTOGRAM_FIELDS];
         histogram_bin_to_row(&histogram->bins[bin], row);
@@ -102,7 +112,7 @@ static void write_stock(FILE *file, const Histogram *histogram, bool tagged)
         fputs("</histogram>\n", file);
 }
 
-static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOutput *output, const EcsvColumn *fields)
+static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOutput *output)
 {
     const HistogramOrigin *origin = output->origin;
     const HistogramParams params = origin ? origin->params : (HistogramParams){0};
@@ -129,7 +139,10 @@ static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOu
         if (origin->potential)
             entries[count++] = (EcsvEntry){.key = "potential", .text = origin->potential};
     }
-    const EcsvTable table = {fields, histogram_row_length(histogram->columns), entries, count, output->provenance};
+    HistogramFields names;
+    histogram_fields_name(&names);
+    const EcsvTable table = {names.fields, histogram_row_length(histogram->columns), entries, count,
+                             output->provenance};
     ecsv_write_header(file, &table);
     for (size_t bin = 0; bin < histogram_size(histogram); bin++) {
         double row[HISTOGRAM_FIELDS];
@@ -140,13 +153,11 @@ static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOu
 
 void histogram_write(FILE *file, const Histogram *histogram, const HistogramOutput *output)
 {
-    HistogramFields names;
-    histogram_fields_name(&names);
     if (output->ecsv) {
-        write_ecsv(file, histogram, output, names.fields);
+        write_ecsv(file, histogram, output);
         return;
     }
     if (output->origin)
-        write_comment_header(file, output->origin, names.fields, histogram_row_length(histogram->columns));
+        write_comment_header(file, histogram, output->origin);
     write_stock(file, histogram, output->tagged);
 }

@@ -17,11 +17,6 @@ typedef struct {
     Track seen, made, residual;
 } Sheet;
 
-static ReportAxis column_axis(Column column)
-{
-    return (ReportAxis){.label = column_kinds[column].label, .unit = column_kinds[column].unit};
-}
-
 /* The error column of a simulated histogram is smaller than this by the root of the bin's share of all stars, which
  * would make every residual look enormous. */
 static double counting_noise(const Histogram *side, size_t bin)
@@ -29,11 +24,12 @@ static double counting_noise(const Histogram *side, size_t bin)
     return side->total > 0 ? sqrt(fmax(histogram_count(side, bin), 1.0)) / (double)side->total : 0.0;
 }
 
-static void fill_track(const Sheet *sheet, const Histogram *side, Column column, const Track *track)
+static void fill_track(const Sheet *sheet, const Histogram *side, ScoreComponent component, const Track *track)
 {
+    const unsigned column = score_components[component].column.place;
     for (size_t j = 0; j < histogram_size(side); j++) {
         const Measure measure = side == sheet->model && sheet->paired
-                                    ? score_model_measure(sheet->data, side, column, j)
+                                    ? score_model_measure(sheet->data, side, component, j)
                                     : side->bins[j].columns[column];
         const bool present = column < side->columns && (column == COLUMN_FRACTION || measure.error > 0.0) &&
                              (side == sheet->model || side->bins[j].used);
@@ -43,20 +39,20 @@ static void fill_track(const Sheet *sheet, const Histogram *side, Column column,
     }
 }
 
-static void fill_tracks(const Sheet *sheet, Column column)
+static void fill_tracks(const Sheet *sheet, ScoreComponent component)
 {
-    fill_track(sheet, sheet->model, column, &sheet->made);
+    fill_track(sheet, sheet->model, component, &sheet->made);
     if (sheet->data)
-        fill_track(sheet, sheet->data, column, &sheet->seen);
+        fill_track(sheet, sheet->data, component, &sheet->seen);
     for (size_t j = 0; sheet->paired && j < histogram_size(sheet->model); j++)
         sheet->residual.value[j] =
             (sheet->seen.value[j] - sheet->made.value[j]) / maths_hypot(sheet->seen.error[j], sheet->made.error[j]);
 }
 
-static void add_chart(const Sheet *sheet, Column column, const char *title)
+static void add_chart(const Sheet *sheet, ReportAxis axis)
 {
     const Track *made = &sheet->made, *seen = &sheet->seen;
-    report_chart(sheet->report, title, (ReportAxis){.label = "λ", .unit = "deg"}, column_axis(column));
+    report_chart(sheet->report, axis.label, (ReportAxis){.label = "λ", .unit = "deg"}, axis);
     report_series(sheet->report, &(ReportSeries){"model", SERIES_STEPS, 1, false, histogram_size(sheet->model),
                                                  made->lambda, made->value, made->error});
     if (sheet->data)
@@ -96,9 +92,9 @@ static void widen(ReportAxis *axis, const double *values, size_t count)
     }
 }
 
-static void add_maps(const Sheet *sheet, Column column, const char *title)
+static void add_maps(const Sheet *sheet, ReportAxis colour)
 {
-    ReportAxis colour = column_axis(column);
+    const char *title = colour.label;
     colour.start = colour.end = NAN;
     widen(&colour, sheet->made.value, histogram_size(sheet->model));
     if (sheet->data) {
@@ -112,17 +108,10 @@ static void add_maps(const Sheet *sheet, Column column, const char *title)
             (ReportMap){.colour = {"Data − model", "σ", -5.0, 5.0}, .values = sheet->residual.value, .centred = true});
 }
 
-static const char *component_label(ScoreComponent component)
+/* How many bins a component sums over, and how many of those the model lacks. */
+static void add_bin_counts(const Sheet *sheet, ScoreComponent component)
 {
-    if (score_components[component].column != COLUMN_FRACTION)
-        return column_kinds[score_components[component].column].label;
-    return component == COMPONENT_SHAPE ? "Shape of the counts" : "Mass";
-}
-
-/* How many bins a column's component sums over, and how many of those the model lacks. */
-static void add_bin_counts(const Sheet *sheet, Column column)
-{
-    fill_tracks(sheet, column);
+    fill_tracks(sheet, component);
     size_t used = 0, lacking = 0;
     for (size_t j = 0; j < histogram_size(sheet->data); j++) {
         const bool seen = !isnan(sheet->seen.value[j]);
@@ -133,7 +122,7 @@ static void add_bin_counts(const Sheet *sheet, Column column)
     report_cell(sheet->report, "%zu", lacking);
 }
 
-static void add_score(const Sheet *sheet, ScoreSwitches use, const Score *score)
+static void add_score(const Sheet *sheet, ComponentSet use, const Score *score)
 {
     Report *report = sheet->report;
     if (isnan(score->total) || !sheet->paired) {
@@ -144,9 +133,10 @@ static void add_score(const Sheet *sheet, ScoreSwitches use, const Score *score)
     for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
         if (!component_in_use(c, use))
             continue;
-        report_cell(report, "%s", component_label(c));
+        const ScoreComponentKind *kind = &score_components[c];
+        report_cell(report, "%s", kind->title ? kind->title : kind->column.label);
         report_cell(report, "%.3f", 0.0 - score->components[c]);
-        add_bin_counts(sheet, score_components[c].column);
+        add_bin_counts(sheet, c);
     }
     report_cell(report, "Total");
     report_cell(report, "%.3f", 0.0 - score->total);
@@ -156,15 +146,7 @@ static void add_score(const Sheet *sheet, ScoreSwitches use, const Score *score)
         "Residuals are data less model, over their combined error. Counts are shown with at least Poisson errors.");
 }
 
-static bool is_scored(Column column, ScoreSwitches use)
-{
-    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
-        if (score_components[c].column == column && component_in_use(c, use))
-            return true;
-    return false;
-}
-
-void report_histograms(Report *report, const Histogram *data, const Histogram *model, ScoreSwitches use,
+void report_histograms(Report *report, const Histogram *data, const Histogram *model, ComponentSet use,
                        const Score *score)
 {
     const size_t bins = size_max(histogram_size(model), data ? histogram_size(data) : 0);
@@ -175,7 +157,7 @@ void report_histograms(Report *report, const Histogram *data, const Histogram *m
         .report = report,
         .data = data,
         .model = model,
-        .paired = data && data->lambda_bins == model->lambda_bins && data->beta_bins == model->beta_bins,
+        .paired = data && histogram_same_binning(data, model),
         .seen = {room, room + bins, room + 2 * bins},
         .made = {room + 3 * bins, room + 4 * bins, room + 5 * bins},
         .residual = {.value = room + 6 * bins},
@@ -184,14 +166,16 @@ void report_histograms(Report *report, const Histogram *data, const Histogram *m
     if (data && score)
         add_score(&sheet, use, score);
 
-    for (Column column = 0; column < HISTOGRAM_COLUMNS; column++) {
-        if (data ? !is_scored(column, use) : column >= model->columns)
+    for (unsigned column = 0; column < HISTOGRAM_COLUMNS; column++) {
+        const ScoreComponent c = component_of_column(column);
+        if (data ? !component_in_use(c, use) : column >= model->columns)
             continue;
-        fill_tracks(&sheet, column);
+        const ReportAxis axis = {.label = score_components[c].column.label, .unit = score_components[c].column.unit};
+        fill_tracks(&sheet, c);
         if (model->beta_bins > 1 || (data && data->beta_bins > 1))
-            add_maps(&sheet, column, column_kinds[column].label);
+            add_maps(&sheet, axis);
         else
-            add_chart(&sheet, column, column_kinds[column].label);
+            add_chart(&sheet, axis);
     }
     free(room);
 }

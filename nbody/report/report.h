@@ -11,7 +11,7 @@ void report_film(Report *report, const Film *film, const HistogramParams *params
 
 /* The score by component, and the model against the data with residuals. Without data, `data` and `score` are NULL
  * and the model is shown alone. */
-void report_histograms(Report *report, const Histogram *data, const Histogram *model, ScoreSwitches use,
+void report_histograms(Report *report, const Histogram *data, const Histogram *model, ComponentSet use,
                        const Score *score);
 
 /* Bound mass, energy and orbit over time. */

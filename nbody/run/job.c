@@ -169,7 +169,7 @@ static void explain(const Setup *setup, const Outcome *outcome)
     const Histogram *model = scorer_histogram(outcome->scorer, outcome->final->items);
     if (isnan(outcome->score.total))
         log_warning("the likelihood is undefined, so the worst is reported: %s",
-                    score_why_undefined(data, model, context->score.use));
+                    score_why_undefined(data, model, score_settings_use(&context->score)));
     else
         log_warning("the worst likelihood is reported; %" PRIu64 " of the %zu bodies are light and on the grid",
                     model->total, outcome->final->count);
@@ -183,7 +183,7 @@ static void illustrate(Report *report, const Setup *setup, const Film *film, con
     report_film(report, film, setup->has_binning ? &setup->binning.params : NULL, has_field);
     if (setup->has_binning)
         report_histograms(report, data, scorer_histogram(outcome->scorer, outcome->scored->items),
-                          setup->workunit.context.score.use, data ? &outcome->score : NULL);
+                          score_settings_use(&setup->workunit.context.score), data ? &outcome->score : NULL);
     report_history(report, film, has_field);
 }
 

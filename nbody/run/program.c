@@ -25,13 +25,11 @@ static bool load_histogram(Histogram *histogram, const char *path, Digest *diges
 
 static bool match_files(Driver *driver, const char *data_path, const char *model_path, MatchKind kind, Status *status)
 {
-    static const ScoreSwitches switches[MATCH_KINDS] = {
-        [MATCH_BETA_DISPERSION] = {.beta_dispersion = true},
-        [MATCH_VLOS_DISPERSION] = {.vlos_dispersion = true},
-        [MATCH_DISPERSIONS] = {.beta_dispersion = true, .vlos_dispersion = true},
-        [MATCH_AVERAGES] = {.beta = true, .vlos = true, .distance = true},
-        [MATCH_ALL] = {true, true, true, true, true, true},
-    };
+    static const char letters[MATCH_KINDS + 1] = "sSVDQA"; /* the flag of each kind */
+    ComponentSet use = 0;
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
+        if (score_components[c].match_flags && strchr(score_components[c].match_flags, letters[kind]))
+            use |= 1U << c;
     Result *result = driver_result(driver);
     Histogram data = {0}, model = {0};
     Score score;
@@ -41,13 +39,13 @@ static bool match_files(Driver *driver, const char *data_path, const char *model
     digest_integer(&result->inputs, kind);
     bool ok = load_histogram(&data, data_path, &result->inputs, status) &&
               load_histogram(&model, model_path, &result->inputs, status) &&
-              score_compare(&data, &model, switches[kind], &score, status);
+              score_compare(&data, &model, use, &score, status);
     if (ok)
         score_warn_about_data(&data, SHAPE_EMD);
     if (ok && isnan(score.total))
-        ok = fail(status, "the likelihood is undefined: %s", score_why_undefined(&data, &model, switches[kind]));
+        ok = fail(status, "the likelihood is undefined: %s", score_why_undefined(&data, &model, use));
     if (ok && driver_report(driver))
-        report_histograms(driver_report(driver), &data, &model, switches[kind], &score);
+        report_histograms(driver_report(driver), &data, &model, use, &score);
     ok = tags_add_total(result, ok ? score.total : NAN, status) && ok;
     histogram_free(&data);
     histogram_free(&model);

@@ -4,21 +4,8 @@
 
 #include "nbody/score/settings.h"
 
-/* The (value, error) pairs of a bin, in the order of a file's columns. */
-typedef enum {
-    COLUMN_FRACTION, /* the bin's share of `total` */
-    COLUMN_BETA_DISPERSION,
-    COLUMN_VLOS_DISPERSION,
-    COLUMN_VLOS,
-    COLUMN_BETA,
-    COLUMN_DISTANCE,
-    COLUMN_PM_DEC,
-    COLUMN_PM_RA,
-    HISTOGRAM_COLUMNS
-} Column;
-
-/* A histogram has the first so many of them: files have rows of 9, 15 or 19 numbers. */
-enum { COLUMNS_BASIC = COLUMN_VLOS, COLUMNS_WITH_AVERAGES = COLUMN_PM_DEC, COLUMNS_WITH_MOTIONS = HISTOGRAM_COLUMNS };
+/* A histogram has the first so many columns. These are the stock client's rows of 9, 15 and 19 numbers. */
+enum { COLUMNS_BASIC = 3, COLUMNS_WITH_AVERAGES = 6, COLUMNS_WITH_MOTIONS = 8 };
 
 /* Except in COLUMN_FRACTION, an error that is not positive marks the value as missing. */
 typedef struct {
@@ -35,7 +22,7 @@ typedef struct {
 typedef struct {
     uint32_t lambda_bins, beta_bins;
     HistogramBin *bins; /* beta varies fastest */
-    unsigned columns;   /* one of the COLUMNS_ values */
+    unsigned columns;   /* one of the COLUMNS_ values, or more than the last */
 
     uint64_t total;     /* `n`: the bodies in all bins */
     uint64_t simulated; /* `totalSimulated`: the light bodies anywhere on the sky */
@@ -48,14 +35,6 @@ typedef struct {
     int64_t smoothing; /* `betaDispBins`; 0 if absent */
 } Histogram;
 
-typedef struct {
-    const char *name;  /* an identifier, for tables */
-    const char *label; /* for people, in UTF-8 */
-    const char *unit;  /* as astropy spells it; empty for a pure number */
-} ColumnKind;
-
-extern const ColumnKind column_kinds[HISTOGRAM_COLUMNS];
-
 /* Sets the numbers of bins and gives it zeroed bins, leaving the other fields. Fails beyond HISTOGRAM_MAX_BINS. */
 bool histogram_allocate(Histogram *histogram, uint32_t lambda_bins, uint32_t beta_bins, Status *status);
 
@@ -65,6 +44,11 @@ void histogram_free(Histogram *histogram);
 static inline size_t histogram_size(const Histogram *histogram)
 {
     return (size_t)histogram->lambda_bins * histogram->beta_bins;
+}
+
+static inline bool histogram_same_binning(const Histogram *a, const Histogram *b)
+{
+    return a->lambda_bins == b->lambda_bins && a->beta_bins == b->beta_bins;
 }
 
 /* The bodies in a bin; background-subtracted data have fractions of them. */

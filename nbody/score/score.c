@@ -1,45 +1,13 @@
 #include "nbody/score/score.h"
 
+#include <assert.h>
+
 #include "common/base/log.h"
 #include "common/maths/maths.h"
-#include "nbody/score/compare.h"
 #include "nbody/score/methods.h"
 
 /* What a bin adds to chi squared where the data has a value and the model has none. */
 #define MISSING_CHI_SQUARED 25.0
-
-const ScoreComponentKind score_components[SCORE_COMPONENTS] = {
-    [COMPONENT_SHAPE] = {"search_likelihood_EMD", COLUMN_FRACTION},
-    [COMPONENT_MASS] = {"search_likelihood_Mass", COLUMN_FRACTION},
-    [COMPONENT_BETA_DISPERSION] = {"search_likelihood_Beta", COLUMN_BETA_DISPERSION},
-    [COMPONENT_VLOS_DISPERSION] = {"search_likelihood_Vel", COLUMN_VLOS_DISPERSION},
-    [COMPONENT_BETA] = {"search_likelihood_BetaAvg", COLUMN_BETA},
-    [COMPONENT_VLOS] = {"search_likelihood_VelAvg", COLUMN_VLOS},
-    [COMPONENT_DISTANCE] = {"search_likelihood_Dist", COLUMN_DISTANCE},
-    [COMPONENT_PM_DEC] = {"search_likelihood_PM_dec", COLUMN_PM_DEC},
-    [COMPONENT_PM_RA] = {"search_likelihood_PM_ra", COLUMN_PM_RA},
-};
-
-bool component_in_use(ScoreComponent component, ScoreSwitches use)
-{
-    const bool in_use[SCORE_COMPONENTS] = {
-        [COMPONENT_SHAPE] = true,
-        [COMPONENT_MASS] = true,
-        [COMPONENT_BETA_DISPERSION] = use.beta_dispersion,
-        [COMPONENT_VLOS_DISPERSION] = use.vlos_dispersion,
-        [COMPONENT_BETA] = use.beta,
-        [COMPONENT_VLOS] = use.vlos,
-        [COMPONENT_DISTANCE] = use.distance,
-        [COMPONENT_PM_DEC] = use.proper_motion,
-        [COMPONENT_PM_RA] = use.proper_motion,
-    };
-    return in_use[component];
-}
-
-static bool same_binning(const Histogram *data, const Histogram *model)
-{
-    return data->lambda_bins == model->lambda_bins && data->beta_bins == model->beta_bins;
-}
 
 /* The model's count, less what falls in bins that the data does not use. */
 static double used_total(const Histogram *data, const Histogram *model)
@@ -66,9 +34,10 @@ static double mass_penalty(const Histogram *data, const Histogram *model)
     return difference * difference / (2.0 * spread);
 }
 
-Measure score_model_measure(const Histogram *data, const Histogram *model, Column column, size_t bin)
+Measure score_model_measure(const Histogram *data, const Histogram *model, ScoreComponent component, size_t bin)
 {
-    if (column != COLUMN_BETA_DISPERSION || data->smoothing < 2)
+    const unsigned column = score_components[component].column.place;
+    if (!score_components[component].smoothed || data->smoothing < 2)
         return model->bins[bin].columns[column];
 
     const uint64_t reach = (uint64_t)(data->smoothing - 1) / 2;
@@ -84,8 +53,9 @@ Measure score_model_measure(const Histogram *data, const Histogram *model, Colum
     return count > 0.0 ? (Measure){sum / count, sqrt(variance) / count} : (Measure){0.0, -1.0};
 }
 
-static double column_penalty(const Histogram *data, const Histogram *model, Column column)
+static double column_penalty(const Histogram *data, const Histogram *model, ScoreComponent component)
 {
+    const unsigned column = score_components[component].column.place;
     if (column >= data->columns || column >= model->columns)
         return NAN;
     double sum = 0.0;
@@ -93,7 +63,7 @@ static double column_penalty(const Histogram *data, const Histogram *model, Colu
         const Measure seen = data->bins[j].columns[column];
         if (!data->bins[j].used || !(seen.error > 0.0))
             continue;
-        const Measure made = score_model_measure(data, model, column, j);
+        const Measure made = score_model_measure(data, model, component, j);
         const double miss = seen.value - made.value;
         sum +=
             made.error > 0.0 ? miss * miss / (seen.error * seen.error + made.error * made.error) : MISSING_CHI_SQUARED;
@@ -104,10 +74,11 @@ static double column_penalty(const Histogram *data, const Histogram *model, Colu
 static double penalty_of(ScoreComponent component, const Histogram *data, const Histogram *model, ShapeMethod method,
                          Emd *emd)
 {
-    if (!same_binning(data, model))
+    if (!histogram_same_binning(data, model))
         return NAN;
-    if (score_components[component].column != COLUMN_FRACTION)
-        return column_penalty(data, model, score_components[component].column);
+    if (score_components[component].statistic != STATISTIC_NONE)
+        return column_penalty(data, model, component);
+    assert(component == COMPONENT_SHAPE || component == COMPONENT_MASS);
     if (component == COMPONENT_SHAPE && method != SHAPE_EMD)
         return method_penalty(method, data, model, used_total(data, model));
     if (data->total == 0 || model->total == 0)
@@ -117,7 +88,7 @@ static double penalty_of(ScoreComponent component, const Histogram *data, const 
     return component == COMPONENT_SHAPE ? emd_penalty(emd, model) : mass_penalty(data, model);
 }
 
-Score compare_histograms(const Histogram *data, const Histogram *model, ScoreSwitches use, ShapeMethod method, Emd *emd)
+Score compare_histograms(const Histogram *data, const Histogram *model, ComponentSet use, ShapeMethod method, Emd *emd)
 {
     Score score = {0};
     for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
@@ -129,7 +100,7 @@ Score compare_histograms(const Histogram *data, const Histogram *model, ScoreSwi
     return score;
 }
 
-bool score_compare(const Histogram *data, const Histogram *model, ScoreSwitches use, Score *score, Status *status)
+bool score_compare(const Histogram *data, const Histogram *model, ComponentSet use, Score *score, Status *status)
 {
     Emd *emd = emd_new(data, isa_widest(), status);
     if (!emd)
@@ -154,27 +125,19 @@ void score_warn_about_data(const Histogram *data, ShapeMethod method)
                     counts, (double)data->total);
 }
 
-static bool lacks_columns(const Histogram *histogram, ScoreSwitches use)
-{
-    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
-        if (component_in_use(c, use) && score_components[c].column >= histogram->columns)
-            return true;
-    return false;
-}
-
 /* What leaves the score undefined whatever a model with such bins holds. */
-static const char *data_fault(const Histogram *data, uint32_t lambda_bins, uint32_t beta_bins, ScoreSwitches use)
+static const char *data_fault(const Histogram *data, uint32_t lambda_bins, uint32_t beta_bins, ComponentSet use)
 {
     if (data->lambda_bins != lambda_bins || data->beta_bins != beta_bins)
         return "the data and the model differ in lambdaBins or betaBins";
-    if (lacks_columns(data, use))
+    if (data->columns < components_columns(use))
         return "the data lacks the columns of a component that is in use";
     return data->total > 0 && !(data->body_mass > 0.0) ? "the data's massPerParticle is missing or not positive" : NULL;
 }
 
 const char *score_why_hopeless(const Histogram *data, const HistogramParams *params, const ScoreSettings *settings)
 {
-    const char *fault = data_fault(data, params->lambda_bins, params->beta_bins, settings->use);
+    const char *fault = data_fault(data, params->lambda_bins, params->beta_bins, score_settings_use(settings));
     if (fault)
         return fault;
     if (data->total == 0)
@@ -182,12 +145,12 @@ const char *score_why_hopeless(const Histogram *data, const HistogramParams *par
     return settings->method == SHAPE_EMD ? emd_fault(data, data) : NULL;
 }
 
-const char *score_why_undefined(const Histogram *data, const Histogram *model, ScoreSwitches use)
+const char *score_why_undefined(const Histogram *data, const Histogram *model, ComponentSet use)
 {
     const char *fault = data_fault(data, model->lambda_bins, model->beta_bins, use);
     if (fault)
         return fault;
-    if (lacks_columns(model, use))
+    if (model->columns < components_columns(use))
         return "the model lacks the columns of a component that is in use";
     if (data->total > 0 && model->total > 0) {
         if (!(model->body_mass > 0.0))

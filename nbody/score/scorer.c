@@ -5,7 +5,6 @@
 #include "common/base/array.h"
 #include "common/maths/maths.h"
 #include "nbody/score/binning/binner.h"
-#include "nbody/score/compare.h"
 
 /* A state with a smaller share of all bodies in the bins gets the worst score. */
 #define SMALLEST_SHARE 1e-4
@@ -13,7 +12,7 @@
 struct Scorer {
     ScorerSetup setup;
     size_t body_count;
-    ColumnSet scored;
+    ComponentSet use;
     Binner *binner;
     Emd *emd;
 };
@@ -25,9 +24,7 @@ Scorer *scorer_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
         return NULL;
     scorer->setup = *setup;
     scorer->body_count = bodies->count;
-    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
-        if (component_in_use(c, setup->settings.use))
-            scorer->scored |= 1U << score_components[c].column;
+    scorer->use = score_settings_use(&setup->settings);
 
     const bool needs_emd = setup->data && setup->settings.method == SHAPE_EMD;
     if ((scorer->binner = binner_new(setup, bodies, status)) &&
@@ -48,7 +45,7 @@ void scorer_free(Scorer *scorer)
 
 const Histogram *scorer_histogram(Scorer *scorer, const Body *bodies)
 {
-    return binner_run(scorer->binner, bodies, ALL_COLUMNS);
+    return binner_run(scorer->binner, bodies, EVERY_COMPONENT);
 }
 
 Score scorer_score(Scorer *scorer, const Body *bodies)
@@ -58,11 +55,11 @@ Score scorer_score(Scorer *scorer, const Body *bodies)
     if (!data || data->lambda_bins != scorer->setup.params.lambda_bins)
         return (Score){.total = maths_canonical(NAN)};
 
-    const Histogram *model = binner_run(scorer->binner, bodies, scorer->scored);
+    const Histogram *model = binner_run(scorer->binner, bodies, scorer->use);
     if (settings->method == SHAPE_EMD && (double)model->total < SMALLEST_SHARE * (double)scorer->body_count)
         return (Score){.total = SCORE_WORST, .components[COMPONENT_SHAPE] = SCORE_WORST};
 
-    Score score = compare_histograms(data, model, settings->use, settings->method, scorer->emd);
+    Score score = compare_histograms(data, model, scorer->use, settings->method, scorer->emd);
     if (fabs(score.total) > SCORE_WORST)
         score.total = SCORE_WORST;
     else if (score.total == 0.0)

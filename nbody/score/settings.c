@@ -2,17 +2,27 @@
 
 ScoreSettings score_settings_default(void)
 {
-    const Clipping usual = {.cut = 2.5, .correction = 1.111};
-    return (ScoreSettings){
-        .sun = {.distance = 8.0, .velocity = {10.3, 229.2, 6.9}},
-        .use = {.beta_dispersion = true},
-        .beta = usual,
-        .vlos = usual,
-        .distance = usual,
-        .proper_motion = usual,
-        .clipping_rounds = 6.0,
-        .method = SHAPE_EMD,
-    };
+    ScoreSettings settings = {
+        .sun = {.distance = 8.0, .velocity = {10.3, 229.2, 6.9}}, .clipping_rounds = 6.0, .method = SHAPE_EMD};
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        settings.switches[c] = score_components[c].on;
+        settings.clippings[c] = (Clipping){.cut = 2.5, .correction = 1.111};
+    }
+    return settings;
+}
+
+ComponentSet score_settings_use(const ScoreSettings *settings)
+{
+    ComponentSet use = 0;
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
+        if (!score_components[c].key || settings->switches[component_of_key(score_components[c].key)])
+            use |= 1U << c;
+    return use;
+}
+
+Clipping score_settings_clipping(const ScoreSettings *settings, ScoreComponent component)
+{
+    return settings->clippings[component_of_key(score_components[component].cut_key)];
 }
 
 bool histogram_params_check(const HistogramParams *params, Status *status)

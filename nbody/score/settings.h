@@ -4,6 +4,7 @@
 
 #include "common/base/status.h"
 #include "kernels/vec3.h"
+#include "nbody/score/components.h"
 
 enum { HISTOGRAM_MAX_BINS = 1 << 20 };
 
@@ -38,26 +39,20 @@ typedef enum {
     SHAPE_METHODS
 } ShapeMethod;
 
-/* The components that are added to shape and mass. */
-typedef struct {
-    bool beta_dispersion; /* `useBetaDisp` */
-    bool vlos_dispersion; /* `useVelDisp` */
-    bool beta;            /* `useBetaComp` */
-    bool vlos;            /* `useVlos` */
-    bool distance;        /* `useDist` */
-    bool proper_motion;   /* `usePropMot` */
-} ScoreSwitches;
-
 typedef struct {
     Sun sun;
-    ScoreSwitches use;
-    Clipping beta, vlos, distance, proper_motion;
+    /* A key's value is kept at component_of_key. Read them with score_settings_use and score_settings_clipping. */
+    bool switches[SCORE_COMPONENTS];
+    Clipping clippings[SCORE_COMPONENTS];
     double clipping_rounds; /* `IterMax`, as given; it is rounded down */
     ShapeMethod method;
 } ScoreSettings;
 
 /* The stock client's defaults, with the usual 2.5 and 1.111 for every clipping. */
 ScoreSettings score_settings_default(void);
+
+ComponentSet score_settings_use(const ScoreSettings *settings);
+Clipping score_settings_clipping(const ScoreSettings *settings, ScoreComponent component);
 
 /* As workunits spell it. */
 const char *shape_method_name(ShapeMethod method);

@@ -439,5 +439,6 @@ bool simulation_record(Simulation *simulation, Result *result, Status *status)
     if (outcome.best)
         digest_bodies(&result->state, outcome.best);
     return milestones_record(&simulation->milestones, result, status) &&
-           (!setup->inputs.data || tags_add_score(result, &outcome.score, simulation->context->score.use, status));
+           (!setup->inputs.data ||
+            tags_add_score(result, &outcome.score, score_settings_use(&simulation->context->score), status));
 }

@@ -11,7 +11,7 @@ bool tags_add_total(Result *result, double total, Status *status)
     return add_penalty(result, "search_likelihood", total, status);
 }
 
-bool tags_add_score(Result *result, const Score *score, ScoreSwitches use, Status *status)
+bool tags_add_score(Result *result, const Score *score, ComponentSet use, Status *status)
 {
     if (isnan(score->total))
         return tags_add_total(result, SCORE_WORST, status);

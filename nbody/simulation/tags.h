@@ -8,6 +8,6 @@
 bool tags_add_total(Result *result, double total, Status *status);
 
 /* A simulation's total and components. An undefined total is reported as the worst, with no components. */
-bool tags_add_score(Result *result, const Score *score, ScoreSwitches use, Status *status);
+bool tags_add_score(Result *result, const Score *score, ComponentSet use, Status *status);
 
 #endif

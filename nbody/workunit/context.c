@@ -1,6 +1,8 @@
 /* NBodyCtx. */
+#include <assert.h>
 #include <float.h>
 
+#include "common/base/array.h"
 #include "common/maths/maths.h"
 #include "nbody/workunit/language.h"
 
@@ -25,7 +27,8 @@ _Static_assert(sizeof(Criterion) == sizeof(int) && sizeof(GravityMethod) == size
 #define SETTING(name, type, member) KEY(name, type, ContextObject, context.member), .flags = KEY_OPTIONAL
 #define UNUSED(member) KEY(#member, NUMBER, ContextObject, member), .flags = KEY_OPTIONAL | KEY_NO_FIELD
 
-static const Key keys[] = {
+/* complete_keys adds the rest before main starts, and nothing changes them after that. */
+static Key keys[8 * sizeof(KeySet) + 1] = {
     {REQUIRED("timeEvolve", NUMBER, time_evolve)},
     {REQUIRED("timestep", NUMBER, timestep)},
     {SETTING("timeBack", NUMBER, time_back)},
@@ -60,31 +63,33 @@ static const Key keys[] = {
 
     {SETTING("useBestLike", BOOLEAN, use_best_likelihood)},
     {SETTING("BestLikeStart", NUMBER, best_likelihood_start)},
-    {SETTING("useBetaDisp", BOOLEAN, score.use.beta_dispersion)},
-    {SETTING("useVelDisp", BOOLEAN, score.use.vlos_dispersion)},
-    {SETTING("useBetaComp", BOOLEAN, score.use.beta)},
-    {SETTING("useVlos", BOOLEAN, score.use.vlos)},
-    {SETTING("useDist", BOOLEAN, score.use.distance)},
-    {SETTING("usePropMot", BOOLEAN, score.use.proper_motion)},
-
-    /* The stock client requires these eight, and so refuses its own older workunits. */
-    {SETTING("BetaSigma", NUMBER, score.beta.cut)},
-    {SETTING("BetaCorrect", NUMBER, score.beta.correction)},
-    {SETTING("VelSigma", NUMBER, score.vlos.cut)},
-    {SETTING("VelCorrect", NUMBER, score.vlos.correction)},
-    {SETTING("DistSigma", NUMBER, score.distance.cut)},
-    {SETTING("DistCorrect", NUMBER, score.distance.correction)},
-    {SETTING("PMSigma", NUMBER, score.proper_motion.cut)},
-    {SETTING("PMCorrect", NUMBER, score.proper_motion.correction)},
-    {SETTING("IterMax", NUMBER, score.clipping_rounds)},
-
-    {UNUSED(b)},
-    {UNUSED(r)},
-    {UNUSED(vx)},
-    {UNUSED(vy)},
-    {UNUSED(vz)},
-    {0},
 };
+
+/* Components may share a key, or have none. */
+static void add_key(Key key)
+{
+    size_t count = 0;
+    while (keys[count].name)
+        count++;
+    if (key.name && !keys_find(keys, key.name))
+        keys[count++] = key;
+    assert(count < COUNT_OF(keys));
+}
+
+__attribute__((constructor)) static void complete_keys(void)
+{
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
+        add_key((Key){SETTING(score_components[c].key, BOOLEAN, score.switches[c])});
+    /* The stock client requires these, and so refuses its own older workunits. */
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        add_key((Key){SETTING(score_components[c].cut_key, NUMBER, score.clippings[c].cut)});
+        add_key((Key){SETTING(score_components[c].correction_key, NUMBER, score.clippings[c].correction)});
+    }
+    add_key((Key){SETTING("IterMax", NUMBER, score.clipping_rounds)});
+    const Key unused[] = {{UNUSED(b)}, {UNUSED(r)}, {UNUSED(vx)}, {UNUSED(vy)}, {UNUSED(vz)}};
+    for (size_t i = 0; i < COUNT_OF(unused); i++)
+        add_key(unused[i]);
+}
 
 static ContextObject defaults(void)
 {

@@ -14,10 +14,9 @@ static void check_round_trip_and_score(const Histogram *histogram, bool ecsv)
     EXPECT(histogram_size(&back) == histogram_size(histogram) && back.columns == histogram->columns);
     EXPECT(back.total == histogram->total && (!ecsv || back.bins[0].lambda == histogram->bins[0].lambda));
 
-    const ScoreSwitches all = {true, true, true, true, true, true};
     Score score;
     score_warn_about_data(histogram, SHAPE_EMD);
-    EXPECT(score_compare(histogram, &back, all, &score, &status));
+    EXPECT(score_compare(histogram, &back, EVERY_COMPONENT, &score, &status));
     histogram_free(&back);
     text_free(&text);
 }

@@ -1,27 +1,24 @@
 #include "nbody/score/binning/binner.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "common/base/array.h"
 #include "nbody/score/binning/clip.h"
 #include "nbody/score/binning/locate.h"
 
-enum { LOCATE_GRAIN = 64 * LOCATE_BLOCK, CLIP_TASKS_PER_THREAD = 8, NO_COLUMN = HISTOGRAM_COLUMNS };
+enum { LOCATE_GRAIN = 64 * LOCATE_BLOCK, CLIP_TASKS_PER_THREAD = 8 };
 
-/* Where each quantity's statistics go, and the setting that rejects its outliers. */
-static const struct {
-    unsigned dispersion, average;
-    size_t clipping;
-} quantity_kinds[QUANTITIES] = {
-    [QUANTITY_BETA] = {COLUMN_BETA_DISPERSION, COLUMN_BETA, offsetof(ScoreSettings, beta)},
-    [QUANTITY_VLOS] = {COLUMN_VLOS_DISPERSION, COLUMN_VLOS, offsetof(ScoreSettings, vlos)},
-    [QUANTITY_DISTANCE] = {NO_COLUMN, COLUMN_DISTANCE, offsetof(ScoreSettings, distance)},
-    [QUANTITY_PM_DEC] = {NO_COLUMN, COLUMN_PM_DEC, offsetof(ScoreSettings, proper_motion)},
-    [QUANTITY_PM_RA] = {NO_COLUMN, COLUMN_PM_RA, offsetof(ScoreSettings, proper_motion)},
-};
+/* A quantity that the histogram has statistics of. */
+typedef struct {
+    ComponentSet components;
+    unsigned columns[STATISTICS]; /* where each statistic goes; 0 for nowhere */
+    Clipping clipping;
+    double *values; /* in body order */
+    double *sorted; /* in the order of `members` */
+} Series;
 
 struct Binner {
-    ScoreSettings settings;
     uint32_t rounds;
     Pool *pool;
     const LocatorCode *locator_code;
@@ -30,19 +27,29 @@ struct Binner {
 
     Locator locator;
     size_t light_count;
-    uint32_t *members;          /* the light bodies, sorted by bin and then by body order */
-    uint32_t *starts;           /* bin j's members run from starts[j] to starts[j + 1] */
-    double *values[QUANTITIES]; /* in body order */
-    double *sorted[QUANTITIES]; /* in the order of `members` */
+    uint32_t *members; /* the light bodies, sorted by bin and then by body order */
+    uint32_t *starts;  /* bin j's members run from starts[j] to starts[j + 1] */
+    Series series[QUANTITIES];
 
-    Quantity active[QUANTITIES]; /* those that the call in hand wants */
+    const Series *active[QUANTITIES]; /* those that the call in hand wants */
     size_t active_count;
 };
 
-static bool is_wanted(const Binner *binner, Quantity quantity, ColumnSet wanted)
+/* Any average brings all of the stock client's columns, and a later column brings all before it. */
+static void choose_columns(Binner *binner, const ScoreSettings *settings)
 {
-    const ColumnSet present = (1U << binner->histogram.columns) - 1;
-    return (wanted & present & (1U << quantity_kinds[quantity].dispersion | 1U << quantity_kinds[quantity].average));
+    const unsigned needed = components_columns(score_settings_use(settings));
+    binner->histogram.columns =
+        needed > COLUMNS_BASIC ? (unsigned)size_max(needed, COLUMNS_WITH_MOTIONS) : COLUMNS_BASIC;
+    for (unsigned column = COLUMN_FRACTION + 1; column < binner->histogram.columns; column++) {
+        const ScoreComponent component = component_of_column(column);
+        const ScoreComponentKind *kind = &score_components[component];
+        Series *series = &binner->series[kind->quantity];
+        assert(kind->statistic != STATISTIC_NONE && series->columns[kind->statistic] == 0);
+        series->columns[kind->statistic] = column;
+        series->components |= 1U << component;
+        series->clipping = score_settings_clipping(settings, component);
+    }
 }
 
 static bool lay_out_histogram(Binner *binner, Status *status)
@@ -52,10 +59,6 @@ static bool lay_out_histogram(Binner *binner, Status *status)
     Histogram *histogram = &binner->histogram;
     if (!histogram_allocate(histogram, params->lambda_bins, params->beta_bins, status))
         return false;
-
-    const ScoreSwitches use = binner->settings.use;
-    const bool averages = use.beta || use.vlos || use.distance || use.proper_motion;
-    histogram->columns = averages ? COLUMNS_WITH_MOTIONS : COLUMNS_BASIC;
 
     locator->lambda_width = (params->lambda_end - params->lambda_start) / params->lambda_bins;
     locator->beta_width = (params->beta_end - params->beta_start) / params->beta_bins;
@@ -79,10 +82,9 @@ static bool allocate_arrays(Binner *binner, Status *status)
         !(binner->members = array_new(padded, sizeof(uint32_t), what, status)) ||
         !(binner->starts = array_new(histogram_size(&binner->histogram) + 3, sizeof(uint32_t), "bins", status)))
         return false;
-    for (Quantity q = 0; q < QUANTITIES; q++)
-        if (is_wanted(binner, q, ALL_COLUMNS) &&
-            (!(binner->values[q] = array_new(padded, sizeof(double), what, status)) ||
-             !(binner->sorted[q] = array_new(padded, sizeof(double), what, status))))
+    for (Series *series = binner->series; series < binner->series + QUANTITIES; series++)
+        if (series->components && (!(series->values = array_new(padded, sizeof(double), what, status)) ||
+                                   !(series->sorted = array_new(padded, sizeof(double), what, status))))
             return false;
     return true;
 }
@@ -93,7 +95,6 @@ Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
     if (!binner)
         return NULL;
     const double rounds = setup->settings.clipping_rounds;
-    binner->settings = setup->settings;
     binner->rounds = rounds >= UINT32_MAX ? UINT32_MAX : rounds >= 1.0 ? (uint32_t)rounds : 0;
     binner->pool = setup->pool;
     binner->locator_code = LANES_PICK(locator_code, setup->isa);
@@ -103,6 +104,7 @@ Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
     for (size_t i = 0; i < bodies->count; i++)
         binner->light_count += !bodies->items[i].dark;
 
+    choose_columns(binner, &setup->settings);
     if (!lay_out_histogram(binner, status) || !allocate_arrays(binner, status)) {
         binner_free(binner);
         return NULL;
@@ -121,8 +123,8 @@ void binner_free(Binner *binner)
     if (!binner)
         return;
     for (Quantity q = 0; q < QUANTITIES; q++) {
-        free(binner->values[q]);
-        free(binner->sorted[q]);
+        free(binner->series[q].values);
+        free(binner->series[q].sorted);
     }
     free(binner->locator.light);
     free(binner->locator.bins);
@@ -170,20 +172,17 @@ static void set_fractions(Binner *binner)
     }
 }
 
-static Statistics statistics_of(const Binner *binner, size_t bin, Quantity quantity)
+static Statistics statistics_of(const Binner *binner, size_t bin, const Series *series)
 {
     const size_t first = binner->starts[bin], count = binner->starts[bin + 1] - first;
     if (count < CLIP_FEWEST)
         return STATISTICS_MISSING;
     const uint32_t *members = binner->members + first;
-    const double *values = binner->values[quantity];
-    double *sorted = binner->sorted[quantity] + first;
+    const double *values = series->values;
+    double *sorted = series->sorted + first;
     for (size_t i = 0; i < count; i++)
         sorted[i] = values[members[i]];
-
-    Clipping clipping;
-    memcpy(&clipping, (const char *)&binner->settings + quantity_kinds[quantity].clipping, sizeof clipping);
-    return binner->clip_code->run(sorted, count, clipping, binner->rounds);
+    return binner->clip_code->run(sorted, count, series->clipping, binner->rounds);
 }
 
 /* An item is one quantity in one bin, so that threads can share the bin that holds the dwarf's core. */
@@ -193,24 +192,25 @@ static void clip_task(void *context, size_t first, size_t end, unsigned worker)
     Binner *binner = context;
     const size_t bins = histogram_size(&binner->histogram);
     for (size_t item = first; item < end; item++) {
-        const Quantity quantity = binner->active[item / bins];
-        const Statistics statistics = statistics_of(binner, item % bins, quantity);
+        const Series *series = binner->active[item / bins];
+        const Statistics statistics = statistics_of(binner, item % bins, series);
         Measure *columns = binner->histogram.bins[item % bins].columns;
-        if (quantity_kinds[quantity].dispersion < binner->histogram.columns)
-            columns[quantity_kinds[quantity].dispersion] = statistics.dispersion;
-        if (quantity_kinds[quantity].average < binner->histogram.columns)
-            columns[quantity_kinds[quantity].average] = statistics.average;
+        if (series->columns[STATISTIC_DISPERSION])
+            columns[series->columns[STATISTIC_DISPERSION]] = statistics.dispersion;
+        if (series->columns[STATISTIC_AVERAGE])
+            columns[series->columns[STATISTIC_AVERAGE]] = statistics.average;
     }
 }
 
-const Histogram *binner_run(Binner *binner, const Body *bodies, ColumnSet wanted)
+const Histogram *binner_run(Binner *binner, const Body *bodies, ComponentSet wanted)
 {
     binner->locator.bodies = bodies;
     binner->active_count = 0;
     for (Quantity q = 0; q < QUANTITIES; q++) {
-        binner->locator.values[q] = is_wanted(binner, q, wanted) ? binner->values[q] : NULL;
+        const Series *series = &binner->series[q];
+        binner->locator.values[q] = series->components & wanted ? series->values : NULL;
         if (binner->locator.values[q])
-            binner->active[binner->active_count++] = q;
+            binner->active[binner->active_count++] = series;
     }
     pool_for(binner->pool, binner->light_count, LOCATE_GRAIN, locate_task, binner);
     sort_by_bin(binner);

@@ -6,15 +6,11 @@
 
 typedef struct Binner Binner;
 
-/* Bit c stands for column c. */
-typedef unsigned ColumnSet;
-enum { ALL_COLUMNS = (1 << HISTOGRAM_COLUMNS) - 1 };
-
 /* NULL on failure. */
 Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *status);
 void binner_free(Binner *binner);
 
-/* The histogram is the binner's. Its counts are always made; other columns that are not `wanted` may be stale. */
-const Histogram *binner_run(Binner *binner, const Body *bodies, ColumnSet wanted);
+/* The histogram is the binner's. Its counts are always made; the columns of components not `wanted` may be stale. */
+const Histogram *binner_run(Binner *binner, const Body *bodies, ComponentSet wanted);
 
 #endif

@@ -9,8 +9,6 @@
 /* Arrays are padded to a multiple of this, and ranges start at one. */
 enum { LOCATE_BLOCK = 8 };
 
-typedef enum { QUANTITY_BETA, QUANTITY_VLOS, QUANTITY_DISTANCE, QUANTITY_PM_DEC, QUANTITY_PM_RA, QUANTITIES } Quantity;
-
 typedef struct {
     Observer observer;
     HistogramParams params;
@@ -20,7 +18,7 @@ typedef struct {
 
     /* Results, in the order of `light`. */
     uint32_t *bins;             /* the number of bins stands for none */
-    double *values[QUANTITIES]; /* NULL for those that are not wanted; the proper motions go together */
+    double *values[QUANTITIES]; /* NULL for those that are not wanted */
 } Locator;
 
 typedef struct {

@@ -54,7 +54,7 @@ static void run(const Locator *shared, size_t first, size_t end)
         keep(&locator, QUANTITY_DISTANCE, at, sight.distance);
         if (locator.values[QUANTITY_VLOS])
             keep(&locator, QUANTITY_VLOS, at, sight_vlos(sight, gather(velocities)));
-        if (locator.values[QUANTITY_PM_RA]) {
+        if (locator.values[QUANTITY_PM_RA] || locator.values[QUANTITY_PM_DEC]) {
             const ProperMotion motion = sight_proper_motion(&locator.observer, sight, gather(velocities));
             keep(&locator, QUANTITY_PM_RA, at, motion.ra);
             keep(&locator, QUANTITY_PM_DEC, at, motion.dec);

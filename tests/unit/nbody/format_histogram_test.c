@@ -30,7 +30,7 @@ static void keys_are_read(void)
     CU_ASSERT(histogram.smoothing == 3 && histogram.columns == COLUMNS_WITH_AVERAGES);
     REQUIRE(histogram.has_ranges && histogram.range_limit_count == 4);
     CU_ASSERT(histogram.range_limits[1] == -27 && histogram.range_limits[3] == 28.5);
-    CU_ASSERT(histogram.bins[0].used && histogram.bins[0].columns[COLUMN_DISTANCE].error == 15);
+    CU_ASSERT(histogram.bins[0].used && histogram.bins[0].columns[COLUMNS_WITH_AVERAGES - 1].error == 15);
     histogram_free(&histogram);
 
     REQUIRE_OK(parse("EMDRange = {}\nhasPM = 1\n" GRID ROW AVERAGES, &histogram, &status), &status);
@@ -71,7 +71,7 @@ static double draw(Random *random, bool ecsv)
 
 static Histogram draw_histogram(Random *random, bool ecsv)
 {
-    static const unsigned kinds[] = {COLUMNS_BASIC, COLUMNS_WITH_AVERAGES, COLUMNS_WITH_MOTIONS};
+    static const unsigned kinds[] = {COLUMNS_BASIC, COLUMNS_WITH_AVERAGES, COLUMNS_WITH_MOTIONS, HISTOGRAM_COLUMNS};
     Histogram histogram = {.columns = kinds[draw_below(random, COUNT_OF(kinds))]};
     histogram.total = draw_below(random, UINT32_MAX);
     histogram.simulated = draw_below(random, UINT32_MAX);

@@ -1,9 +1,8 @@
 #include "nbody/score/score.h"
 
-#include "nbody/score/compare.h"
 #include "tests/support/suite.h"
 
-enum { BINS = 4 };
+enum { BINS = 4, SHAPE_AND_MASS = 1 << COMPONENT_SHAPE | 1 << COMPONENT_MASS };
 
 /* Two histograms of 100 counts, with centres at 0, 1, 2 and 3 degrees. */
 typedef struct {
@@ -32,9 +31,7 @@ static double penalty(const Pair *pair, ScoreComponent component)
 {
     Status status = {0};
     Score score;
-    REQUIRE_OK(
-        score_compare(&pair->data, &pair->model, (ScoreSwitches){true, true, true, true, true, true}, &score, &status),
-        &status);
+    REQUIRE_OK(score_compare(&pair->data, &pair->model, EVERY_COMPONENT, &score, &status), &status);
     return score.components[component];
 }
 
@@ -52,7 +49,7 @@ static void set_ranges(Pair *pair, double *limits, size_t count)
 
 static bool is_undefined_because(const Pair *pair, const char *words)
 {
-    return isnan(distance(pair)) && strstr(score_why_undefined(&pair->data, &pair->model, (ScoreSwitches){0}), words);
+    return isnan(distance(pair)) && strstr(score_why_undefined(&pair->data, &pair->model, SHAPE_AND_MASS), words);
 }
 
 static void ranges_are_weighted_with_a_rounded_factor(void)
@@ -134,16 +131,16 @@ static void only_the_beta_dispersion_is_smoothed(void)
     const Measure seen[BINS] = {{1.0, 4.0}, {0.0, -1.0}, {0.0, 0.0}, {2.0, 1.0}};
     const Measure made[BINS] = {{6.0, 3.0}, {8.0, 4.0}, {9.0, 0.0}, {9.0, -1.0}};
     for (size_t j = 0; j < BINS; j++)
-        for (Column c = COLUMN_BETA_DISPERSION; c <= COLUMN_VLOS_DISPERSION; c++) {
+        for (unsigned c = COLUMN_FRACTION + 1; c < COLUMNS_BASIC; c++) {
             pair.bins[0][j].columns[c] = seen[j];
             pair.bins[1][j].columns[c] = made[j];
         }
     pair.data.smoothing = 2;
-    CHECK_NEAR(penalty(&pair, COMPONENT_BETA_DISPERSION), 13.0, 1e-14);
+    CHECK_NEAR(penalty(&pair, component_of_key("useBetaDisp")), 13.0, 1e-14);
     pair.data.smoothing = 4;
-    CHECK_NEAR(penalty(&pair, COMPONENT_BETA_DISPERSION), (36.0 / (16.0 + 6.25) + 25.0) / 2.0, 1e-14);
-    CHECK_NEAR(penalty(&pair, COMPONENT_VLOS_DISPERSION), 13.0, 1e-14);
-    CU_ASSERT(isnan(penalty(&pair, COMPONENT_DISTANCE)));
+    CHECK_NEAR(penalty(&pair, component_of_key("useBetaDisp")), (36.0 / (16.0 + 6.25) + 25.0) / 2.0, 1e-14);
+    CHECK_NEAR(penalty(&pair, component_of_key("useVelDisp")), 13.0, 1e-14);
+    CU_ASSERT(isnan(penalty(&pair, component_of_key("useDist"))));
 }
 
 static void the_older_methods_sum_their_terms(void)
@@ -164,13 +161,29 @@ static void the_older_methods_sum_their_terms(void)
     want[SHAPE_KOLMOGOROV] = 0.399;
     for (ShapeMethod method = SHAPE_ORIGINAL; method < SHAPE_METHODS; method++) {
         pair.model.total = 100;
-        CHECK_NEAR(compare_histograms(&pair.data, &pair.model, (ScoreSwitches){0}, method, NULL).total, want[method],
+        CHECK_NEAR(compare_histograms(&pair.data, &pair.model, SHAPE_AND_MASS, method, NULL).total, want[method],
                    1e-12);
         pair.model.total = 0;
-        CU_ASSERT(isinf(compare_histograms(&pair.data, &pair.model, (ScoreSwitches){0}, method, NULL).total));
+        CU_ASSERT(isinf(compare_histograms(&pair.data, &pair.model, SHAPE_AND_MASS, method, NULL).total));
     }
 }
 
-SUITE(TEST(ranges_are_weighted_with_a_rounded_factor), TEST(a_map_without_ranges_is_compared_in_part),
-      TEST(undefined_distances_have_a_reason), TEST(unused_bins_leave_only_the_models_mass),
-      TEST(only_the_beta_dispersion_is_smoothed), TEST(the_older_methods_sum_their_terms))
+static void rows_have_their_own_tags_and_columns(void)
+{
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        const ScoreComponentKind *kind = &score_components[c];
+        CU_ASSERT(kind->column.place < HISTOGRAM_COLUMNS);
+        CU_ASSERT((kind->statistic == STATISTIC_NONE) == (kind->column.place == COLUMN_FRACTION));
+        for (const ScoreComponentKind *other = score_components; other < kind; other++) {
+            CU_ASSERT(strcmp(other->tag, kind->tag) != 0);
+            if (kind->statistic != STATISTIC_NONE && other->statistic != STATISTIC_NONE)
+                CU_ASSERT(other->column.place != kind->column.place &&
+                          strcmp(other->column.name, kind->column.name) != 0);
+        }
+    }
+}
+
+SUITE(TEST(rows_have_their_own_tags_and_columns), TEST(ranges_are_weighted_with_a_rounded_factor),
+      TEST(a_map_without_ranges_is_compared_in_part), TEST(undefined_distances_have_a_reason),
+      TEST(unused_bins_leave_only_the_models_mass), TEST(only_the_beta_dispersion_is_smoothed),
+      TEST(the_older_methods_sum_their_terms))

@@ -10,8 +10,6 @@
 
 enum { BODIES = 3001 };
 
-static const ScoreSwitches everything = {true, true, true, true, true, true};
-
 /* A clump with long tails, so that there are crowded bins, sparse ones and outliers. Every third body is dark. */
 static Bodies make_bodies(uint32_t seed)
 {
@@ -35,10 +33,10 @@ static ScorerSetup make_setup(void)
 {
     ScorerSetup setup = {.params = {128.79, 54.39, 90.70, 0.0, 50.0, -12.0, 12.0, 9, 3},
                          .settings = score_settings_default()};
-    setup.settings.use = everything;
-    setup.settings.vlos = (Clipping){2.0, 1.2};
-    setup.settings.distance = (Clipping){1.5, 1.3};
-    setup.settings.proper_motion = (Clipping){3.0, 1.0};
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        setup.settings.switches[c] = true;
+        setup.settings.clippings[c] = (Clipping){1.0 + 0.25 * (double)c, 1.4 - 0.05 * (double)c};
+    }
     return setup;
 }
 
@@ -48,6 +46,14 @@ static Scorer *open_scorer(const ScorerSetup *setup, const Bodies *bodies)
     Scorer *scorer = scorer_new(setup, bodies, &status);
     REQUIRE_OK(scorer, &status);
     return scorer;
+}
+
+static Score score_once(const ScorerSetup *setup, const Bodies *bodies)
+{
+    Scorer *scorer = open_scorer(setup, bodies);
+    const Score score = scorer_score(scorer, bodies->items);
+    scorer_free(scorer);
+    return score;
 }
 
 /* The definition, one step at a time. */
@@ -84,28 +90,41 @@ static void check_measure(Measure got, Measure want)
     CHECK_NEAR(got.error, want.error, 1e-12);
 }
 
+static double plain_quantity(Quantity quantity, const Observer *observer, const Body *body)
+{
+    const Observables seen = observe(observer, body->position, body->velocity);
+    const double values[] = {[QUANTITY_BETA] = seen.beta,
+                             [QUANTITY_VLOS] = seen.vlos,
+                             [QUANTITY_DISTANCE] = seen.distance,
+                             [QUANTITY_PM_DEC] = seen.pm_dec,
+                             [QUANTITY_PM_RA] = seen.pm_ra};
+    _Static_assert(COUNT_OF(values) == QUANTITIES, "each quantity has its definition here");
+    return values[quantity];
+}
+
 /* Returns the bin's count. */
 static size_t check_bin(const ScorerSetup *setup, const Bodies *bodies, const HistogramBin *bin)
 {
     const ScoreSettings *s = &setup->settings;
     const Observer observer = observer_make(s->sun, &setup->params);
-    double values[5][BODIES];
+    double values[QUANTITIES][BODIES];
     size_t count = 0;
     for (size_t i = 0; i < bodies->count; i++) {
         const Observables seen = observe(&observer, bodies->items[i].position, bodies->items[i].velocity);
         if (bodies->items[i].dark || fabs(seen.lambda - bin->lambda) > 25.0 / 9.0 || fabs(seen.beta - bin->beta) > 4.0)
             continue;
-        const double row[] = {seen.vlos, seen.beta, seen.distance, seen.pm_dec, seen.pm_ra};
-        for (size_t q = 0; q < COUNT_OF(row); q++)
-            values[q][count] = row[q];
+        for (Quantity q = 0; q < QUANTITIES; q++)
+            values[q][count] = plain_quantity(q, &observer, &bodies->items[i]);
         count++;
     }
-    const Clipping clippings[] = {s->vlos, s->beta, s->distance, s->proper_motion, s->proper_motion};
-    for (size_t q = 0; q < COUNT_OF(clippings); q++) {
-        const Statistics want = plain_statistics(values[q], count, clippings[q], (int)s->clipping_rounds);
-        check_measure(bin->columns[COLUMN_VLOS + q], want.average);
-        if (q < 2)
-            check_measure(bin->columns[COLUMN_VLOS_DISPERSION - q], want.dispersion);
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        const ScoreComponentKind *kind = &score_components[c];
+        if (kind->statistic == STATISTIC_NONE)
+            continue;
+        const Statistics want =
+            plain_statistics(values[kind->quantity], count, score_settings_clipping(s, c), (int)s->clipping_rounds);
+        check_measure(bin->columns[kind->column.place],
+                      kind->statistic == STATISTIC_AVERAGE ? want.average : want.dispersion);
     }
     return count;
 }
@@ -166,8 +185,16 @@ static void bits_depend_on_the_bodies_alone(void)
     const Histogram *want = scorer_histogram(plain, made.items);
     Status status = {0};
     Score compared;
-    REQUIRE_OK(score_compare(&data, want, everything, &compared, &status), &status);
-    CU_ASSERT(compared.components[COMPONENT_SHAPE] > 0.0 && compared.components[COMPONENT_PM_RA] > 0.0);
+    REQUIRE_OK(score_compare(&data, want, EVERY_COMPONENT, &compared, &status), &status);
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        CU_ASSERT(compared.components[c] > 0.0);
+        /* It is the same when no other switch is on. */
+        ScorerSetup alone = setup;
+        memset(alone.settings.switches, 0, sizeof alone.settings.switches);
+        if (score_components[c].key)
+            alone.settings.switches[component_of_key(score_components[c].key)] = true;
+        CHECK_NEAR(score_once(&alone, &made).components[c], compared.components[c], 0.0);
+    }
 
     for (unsigned variant = 0; variant < 3 * ISA_COUNT; variant++) {
         setup.isa = (Isa)(variant / 3);
@@ -187,14 +214,6 @@ static void bits_depend_on_the_bodies_alone(void)
     scorer_free(source);
     free(seen.items);
     free(made.items);
-}
-
-static Score score_once(const ScorerSetup *setup, const Bodies *bodies)
-{
-    Scorer *scorer = open_scorer(setup, bodies);
-    const Score score = scorer_score(scorer, bodies->items);
-    scorer_free(scorer);
-    return score;
 }
 
 static void hopeless_states_get_the_worst_score_or_none(void)
