@@ -1,6 +1,7 @@
 #include "common/lua/meter.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "common/base/system.h"
 #include "common/lua/sandbox.h"
@@ -21,9 +22,10 @@ enum {
 };
 
 /* A few costs cannot be counted from outside Lua, such as that of keys made to collide in a hash table. A script
- * that takes over ten times longer than its count explains is abusing one, and is stopped by the clock. */
+ * that takes over ten times longer than its count explains is abusing one, and is stopped by the clock. An honest unit
+ * takes up to 20 ns, when the collector walks millions of scattered blocks. */
 #define GRACE_SECONDS 10.0
-#define SLOWEST_UNIT_SECONDS 50e-9
+#define SLOWEST_UNIT_SECONDS 200e-9
 #define LOOK_SECONDS 0.05
 
 /* The time of our own long computations does not count, since an emulator or a processor without fused
@@ -129,26 +131,32 @@ void *meter_allocate(void *context, void *block, size_t old_size, size_t size)
 {
     Meter *meter = context;
     if (size > old_size) {
-        /* Slabs that garbage has left behind get some slack. */
         const uint64_t growth = size - old_size, limit = meter->memory_limit;
-        if (growth > limit || meter->heap.live + growth > limit || meter->heap.reserved + growth > limit + limit / 4) {
+        if (growth > limit || meter->live + growth > limit) {
             overspend_memory(meter, "memory", limit);
             return NULL;
         }
         meter->work += BLOCK_WORK + growth / FRESH_BYTES_PER_UNIT;
     }
-    void *moved = heap_resize(&meter->heap, block, old_size, size);
-    if (!moved && size > 0)
+    void *moved = NULL;
+    if (size == 0) {
+        free(block);
+    } else if (!(moved = realloc(block, size))) {
         stop(meter, &(Status){.kind = ERROR_HOST, .message = "the machine has no more memory for the script"});
+        if (size > old_size)
+            return NULL;
+        moved = block; /* Lua relies on shrinking never to fail */
+    }
+    meter->live += (uint64_t)size - old_size;
     return moved;
 }
 
 /* Lua 5.1 lets garbage grow as large as the live data, and does not collect when an allocation fails. */
 static void collect_near_limit(lua_State *lua, Meter *meter)
 {
-    meter->work += meter->heap.live / COLLECTED_BYTES_PER_UNIT;
+    meter->work += meter->live / COLLECTED_BYTES_PER_UNIT;
     lua_gc(lua, LUA_GCCOLLECT, 0);
-    const uint64_t limit = meter->memory_limit, room = meter->heap.live < limit ? limit - meter->heap.live : 0;
+    const uint64_t limit = meter->memory_limit, room = meter->live < limit ? limit - meter->live : 0;
     meter->next_collection = limit - room / 4 + (room < limit / 16 ? limit : 0);
 }
 
@@ -158,7 +166,7 @@ void meter_hook(lua_State *lua, lua_Debug *where)
     Meter *meter = meter_of(lua);
     if (!meter_spend(meter, METER_SLICE))
         meter_abort(lua);
-    if (meter->heap.live > meter->next_collection)
+    if (meter->live > meter->next_collection)
         collect_near_limit(lua, meter);
 }
 
@@ -235,9 +243,9 @@ void sandbox_require_room(lua_State *lua, double bytes)
 {
     Meter *meter = meter_of(lua);
     const double limit = (double)meter->memory_limit;
-    if (bytes <= limit && (double)meter->heap.live + bytes > limit)
+    if (bytes <= limit && (double)meter->live + bytes > limit)
         collect_near_limit(lua, meter);
-    if (!((double)meter->heap.live + bytes <= limit)) {
+    if (!((double)meter->live + bytes <= limit)) {
         overspend_memory(meter, "memory", meter->memory_limit);
         meter_abort(lua);
     }

@@ -5,7 +5,6 @@
 #include <lua.h>
 #include <stdint.h>
 
-#include "common/lua/heap.h"
 #include "common/lua/options.h"
 
 enum { METER_SLICE = 1000 }; /* instructions between calls of the hook, and units of work between checks */
@@ -14,7 +13,7 @@ typedef struct {
     SandboxOptions options;
     uint64_t work, next_check, work_limit;
     uint64_t free_items, excused_until; /* see sandbox_excuse */
-    Heap heap;
+    uint64_t live;                      /* the bytes that Lua has asked for, whatever malloc adds to them */
     uint64_t next_collection, memory_limit;
     uint64_t printed, print_limit;
 

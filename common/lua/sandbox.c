@@ -113,7 +113,6 @@ void sandbox_close(Sandbox *sandbox)
         return;
     if (sandbox->lua)
         lua_close(sandbox->lua);
-    heap_release(&sandbox->meter.heap);
     free(sandbox);
 }
 

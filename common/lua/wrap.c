@@ -196,6 +196,6 @@ WRAP(int, lua_gc, lua_State *lua, int request, int amount)
     if (request == LUA_GCSETPAUSE || request == LUA_GCSETSTEPMUL)
         return USUAL_PERCENTAGE; /* not obeyed: they could make every allocation cost a whole collection */
     if (meter_running && (request == LUA_GCCOLLECT || request == LUA_GCSTEP))
-        charge(lua, meter_running->heap.live / BYTES_PER_UNIT);
+        charge(lua, meter_running->live / BYTES_PER_UNIT);
     return lua_gc(lua, request, request == LUA_GCSTEP ? 0 : amount);
 }

@@ -87,7 +87,7 @@ bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status
     Session *session = session_open(input, false, status);
     const bool ok = session && sandbox_call(session->sandbox, set_up, out, status);
     session_close(session);
-    if (out->bodies.count >= MANY_BODIES) /* malloc would keep the slabs that held them */
+    if (out->bodies.count >= MANY_BODIES) /* malloc would keep the memory that held them */
         system_return_memory();
     if (!ok)
         workunit_free(out);
