@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "common/base/input.h"
 #include "common/base/system.h"
-#include "common/cl/archive.h"
 #include "common/cl/capture.h"
 #include "common/cl/open.h"
 #include "common/cpu/threads.h"
@@ -186,12 +186,13 @@ static bool replay(const BackendOptions *options, const Capture *capture, bool *
 bool diagnosis_replay(const BackendOptions *options, const char *path, Status *status)
 {
     Capture capture;
-    size_t size = 0;
+    Contents file = {0};
     bool differs = false;
-    void *bytes = archive_load(path, &size, status);
     const bool ok =
-        bytes && ((capture_parse(&capture, bytes, size, status) && replay(options, &capture, &differs, status)) ||
-                  fail_within(status, "%s", path));
-    free(bytes);
+        (system_file_kind(path) != FILE_OTHER || fail(status, "%s is not an ordinary file", path)) &&
+        input_read(path, SIZE_MAX, &file, status) &&
+        ((capture_parse(&capture, file.bytes, file.size, status) && replay(options, &capture, &differs, status)) ||
+         fail_within(status, "%s", path));
+    free(file.bytes);
     return ok || fail_as(status, differs ? ERROR_MISMATCH : ERROR_DEVICE, ABOUT_NOTHING);
 }

@@ -34,6 +34,7 @@ _Noreturn void system_die_of(int signal_number);
 typedef enum { FILE_MISSING, FILE_REGULAR, FILE_FOLDER, FILE_OTHER /* a pipe or a device */ } FileKind;
 
 FileKind system_file_kind(const char *path); /* it follows links */
+uint64_t system_file_size(const char *path); /* 0 unless it is a regular file */
 
 /* These two follow links, and take a file that is not there yet for where it would be made. */
 bool system_same_file(const char *a, const char *b);

@@ -119,6 +119,12 @@ FileKind system_file_kind(const char *path)
     return S_ISREG(about.st_mode) ? FILE_REGULAR : S_ISDIR(about.st_mode) ? FILE_FOLDER : FILE_OTHER;
 }
 
+uint64_t system_file_size(const char *path)
+{
+    struct stat about;
+    return stat(path, &about) == 0 && S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0;
+}
+
 static const char *last_part(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -4,15 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/array.h"
+#include "common/base/input.h"
 #include "common/base/log.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
-
-typedef struct {
-    unsigned char *bytes;
-    size_t size;
-} Contents;
 
 static const char *const condition_phrases[] = {
     [CHECKPOINT_DAMAGED] = "is damaged",
@@ -43,38 +38,17 @@ void store_close(Store *store)
     *store = (Store){0};
 }
 
-static bool read_file(const char *path, size_t most, Contents *contents, Status *status)
-{
-    FILE *file = fopen(path, "rb");
-    long length = -1;
-
-    *contents = (Contents){0};
-    if (file && fseek(file, 0, SEEK_END) == 0 && (length = ftell(file)) >= 0 && fseek(file, 0, SEEK_SET) == 0) {
-        contents->size = size_min((size_t)length, most);
-        contents->bytes = malloc(size_max(contents->size, 1));
-    }
-    const bool ok = contents->bytes && fread(contents->bytes, 1, contents->size, file) == contents->size;
-    if (!ok) {
-        status_set(status, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
-        free(contents->bytes);
-        *contents = (Contents){0};
-    }
-    if (file)
-        fclose(file);
-    return ok;
-}
-
 /* Reads the whole file only if it starts like a checkpoint. */
 static bool examine_file(const char *path, Contents *contents, CheckpointLabel *label, CheckpointCondition *condition,
                          Status *status)
 {
-    if (!read_file(path, CHECKPOINT_HEADER_SIZE, contents, status))
+    if (!input_read(path, CHECKPOINT_HEADER_SIZE, contents, status))
         return false;
     *condition = checkpoint_read_header(contents->bytes, contents->size, label);
     if (*condition != CHECKPOINT_SOUND)
         return true;
     free(contents->bytes);
-    if (!read_file(path, SIZE_MAX, contents, status))
+    if (!input_read(path, SIZE_MAX, contents, status))
         return false;
     *condition = checkpoint_examine(contents->bytes, contents->size, label);
     return true;
@@ -97,7 +71,7 @@ static bool is_ours(const Store *store, const char *path)
     Status ignored = {0};
     Contents header;
     CheckpointLabel label;
-    if (system_file_kind(path) != FILE_REGULAR || !read_file(path, CHECKPOINT_HEADER_SIZE, &header, &ignored))
+    if (system_file_kind(path) != FILE_REGULAR || !input_read(path, CHECKPOINT_HEADER_SIZE, &header, &ignored))
         return false;
     const bool sound = checkpoint_read_header(header.bytes, header.size, &label) == CHECKPOINT_SOUND;
     free(header.bytes);
@@ -304,6 +278,8 @@ bool store_describe(const char *path, FILE *listing, Status *status)
     CheckpointLabel label;
     CheckpointCondition condition;
 
+    if (system_file_kind(path) == FILE_OTHER) /* a pipe cannot be read twice */
+        return fail(status, "%s is not an ordinary file", path);
     if (!examine_file(path, &contents, &label, &condition, status))
         return false;
     bool ok = condition == CHECKPOINT_SOUND || fail(status, "%s %s", path, condition_phrases[condition]);

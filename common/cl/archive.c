@@ -1,12 +1,7 @@
 #include "common/cl/archive.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
-
-#include "common/base/array.h"
-#include "common/base/system.h"
 
 enum { NUMBER_SIZE = 8 };
 
@@ -50,24 +45,6 @@ bool archive_close(ArchiveWriter *writer, Status *status)
 {
     archive_put_number(writer, writer->crc);
     return output_close(&writer->output, status);
-}
-
-void *archive_load(const char *path, size_t *size, Status *status)
-{
-    if (system_file_kind(path) == FILE_FOLDER || system_file_kind(path) == FILE_OTHER) {
-        status_set(status, ERROR_INPUT, "%s is not an ordinary file", path);
-        return NULL;
-    }
-    FILE *file = fopen(path, "rb");
-    const long length = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    void *bytes = NULL;
-    if (length < 0 || fseek(file, 0, SEEK_SET) != 0)
-        status_set(status, ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    else if ((bytes = array_new((size_t)length, 1, "bytes of a file", status)))
-        *size = fread(bytes, 1, (size_t)length, file); /* a short read fails the CRC */
-    if (file)
-        fclose(file);
-    return bytes;
 }
 
 static const unsigned char *take(ArchiveReader *reader, uint64_t size)

@@ -25,9 +25,6 @@ typedef struct {
     bool damaged;
 } ArchiveReader;
 
-/* A whole file, to be released with free. NULL on failure. */
-void *archive_load(const char *path, size_t *size, Status *status);
-
 /* Checks the kind and the CRC. What is then read points into `bytes`. */
 bool archive_open(ArchiveReader *reader, const void *bytes, size_t size, const char *kind, Status *status);
 uint64_t archive_get_number(ArchiveReader *reader);

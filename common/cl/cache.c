@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/input.h"
 #include "common/base/log.h"
 #include "common/base/system.h"
 #include "common/cl/archive.h"
@@ -67,11 +68,11 @@ cl_program cache_load(const DeviceProgram *program, const char *flags)
 {
     const CacheKey key = key_of(program, flags);
     Status ignored = {0};
-    size_t size = 0;
+    Contents entry = {0};
     char *path = entry_path(program, flags);
-    void *bytes = path ? archive_load(path, &size, &ignored) : NULL;
-    cl_program handle = bytes ? program_from_entry(program->device, &key, bytes, size) : NULL;
-    free(bytes);
+    const bool found = path && system_file_kind(path) == FILE_REGULAR && input_read(path, SIZE_MAX, &entry, &ignored);
+    cl_program handle = found ? program_from_entry(program->device, &key, entry.bytes, entry.size) : NULL;
+    free(entry.bytes);
     free(path);
     return handle;
 }

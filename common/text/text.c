@@ -3,12 +3,12 @@
 #define ZLIB_CONST
 #include <errno.h>
 #include <iconv.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 #include "common/base/array.h"
+#include "common/base/input.h"
 #include "common/base/system.h"
 #include "common/text/span.h"
 
@@ -24,7 +24,6 @@ enum {
 typedef struct {
     const char *name;
     uint64_t limit;
-    uint64_t memory; /* the machine's; 0 until the file is large enough for that to matter */
     char *data;
     size_t size, capacity;
 } Buffer;
@@ -65,14 +64,17 @@ static const Signature *find_signature(const Buffer *buffer, const Signature *si
     return NULL;
 }
 
-static bool within_limit(Buffer *buffer, uint64_t size, Status *status)
+/* An allocation that the machine cannot honour may still succeed, and get the process killed later. */
+static uint64_t most_in_memory(void)
 {
-    /* An allocation that the machine cannot honour may still succeed, and get the process killed later. */
-    if (size > LARGE && buffer->memory == 0)
-        buffer->memory = system_physical_memory();
-    if (size > LARGE && size <= buffer->limit && size > buffer->memory / 3 * 2)
+    return size_max(LARGE, system_physical_memory() / 3 * 2);
+}
+
+static bool within_limit(const Buffer *buffer, uint64_t size, Status *status)
+{
+    if (size > LARGE && size <= buffer->limit && size > most_in_memory())
         return fail(status, "%s: too large to read with %.0f MiB of memory", buffer->name,
-                    (double)buffer->memory / (1 << 20));
+                    (double)system_physical_memory() / (1 << 20));
     return size <= buffer->limit || fail(status, "%s: found more than %.0f MiB, which is the limit for this file",
                                          buffer->name, (double)buffer->limit / (1 << 20));
 }
@@ -88,28 +90,8 @@ static bool make_room(Buffer *buffer, size_t more, Status *status)
     return true;
 }
 
-static bool read_all(Buffer *buffer, FILE *file, Status *status)
-{
-    /* Where the size is known, a file that is too large is refused unread, and the rest take no spare memory. */
-    const long known = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
-    rewind(file);
-    size_t more = CHUNK;
-    while (!feof(file)) {
-        if (!make_room(buffer, more, status))
-            return false;
-        buffer->size += fread(buffer->data + buffer->size, 1, more, file);
-        if (ferror(file) && errno == EISDIR)
-            return fail(status, "%s: found a folder, expected a file", buffer->name);
-        if (ferror(file))
-            return fail(status, "cannot read %s: %s", buffer->name, strerror(errno));
-        const bool rest_is_known = known > 0 && (size_t)known > buffer->size;
-        if (rest_is_known && !within_limit(buffer, (uint64_t)known, status))
-            return false;
-        more = rest_is_known ? (size_t)known - buffer->size + 1 : CHUNK;
-    }
-    return true;
-}
-
+/* Not gzread, which stops with no error at anything after a member that does not start another. It would lose the rest
+ * of a file that is padded, damaged or cut short there. */
 static bool inflate_all(z_stream *stream, const Buffer *packed, Buffer *plain, Status *status)
 {
     const Bytef *end = (const Bytef *)packed->data + packed->size;
@@ -251,12 +233,14 @@ static bool become_text(Text *out, Buffer *buffer, Status *status)
 bool text_load(Text *out, const char *path, uint64_t limit, Status *status)
 {
     *out = (Text){0};
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return fail(status, "cannot open %s: %s", path, strerror(errno));
     Buffer buffer = {.name = path, .limit = limit};
-    const bool ok = read_all(&buffer, file, status) && become_text(out, &buffer, status);
-    fclose(file);
+    if (!within_limit(&buffer, system_file_size(path), status)) /* what is too large is refused unread */
+        return false;
+    Contents file;
+    if (!input_read(path, size_min(limit, most_in_memory()) + 1, &file, status))
+        return false;
+    buffer = (Buffer){path, limit, file.bytes, file.size, file.capacity};
+    const bool ok = within_limit(&buffer, file.size, status) && become_text(out, &buffer, status);
     free(buffer.data);
     return ok;
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/cl/archive.h"
+#include "common/base/input.h"
 #include "common/cl/capture.h"
 #include "tests/support/suite.h"
 
@@ -34,10 +34,11 @@ static unsigned char *bytes_of(const Capture *capture, size_t *size)
     const char *path = "capture_test.capture";
     Status status = {0};
     REQUIRE_OK(capture_write(capture, path, &status), &status);
-    unsigned char *bytes = archive_load(path, size, &status);
+    Contents file;
+    REQUIRE_OK(input_read(path, SIZE_MAX, &file, &status), &status);
     remove(path);
-    REQUIRE_OK(bytes, &status);
-    return bytes;
+    *size = file.size;
+    return file.bytes;
 }
 
 static void a_capture_reads_back_and_any_damage_shows(void)

@@ -34,6 +34,7 @@ static void encodings_and_line_ends_are_normalised(void)
         {BYTES("\xff\xfe\0\0x\0\0\0"), "x\n"},
         {BYTES(GZIP_LINE), "a\n"},
         {BYTES(GZIP_LINE GZIP_LINE "\0\0"), "a\na\n"},
+        {BYTES(GZIP_LINE "\0\0" GZIP_LINE), "a\na\n"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Text text;
@@ -55,6 +56,7 @@ static void what_is_not_text_is_named(void)
         {BYTES("\x1bLuaQ"), "byte code"},
         {BYTES("\xff\xfex\0\0\xd8"), "damaged UTF-16LE at byte 4"},
         {GZIP_LINE, sizeof GZIP_LINE - 3, "ends too soon"},
+        {BYTES(GZIP_LINE "\x1f"), "ends too soon"},
         {BYTES(GZIP_LINE "junk"), "damaged gzip"},
         {BYTES(GZIP_THOUSAND), "limit"},
     };
