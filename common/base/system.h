@@ -81,6 +81,9 @@ bool system_set_priority(int level, Status *status);
 /* The bytes that this process could hope to use: the machine's memory, or a lower limit that was set for it. */
 uint64_t system_physical_memory(void);
 
+/* As strtod, whatever the process's locale. False only for lack of memory. */
+bool system_strtod(const char *text, double *value);
+
 /* Hands freed memory back to the system, after a phase that needed much of it. */
 void system_return_memory(void);
 

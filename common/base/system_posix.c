@@ -1,11 +1,11 @@
-#define _DEFAULT_SOURCE
-#define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier) */
+#define _GNU_SOURCE
 
 #include "common/base/system.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -320,6 +320,16 @@ uint64_t system_physical_memory(void)
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && limit.rlim_cur < bytes)
         bytes = limit.rlim_cur;
     return bytes;
+}
+
+bool system_strtod(const char *text, double *value)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0); /* built in, so this costs next to nothing */
+    if (!plain)
+        return false;
+    *value = strtod_l(text, NULL, plain);
+    freelocale(plain);
+    return true;
 }
 
 void system_return_memory(void)

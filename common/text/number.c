@@ -1,15 +1,15 @@
 #include "common/text/number.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/array.h"
+#include "common/base/system.h"
 
-enum {
-    EXACT_DIGITS = 19,  /* as many as always fit in 64 bits */
-    USEFUL_DIGITS = 800 /* no tie between two doubles has more than 768 */
-};
+enum { EXACT_DIGITS = 19 };                           /* as many as always fit in 64 bits */
 static const int64_t exponent_cap = INT64_C(1) << 40; /* beyond what the digits of any text could offset */
 
 /* The digits round the decimal mark, and the exponent after them. */
@@ -114,42 +114,23 @@ static bool convert_short(const Numeral *numeral, double *value)
     return true;
 }
 
-static char *write_exponent(char *out, int64_t exponent)
+/* The C library gets the numeral in C's own notation. False only for lack of memory. */
+static bool convert_long(const Numeral *numeral, double *value)
 {
-    if (exponent < 0)
-        *out++ = '-';
-    int64_t place = 1;
-    while (place * 10 <= llabs(exponent))
-        place *= 10;
-    for (; place > 0; place /= 10)
-        *out++ = (char)('0' + llabs(exponent) / place % 10);
-    return out;
-}
-
-/* strtod gets the digits without a decimal mark, which is all that it would ask the locale about. */
-static double convert_long(const Numeral *numeral)
-{
-    char text[USEFUL_DIGITS + 32], *out = text;
-    *out++ = '0';
-    *out++ = numeral->hexadecimal ? 'x' : '0';
-    *out++ = '0';
-    const char *const first = out;
-    int64_t places = -(int64_t)span_length(numeral->fraction);
-    const Span parts[] = {numeral->whole, numeral->fraction};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        for (const char *c = parts[i].start; c < parts[i].end; c++) {
-            if (out - first == USEFUL_DIGITS) {
-                places++;
-                if (*c != '0')
-                    out[-1] = '1'; /* all that still matters is that the rest is not zero */
-            } else if (out > first || *c != '0') {
-                *out++ = *c;
-            }
-        }
-    }
-    *out++ = numeral->hexadecimal ? 'p' : 'e';
-    *write_exponent(out, numeral->exponent + places * (numeral->hexadecimal ? 4 : 1)) = '\0';
-    return strtod(text, NULL);
+    enum { ROOM = 32 }; /* for 0x, the exponent and the NUL */
+    const size_t length = (size_t)(numeral->fraction.end - numeral->whole.start);
+    char *text = malloc(length + ROOM);
+    if (!text)
+        return false;
+    char *digits = strcpy(text, numeral->hexadecimal ? "0x" : "00") + 2;
+    memcpy(digits, numeral->whole.start, length);
+    digits[span_length(numeral->whole)] = '.';
+    digits[length] = '\0';
+    if (numeral->exponent != 0)
+        snprintf(digits + length, ROOM - 2, "%c%" PRId64, numeral->hexadecimal ? 'p' : 'e', numeral->exponent);
+    const bool ok = system_strtod(text, value);
+    free(text);
+    return ok;
 }
 
 bool number_parse(Span span, double *value)
@@ -158,8 +139,8 @@ bool number_parse(Span span, double *value)
     Numeral numeral;
     double size;
     if (scan_numeral(span, &numeral)) {
-        if (!convert_short(&numeral, &size))
-            size = convert_long(&numeral);
+        if (!convert_short(&numeral, &size) && !convert_long(&numeral, &size))
+            return false;
     } else if (span_is(span, "inf") || span_is(span, "infinity")) {
         size = INFINITY;
     } else if (span_is(span, "nan")) {
