@@ -21,8 +21,20 @@ if(NOT CMAKE_BUILD_TYPE MATCHES "Rel")
 endif()
 
 if(HALOSTREAM_SANITIZE)
-    add_compile_options(-fsanitize=${HALOSTREAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
+    add_compile_options(-fsanitize=${HALOSTREAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
     add_link_options(-fsanitize=${HALOSTREAM_SANITIZE})
+    # Beside ASan's shared library, UBSan's ignores log_path, which is how the tests find reports.
+    add_link_options($<$<AND:$<C_COMPILER_ID:GNU>,$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:-static-libubsan>)
+endif()
+
+# The tests and the packages share build/. Only the test of the packages may install what was built for tests.
+if(HALOSTREAM_ASSERTS OR HALOSTREAM_SANITIZE)
+    foreach(component system archive)
+        install(CODE [[
+            if(NOT DEFINED ENV{HALOSTREAM_TRIAL_PACKAGE})
+                message(FATAL_ERROR "This build is for tests, with assertions or a sanitizer. Run scripts/build first.")
+            endif()]] COMPONENT ${component})
+    endforeach()
 endif()
 
 add_library(halostream_warnings INTERFACE)

@@ -20,7 +20,7 @@ foreach(suite ${suites})
     add_executable(${name}_test ${suite})
     target_link_libraries(${name}_test PRIVATE halostream_test_support halostream_${folder})
     add_test(NAME ${name} COMMAND ${name}_test)
-    set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 600)
+    set_tests_properties(${name} PROPERTIES LABELS unit)
 endforeach()
 # Many steps of code that other suites already take through the sanitizers.
 set_tests_properties(nbody_equilibrium PROPERTIES LABELS physics)
@@ -29,9 +29,15 @@ file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script ${scripts})
     get_filename_component(name ${script} NAME_WE)
     string(REPLACE "test_" "e2e_" name ${name})
-    add_test(NAME ${name} COMMAND ${HALOSTREAM_PYTHON} -B -m pytest -q -rs ${script})
-    set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 900 ENVIRONMENT HALOSTREAM_BUILD=${PROJECT_BINARY_DIR})
+    add_test(NAME ${name} COMMAND ${HALOSTREAM_PYTHON} -B -m pytest -q ${script})
+    # No test needs the plugins that happen to be installed, and loading them takes longer than many tests.
+    set_tests_properties(${name} PROPERTIES LABELS e2e
+        ENVIRONMENT "HALOSTREAM_BUILD=${PROJECT_BINARY_DIR};PYTEST_DISABLE_PLUGIN_AUTOLOAD=1")
 endforeach()
+
+# What scripts/sanitize runs besides the unit tests.
+set_property(TEST e2e_checkpoints e2e_released e2e_fit_command e2e_stopping e2e_threads APPEND PROPERTY LABELS address)
+set_property(TEST e2e_stopping e2e_threads APPEND PROPERTY LABELS thread)
 
 file(GLOB others CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(other ${others})

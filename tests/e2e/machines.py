@@ -9,7 +9,6 @@ from pathlib import Path
 from programs import BUILD, NBODY, SEPARATION, WORKUNITS, run
 
 MOCK_DRIVER = BUILD / "tests" / "mock_driver" / "libmock_driver.so"
-THOROUGH = bool(os.environ.get("HALOSTREAM_THOROUGH"))
 
 
 def mock(fault="", devices="Mock Vendor", **more):

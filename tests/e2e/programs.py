@@ -7,6 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HALOSTREAM_BUILD", ROOT / "build"))
 NBODY = BUILD / "bin" / "milkyway_nbody"
@@ -14,6 +16,11 @@ SEPARATION = BUILD / "bin" / "milkyway_separation"
 WORKUNITS = ROOT / "workunits"
 # Other people's data, which the repository does not hold. Tests that need it are skipped where it is absent.
 PUBLIC_DATA = Path(os.environ.get("HALOSTREAM_PUBLIC_DATA", ROOT.parent / "shared" / "public-data"))
+THOROUGH = bool(os.environ.get("HALOSTREAM_THOROUGH"))  # set by scripts/test --thorough
+
+# Their reasons are in tests/allowed-skips.txt.
+needs_public_data = pytest.mark.skipif(not PUBLIC_DATA.is_dir(), reason="the public data is not here")
+thorough = pytest.mark.skipif(not THOROUGH, reason="it runs with scripts/test --thorough")
 
 
 def load_script(path):

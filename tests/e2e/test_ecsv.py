@@ -1,13 +1,11 @@
 """Astropy opens every ECSV output, and what it saves reads back."""
 import shutil
 
+import numpy as np
 import pytest
+from astropy import units
+from astropy.table import QTable, Table
 from programs import NBODY, ROOT, SEPARATION, run, tags
-
-np = pytest.importorskip("numpy")
-units = pytest.importorskip("astropy.units")
-Table = pytest.importorskip("astropy.table").Table
-QTable = pytest.importorskip("astropy.table").QTable
 
 CASES = ROOT / "tests" / "conformance"
 

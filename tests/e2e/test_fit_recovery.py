@@ -6,9 +6,8 @@ import subprocess
 import pytest
 
 from fits import CPU, STREAMS, given, make_stripe, model, numbers, pulls, ranges, vary
-from programs import BUILD, PUBLIC_DATA, ROOT, SEPARATION, run
+from programs import BUILD, PUBLIC_DATA, ROOT, SEPARATION, needs_public_data, run, thorough
 
-thorough = pytest.mark.skipif(not os.environ.get("HALOSTREAM_THOROUGH"), reason="needs HALOSTREAM_THOROUGH=1")
 STARS_19 = PUBLIC_DATA / "separation" / "stars-19.txt"
 
 
@@ -70,7 +69,7 @@ def test_the_broken_power_law_is_fitted_despite_its_jump(tmp_path):
 
 
 @thorough
-@pytest.mark.skipif(not STARS_19.is_file(), reason="the stars of stripe 19 are not here")
+@needs_public_data
 def test_stripe_19_returns_to_the_published_fit():
     output = subprocess.check_output([ROOT / "bench" / "fit-stripe", STARS_19, "local"], text=True,
                                      env={**os.environ, "HALOSTREAM_BUILD": str(BUILD)})

@@ -4,12 +4,14 @@ import re
 
 import pytest
 
-from machines import EXAMPLES, THOROUGH, mock, name_of, profile_section, rewrite
-from programs import NBODY, ROOT, SEPARATION, WORKUNITS, run
+from machines import EXAMPLES, mock, name_of, profile_section, rewrite
+from programs import NBODY, ROOT, SEPARATION, THOROUGH, WORKUNITS, run
 
 # Oclgrind 21.10 cannot run some of what its optimiser makes.
 OCLGRIND = {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_UNINITIALIZED": "1", "OCLGRIND_CHECK_API": "1",
             "OCLGRIND_BUILD_OPTIONS": "-cl-opt-disable", "OCLGRIND_MAX_ERRORS": "5"}
+OCLGRIND_DRIVERS = glob.glob("/usr/lib/oclgrind/*-icd.so") + glob.glob("/usr/lib/*/oclgrind/*-icd.so")
+needs_oclgrind = pytest.mark.skipif(not OCLGRIND_DRIVERS, reason="Oclgrind is not installed")
 ON_DEVICE = ("--backend", "opencl", "--cl-cache", "")
 
 # An LMC, quadrupoles, a massless body, two that a key cannot tell apart, and a root that grows.
@@ -41,8 +43,7 @@ end
 
 
 def under_oclgrind(folder, program, *arguments, status=0):
-    [library] = glob.glob("/usr/lib/oclgrind/*-icd.so") or glob.glob("/usr/lib/*/oclgrind/*-icd.so")
-    env = mock(MOCK_CL_OCLGRIND=library, **OCLGRIND)
+    env = mock(MOCK_CL_OCLGRIND=OCLGRIND_DRIVERS[0], **OCLGRIND)
     return run(program, *ON_DEVICE, *arguments, cwd=folder, status=status, env=env)
 
 
@@ -69,6 +70,7 @@ def small_runs(folder):
         yield SEPARATION, ("--cl-group-limit", limit, "--quadrature", "direct", *flags)
 
 
+@needs_oclgrind
 def test_every_kernel_is_clean_under_oclgrind(tmp_path):
     seen = set()
     for program, arguments in small_runs(tmp_path):
@@ -89,6 +91,7 @@ def test_every_kernel_is_clean_under_oclgrind(tmp_path):
     assert seen == set(re.findall(r"__kernel\b.*?\bvoid\s+(\w+)\(", sources, re.DOTALL))
 
 
+@needs_oclgrind
 def test_oclgrind_would_notice_a_missing_barrier(tmp_path):
     program, arguments = next(small for small in small_runs(tmp_path) if "Exact" in small[1])
     under_oclgrind(tmp_path, program, "--cl-capture", "captures", "--cl-capture-launches", "export_bodies",

@@ -9,9 +9,10 @@ import time
 from collections import Counter
 
 import pytest
+from programs import THOROUGH
 from tasks import ENDLESS, nbody_task, separation_task, tag_lines
 
-KILLS = int(os.environ.get("HALOSTREAM_KILLS", 20))
+KILLS = int(os.environ.get("HALOSTREAM_KILLS", 200 if THOROUGH else 20))
 SEED = int(os.environ.get("HALOSTREAM_KILL_SEED", 1))
 BACKENDS = [["--backend", "scalar"], ["--backend", "opencl"],
             *(["--backend", "simd", "--nthreads", threads] for threads in (1, 2, 5))]

@@ -1,15 +1,14 @@
-"""Every back end writes the same bytes. HALOSTREAM_LONG=1 runs all of orphan.lua, for a GPU."""
-import os
+"""Every back end writes the same bytes. A thorough run takes all of orphan.lua."""
 import re
 
 import pytest
 
-from programs import NBODY, ROOT, run, tags
+from programs import NBODY, ROOT, THOROUGH, run, tags
 
 BENCH = ROOT / "bench"
 BACK_ENDS = ["--backend scalar", "--backend simd -n 1", "--backend simd -n 2", "--backend simd -n 5",
              "--backend opencl"]
-ORPHAN_TIME = 4 if os.environ.get("HALOSTREAM_LONG") else 0.004
+ORPHAN_TIME = 4 if THOROUGH else 0.004
 WORKUNITS = {
     **{f"dwarf-{bodies}": ["-f", BENCH / "dwarf.lua", "-m", bodies, 3] for bodies in (1, 2, 33, 5000)},
     "deep": ["-f", ROOT / "tests" / "e2e" / "deep.lua"],

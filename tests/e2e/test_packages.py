@@ -5,11 +5,17 @@ import tarfile
 
 import pytest
 
-from machines import EXAMPLES, THOROUGH
-from programs import BUILD, ROOT, run
+from machines import EXAMPLES
+from programs import BUILD, ROOT, run, thorough
 
 PROGRAMS = [example.program.name for example in EXAMPLES]
 SYSTEM_LIBRARIES = re.compile(r"linux-vdso|.*ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+
+
+@pytest.fixture
+def trial_package(monkeypatch):
+    """Lets a build with assertions be installed: see cmake/Flags.cmake."""
+    monkeypatch.setenv("HALOSTREAM_TRIAL_PACKAGE", "1")
 
 
 def assert_examples_run(programs, workunits, scratch, *flags):
@@ -40,12 +46,12 @@ def pack(generator, pattern, scratch):
     return package
 
 
-def test_install(tmp_path):
+def test_install(trial_package, tmp_path):
     run("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix", cwd=tmp_path)
     assert_installed((tmp_path / "prefix").rename(tmp_path / "moved"), tmp_path)
 
 
-def test_deb(tmp_path):
+def test_deb(trial_package, tmp_path):
     package = pack("DEB", "halostream_*.deb", tmp_path)
     depends = run("dpkg-deb", "--field", package, "Depends", cwd=tmp_path).stdout
     assert "libsleef" in depends and "opencl" not in depends
@@ -53,7 +59,7 @@ def test_deb(tmp_path):
     assert_installed(tmp_path / "root/usr", tmp_path)
 
 
-def test_archive(tmp_path):
+def test_archive(trial_package, tmp_path):
     package = pack("TGZ", "halostream-*.tar.gz", tmp_path)
     with tarfile.open(package) as archive:
         assert not [member.name for member in archive if member.issym()]
@@ -73,7 +79,7 @@ def test_archive(tmp_path):
     assert_examples_run(folder, folder / "workunits", tmp_path, "--backend", "opencl", "--cl-cache", "")
 
 
-@pytest.mark.skipif(not THOROUGH, reason="a whole build: set HALOSTREAM_THOROUGH=1")
+@thorough
 def test_fresh_clone(tmp_path):
     clone = tmp_path / "clone"
     run("git", "clone", "--quiet", ROOT.as_uri(), clone, cwd=tmp_path)

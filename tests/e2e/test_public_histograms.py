@@ -1,9 +1,9 @@
 """MilkyWay@home's own histogram files score as they do with its stock client, version 1.93."""
 import pytest
-from programs import NBODY, PUBLIC_DATA, run, tags
+from programs import NBODY, PUBLIC_DATA, needs_public_data, run, tags
 
 HISTOGRAMS = PUBLIC_DATA / "histograms"
-pytestmark = pytest.mark.skipif(not HISTOGRAMS.is_dir(), reason="the public histograms are absent")
+pytestmark = needs_public_data
 
 
 def score(data, flag, model, folder):

@@ -1,15 +1,14 @@
 """A workunit is a stranger's code: it cannot outlast its budgets, leave its folders or forge a result."""
-import os
 import resource
 import subprocess
 
 import pytest
 
 import hostile
-from programs import NBODY, SEPARATION, run, tags
+from programs import NBODY, SEPARATION, THOROUGH, run, tags
 
-# The hostile scripts get a hundredth of the budgets, unless this asks for the defaults, which takes ten minutes.
-BUDGET = [] if os.environ.get("HALOSTREAM_FULL_BUDGETS") else ["--lua-budget", "0.01"]
+# The hostile scripts get a hundredth of the budgets, except in a thorough run, where they take ten minutes.
+BUDGET = [] if THOROUGH else ["--lua-budget", "0.01"]
 SANITIZED = b"__asan_init" in NBODY.read_bytes()
 
 VALID = """

@@ -5,7 +5,7 @@ import platform
 import shutil
 
 import pytest
-from programs import PUBLIC_DATA, ROOT, SEPARATION, run, tags
+from programs import PUBLIC_DATA, ROOT, SEPARATION, needs_public_data, run, tags
 
 CASES = ROOT / "tests" / "conformance" / "separation"
 MODEL = (CASES / "lua-one-stream" / "model.lua").read_text()
@@ -201,7 +201,7 @@ def test_the_estimate_follows_the_quadrature(score):
     assert reduced["steps"] == "2" and float(direct["operations"]) > 1000 * float(reduced["operations"]) > 0
 
 
-@pytest.mark.skipif(not PUBLIC_DATA.is_dir(), reason="needs the public parameter files")
+@needs_public_data
 def test_every_public_parameter_file_is_read(score, tmp_path):
     paths = sorted((PUBLIC_DATA / "separation").glob("*parameters-*.txt"))
     assert len(paths) >= 21

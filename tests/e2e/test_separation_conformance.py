@@ -3,7 +3,7 @@ import json
 import shutil
 
 import pytest
-from programs import PUBLIC_DATA, ROOT, SEPARATION, load_script, run
+from programs import PUBLIC_DATA, ROOT, SEPARATION, load_script, needs_public_data, run
 
 conformance = load_script(ROOT / "tests" / "conformance" / "run")
 CASES = sorted(path.parent for path in (ROOT / "tests" / "conformance" / "separation").glob("*/case.json"))
@@ -35,7 +35,7 @@ def test_case(case, quadrature, tmp_path):
     assert simd == scalar and opencl == scalar
 
 
-@pytest.mark.skipif(not PUBLIC_DATA.is_dir(), reason="needs the public star catalogues")
+@needs_public_data
 @pytest.mark.parametrize("case", FULL_SIZE, ids=lambda case: case.name)
 def test_production_size_case(case, tmp_path):
     run_case(case, lambda name: PUBLIC_DATA / name.split("public-data/")[1], ["--backend", "simd"], tmp_path / "run")

@@ -29,13 +29,14 @@ typedef struct {
 #define CHECK_NEAR(got, want, tolerance) suite_check_near(got, want, tolerance, #got, __FILE__, __LINE__)
 
 /* Ends the test unless `condition` holds. */
-#define REQUIRE(condition) ((condition) ? (void)0 : suite_stop(#condition, NULL, __FILE__, __LINE__))
+#define REQUIRE(condition) ((condition) ? suite_pass() : suite_stop(#condition, NULL, __FILE__, __LINE__))
 
 /* Ends the test with the status's message unless `call` returned true. */
-#define REQUIRE_OK(call, status) ((call) ? (void)0 : suite_stop(#call, status, __FILE__, __LINE__))
+#define REQUIRE_OK(call, status) ((call) ? suite_pass() : suite_stop(#call, status, __FILE__, __LINE__))
 
 int suite_run(const char *name, const Test *tests, size_t count, int argc, char **argv);
 void suite_check_near(double got, double want, double tolerance, const char *text, const char *file, unsigned line);
+void suite_pass(void);
 _Noreturn void suite_stop(const char *text, const Status *status, const char *file, unsigned line);
 
 #endif

@@ -1,4 +1,4 @@
-/* Reduced quadrature against direct, term by term. HALOSTREAM_ROUNDS multiplies the number of random cases. */
+/* Reduced quadrature against direct, term by term. A thorough run has 25 times the random cases. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,8 +35,8 @@ typedef struct {
 
 static int rounds(int quick)
 {
-    const char *factor = getenv("HALOSTREAM_ROUNDS");
-    return factor ? quick * (int)strtol(factor, NULL, 10) : quick;
+    const char *thorough = getenv("HALOSTREAM_THOROUGH");
+    return thorough && *thorough ? 25 * quick : quick;
 }
 
 /* If `interrupted`, every batch is made by a new integrator from the state alone. */
