@@ -99,7 +99,6 @@ typedef struct {
 #define ARG_IN_OUT(b) {.kind = ARGUMENT_IN_OUT, .buffer = (b)}
 #define ARG_VALUE(lvalue) {.kind = ARGUMENT_VALUE, .value = &(lvalue), .size = sizeof(lvalue)} /* a struct, say */
 #define ARG_UINT(n) ARG_VALUE((uint32_t){(uint32_t)(n)})
-#define ARG_DOUBLE(x) ARG_VALUE((double){(x)})
 /* clang-format on */
 
 /* Sets all of the kernel's arguments and starts `items` work-items, rounded up to whole groups of `group_size`

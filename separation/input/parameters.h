@@ -11,8 +11,8 @@
 /* What a text file says of one search parameter, besides its value. */
 typedef struct {
     bool optimise;
-    double step, min, max; /* all 0 for the halo's weight in an older file */
-    size_t line;           /* of the value */
+    double min, max; /* all 0 for the halo's weight in an older file */
+    size_t line;     /* of the value */
 } SearchRange;
 
 /* A file has no say in survey.modfit and model.background.broken, which start as false. */

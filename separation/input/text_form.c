@@ -115,7 +115,7 @@ static bool read_ranges(Reader *reader, const char *const names[4], size_t count
         if (!read_numbers(reader, names[i], count, lists[i]))
             return false;
     for (size_t i = 0; i < count; i++) {
-        ranges[i] = (SearchRange){lists[3][i] != 0.0, lists[0][i], lists[1][i], lists[2][i], line};
+        ranges[i] = (SearchRange){lists[3][i] != 0.0, lists[1][i], lists[2][i], line};
         reader->file->flag_count += ranges[i].optimise;
     }
     return true;

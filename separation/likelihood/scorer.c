@@ -83,7 +83,6 @@ StripeScorerCost stripe_scorer_cost(const StripeScorerSetup *setup)
         double samples = rows[i].times * (double)setup->stars->count * survey->convolve;
         for (size_t area = 0; area < survey->area_count; area++)
             samples += rows[i].times * integral_samples(survey, setup->quadrature, rows[i].kind, &survey->areas[area]);
-        cost.samples += samples;
         cost.cpu_seconds += samples * sample_seconds(rows[i].kind);
     }
     return cost;

@@ -29,7 +29,6 @@ typedef struct {
 
 /* Rough figures for all those models. */
 typedef struct {
-    double samples;
     double cpu_seconds; /* on one AVX2 core */
     double bytes;
 } StripeScorerCost;

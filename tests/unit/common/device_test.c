@@ -104,7 +104,7 @@ static void errors_name_what_went_wrong(void)
 
     CHECK_FAILS(device_kernel(bench.program, "absent", status), "the program test has no kernel absent");
     CHECK_FAILS(DEVICE_LAUNCH(bump, 1, 0, status, ARG_OUT(bench.numbers)), "bump takes 2 arguments, not 1");
-    CHECK_FAILS(DEVICE_LAUNCH(bump, 1, 0, status, ARG_OUT(bench.numbers), ARG_DOUBLE(1)),
+    CHECK_FAILS(DEVICE_LAUNCH(bump, 1, 0, status, ARG_OUT(bench.numbers), ARG_VALUE((double){1})),
                 "argument 2: clSetKernelArg failed for bump: CL_INVALID_ARG_SIZE (-51)");
     CHECK_FAILS(device_write(bench.numbers, 4 * COUNT - 4, 8, bytes, status), "outside the buffer numbers");
     CHECK_FAILS(device_read(bench.numbers, SIZE_MAX, 8, bytes, status), "outside the buffer numbers");
