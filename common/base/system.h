@@ -29,7 +29,30 @@ bool system_take_report_signal(void); /* true once for each request */
 /* Ends the process as that signal would have, so that a shell loop around it stops too. */
 _Noreturn void system_die_of(int signal_number);
 
-/* Files. Paths that are returned are released with free. */
+/* Ends the process from any thread, without waiting for the others: of that signal, or if it is 0 with that status.
+ * It removes temporary files, and says `last_words` on stderr unless they are NULL. */
+_Noreturn void system_abandon(const char *last_words, int signal_number, int exit_status);
+
+/* Files. Paths that are returned as pointers are released with free. */
+
+/* A closed stdin, stdout or stderr would be taken by the next file to be opened. After this, using it merely fails. */
+void system_guard_standard_streams(void);
+
+/* One that is cut short is too long for any file to have. */
+typedef struct {
+    char text[4096 + 64];
+} Path;
+
+Path path_format(const char *format, ...) PRINTF_LIKE(1);
+
+typedef struct {
+    char **paths;
+    size_t count;
+} PathList;
+
+/* The paths in one folder that start with `prefix`, in order, with numbers by their values. */
+PathList system_list_files(const char *prefix);
+void path_list_free(PathList *list);
 
 typedef enum { FILE_MISSING, FILE_REGULAR, FILE_FOLDER, FILE_OTHER /* a pipe or a device */ } FileKind;
 
@@ -43,9 +66,6 @@ bool system_is_within(const char *path, const char *folder);
 /* Absolute and without links. NULL if there is no such file. */
 char *system_real_path(const char *path);
 
-/* Whether `path` could be written now. It leaves no file behind, and changes none. */
-bool system_can_write(const char *path, Status *status);
-
 /* Whether renaming a new file to `path` is as good as writing it: not so for a link, a pipe or a read-only file. */
 bool system_can_replace(const char *path);
 
@@ -54,9 +74,6 @@ bool system_make_folders(const char *path, Status *status);
 
 /* Flushes, and waits until the disk has it all. On failure errno says why. */
 bool system_sync_file(FILE *file);
-
-/* Renames in one step, and so that the new name outlasts a power cut. A file named `to` hands on its permissions. */
-bool system_rename(const char *from, const char *to, Status *status);
 
 /* This user's cache folder for Halostream, made if need be. NULL if there can be none. */
 char *system_cache_folder(void);
@@ -73,7 +90,8 @@ SystemFunction system_library_function(SystemLibrary *library, const char *name)
 
 /* The process and the machine */
 
-unsigned long system_process_id(void);
+/* Below 2^31, and different in every process. */
+uint32_t system_random_seed(void);
 
 /* 0 (idle) to 4 (high); 2 is normal. Threads started later inherit it. */
 bool system_set_priority(int level, Status *status);

@@ -2,11 +2,14 @@
 
 #include "common/base/system.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +23,7 @@
 #endif
 
 #include "common/base/array.h"
+#include "common/base/claim.h"
 
 static double read_clock(clockid_t clock)
 {
@@ -62,6 +66,7 @@ static void note_signal(int number)
     if (number == SIGUSR1) {
         report_signal = 1;
     } else if (atomic_exchange(&stop_signal, number) == SIGINT && number == SIGINT) {
+        claim_remove_temporaries();
         signal(SIGINT, SIG_DFL);
         raise(SIGINT);
     }
@@ -103,12 +108,49 @@ bool system_take_report_signal(void)
     return report_signal != 0 && atomic_exchange(&report_signal, 0) != 0; /* threads that only look do not contend */
 }
 
+static _Noreturn void die_of(int signal_number)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, signal_number);
+    signal(signal_number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    raise(signal_number);
+    _exit(128 + signal_number);
+}
+
 void system_die_of(int signal_number)
 {
     fflush(NULL);
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-    _exit(128 + signal_number);
+    die_of(signal_number);
+}
+
+void system_abandon(const char *last_words, int signal_number, int exit_status)
+{
+    struct pollfd errors = {.fd = STDERR_FILENO, .events = POLLOUT};
+    if (last_words && poll(&errors, 1, 0) == 1 && errors.revents == POLLOUT)
+        dprintf(STDERR_FILENO, "%s\n", last_words);
+    claim_remove_temporaries();
+    if (signal_number)
+        die_of(signal_number);
+    _exit(exit_status);
+}
+
+void system_guard_standard_streams(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+Path path_format(const char *format, ...)
+{
+    Path path;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(path.text, sizeof path.text, format, arguments);
+    va_end(arguments);
+    return path;
 }
 
 FileKind system_file_kind(const char *path)
@@ -169,26 +211,37 @@ bool system_is_within(const char *path, const char *folder)
     return inside;
 }
 
+PathList system_list_files(const char *prefix)
+{
+    const char *start = last_part(prefix);
+    char *folder = folder_of(prefix);
+    struct dirent **entries = NULL;
+    const int count = folder ? scandir(folder, &entries, NULL, versionsort) : 0;
+    PathList list = {count > 0 ? calloc((size_t)count, sizeof(char *)) : NULL, 0};
+
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (list.paths && strncmp(name, start, strlen(start)) == 0 &&
+            asprintf(&list.paths[list.count], "%s%s", prefix, name + strlen(start)) >= 0)
+            list.count++;
+        free(entries[i]);
+    }
+    free((void *)entries);
+    free(folder);
+    return list;
+}
+
+void path_list_free(PathList *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->paths[i]);
+    free((void *)list->paths);
+    *list = (PathList){0};
+}
+
 char *system_real_path(const char *path)
 {
     return realpath(path, NULL);
-}
-
-bool system_can_write(const char *path, Status *status)
-{
-    const FileKind kind = system_file_kind(path);
-    if (kind == FILE_FOLDER)
-        return fail(status, "cannot write %s: it is a folder", path);
-    /* Opening a pipe would wait for its reader, and closing it would send that reader an end of file. */
-    if (kind != FILE_MISSING)
-        return access(path, W_OK) == 0 || fail(status, "cannot write %s: %s", path, strerror(errno));
-
-    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
-    if (file < 0) /* EEXIST is a link to a file that is not there yet */
-        return errno == EEXIST || fail(status, "cannot write %s: %s", path, strerror(errno));
-    close(file);
-    unlink(path);
-    return true;
 }
 
 bool system_can_replace(const char *path)
@@ -218,28 +271,6 @@ bool system_sync_file(FILE *file)
 {
     /* EINVAL comes from what cannot be synced, such as a pipe. */
     return fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
-}
-
-static void sync_folder_of(const char *path)
-{
-    char *name = folder_of(path);
-    const int folder = name ? open(name, O_RDONLY) : -1;
-    if (folder >= 0) {
-        fsync(folder);
-        close(folder);
-    }
-    free(name);
-}
-
-bool system_rename(const char *from, const char *to, Status *status)
-{
-    struct stat old;
-    if (stat(to, &old) == 0 && S_ISREG(old.st_mode))
-        chmod(from, old.st_mode & 0777);
-    if (rename(from, to) != 0)
-        return fail(status, "cannot rename %s to %s: %s", from, to, strerror(errno));
-    sync_folder_of(to);
-    return true;
 }
 
 char *system_cache_folder(void)
@@ -283,9 +314,11 @@ SystemFunction system_library_function(SystemLibrary *library, const char *name)
     return found.function;
 }
 
-unsigned long system_process_id(void)
+uint32_t system_random_seed(void)
 {
-    return (unsigned long)getpid();
+    uint32_t bits;
+    return (getentropy(&bits, sizeof bits) == 0 ? bits : (uint32_t)time(NULL) * 2654435761U + 2 * (uint32_t)getpid()) >>
+           1;
 }
 
 bool system_set_priority(int level, Status *status)

@@ -30,9 +30,6 @@ void checkpoint_growing_list(Checkpoint *checkpoint, const char *name, double *v
 /* Whether to transfer a field that is written only when it is `in_use`, and that older checkpoints lack. */
 bool checkpoint_has(Checkpoint *checkpoint, const char *name, bool in_use);
 
-/* The physics revision of the run that wrote what is being read. */
-uint32_t checkpoint_revision(const Checkpoint *reader);
-
 /* `width` adjacent doubles from each of `count` structs that lie `stride` bytes apart. */
 void checkpoint_strided(Checkpoint *checkpoint, const char *name, void *first, size_t width, size_t count,
                         size_t stride);

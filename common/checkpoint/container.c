@@ -32,7 +32,7 @@ struct Checkpoint {
     size_t unread;  /* bytes that inflate has yet to be shown */
     FieldHead next; /* read ahead, if `has_next` */
     bool has_next;
-    uint32_t physics_revision;
+    CheckpointLabel label;
 };
 
 static void store_little(unsigned char *bytes, uint64_t value, size_t size)
@@ -188,14 +188,14 @@ Checkpoint *checkpoint_reader(const void *bytes, size_t size, Status *status)
     if (size > CHECKPOINT_HEADER_SIZE + CHECKSUM_SIZE) {
         reader->stream.next_in = (const unsigned char *)bytes + CHECKPOINT_HEADER_SIZE;
         reader->unread = size - CHECKPOINT_HEADER_SIZE - CHECKSUM_SIZE;
-        reader->physics_revision = (uint32_t)load_little((const unsigned char *)bytes + REVISION_AT, 4);
+        checkpoint_read_header(bytes, size, &reader->label);
     }
     return reader;
 }
 
-uint32_t checkpoint_revision(const Checkpoint *reader)
+const CheckpointLabel *checkpoint_label(const Checkpoint *reader)
 {
-    return reader->physics_revision;
+    return &reader->label;
 }
 
 static bool unpack(Checkpoint *reader, void *bytes, size_t size)

@@ -32,6 +32,8 @@ CheckpointCondition checkpoint_examine(const void *bytes, size_t size, Checkpoin
 /* The bytes must outlive the reader, and should have been found sound. NULL on failure. */
 Checkpoint *checkpoint_reader(const void *bytes, size_t size, Status *status);
 
+const CheckpointLabel *checkpoint_label(const Checkpoint *reader);
+
 /* Reads every field, whatever its name, and lists them on `listing` unless that is NULL. */
 bool checkpoint_list(Checkpoint *reader, FILE *listing, Status *status);
 

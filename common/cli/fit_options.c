@@ -17,6 +17,7 @@ bool fit_complete_options(SharedOptions *shared, Status *status)
         return !fit->log || fail(status, "--fit-log needs --fit, --scan or --ensemble");
     if (shared->estimate)
         return fail(status, "--estimate describes a single evaluation: leave out --fit, --scan and --ensemble");
+    fit->log_is_default = !fit->log;
     if (!fit->log)
         fit->log = "fit-log.ecsv";
     if (shared->checkpoint_interval == 0)

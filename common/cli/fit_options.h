@@ -13,6 +13,7 @@ typedef struct {
     WordList vary, scan;
     int evaluations, ensemble; /* 0 if not given */
     const char *log, *output;
+    bool log_is_default;
 } FitOptions;
 
 static inline bool fit_is_wanted(const FitOptions *options)

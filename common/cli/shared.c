@@ -10,7 +10,7 @@
 static const Flag parameter_flags[] = {
     {"np", 0, FLAG_IGNORED, 0, "N", "the number of search parameters", 0, 0},
     {"p", 'p', FLAG_IGNORED, 0, NULL, "the parameters follow; after N of them, options may follow again", 0, 0},
-    {"seed", 0, FLAG_SEED, AT(seed), "N", "seed for random numbers, modulo 2^32 (default: the clock)", 0, 0},
+    {"seed", 0, FLAG_SEED, AT(seed), "N", "seed for random numbers, modulo 2^32 (default: a new one each run)", 0, 0},
     {"lua-budget", 0, FLAG_REAL, AT(lua_budget), "FACTOR", "multiply the limits on a Lua script's work and memory",
      1e-6, 1e9},
     {0},

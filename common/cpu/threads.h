@@ -20,6 +20,7 @@ void monitor_free(Monitor *monitor);
 void monitor_enter(Monitor *monitor);
 void monitor_leave(Monitor *monitor);
 void monitor_wait(Monitor *monitor);
+void monitor_wait_for(Monitor *monitor, double seconds); /* or until it is woken */
 void monitor_wake_all(Monitor *monitor);
 
 #endif

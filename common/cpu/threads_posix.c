@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 struct Thread {
@@ -94,6 +95,15 @@ void monitor_leave(Monitor *monitor)
 void monitor_wait(Monitor *monitor)
 {
     pthread_cond_wait(&monitor->condition, &monitor->mutex);
+}
+
+void monitor_wait_for(Monitor *monitor, double seconds)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    const long long nanoseconds = until.tv_nsec + (long long)(1e9 * seconds);
+    until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    pthread_cond_clockwait(&monitor->condition, &monitor->mutex, CLOCK_MONOTONIC, &until);
 }
 
 void monitor_wake_all(Monitor *monitor)

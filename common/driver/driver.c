@@ -3,12 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "common/backend/diagnosis.h"
 #include "common/base/array.h"
 #include "common/base/log.h"
 #include "common/base/system.h"
+#include "common/checkpoint/file.h"
 #include "common/driver/state.h"
 #include "common/driver/version.h"
 #include "common/grid/grid.h"
@@ -16,8 +16,6 @@
 #include "common/report/sections.h"
 #include "common/result/compare.h"
 #include "common/result/file.h"
-
-enum { EXIT_ABORTED_BY_CLIENT = 194 };
 
 const SharedOptions *driver_options(const Driver *driver)
 {
@@ -141,17 +139,12 @@ static bool keep_result(Driver *driver, Status *status)
     result->cpu_seconds = system_cpu_seconds();
 
     const bool computed = result->tag_count > 0 || result->state.value != 0;
-    if (!computed && fflush(stdout) != 0 && errno != EPIPE)
-        return fail(status, "cannot write to stdout: %s", strerror(errno)) || fail_as_output(status);
     if (!computed && !options->estimate && (options->result || options->validate || options->report))
         return fail(status, "this mode has no result to write, validate or report");
     if (computed && ((options->result && !result_write(result, options->result, status)) ||
                      (driver->report && !write_report(driver, status))))
         return fail_as_output(status);
 
-    /* A BOINC client may kill us before it learns that we have finished, and it empties the folder anyway. */
-    if (!driver->client)
-        store_clean(&driver->store, driver->keep_checkpoint);
     return !computed || !options->validate ||
            compare(result, "this run", &driver->reference, options->validate, options->tolerance, status);
 }
@@ -166,11 +159,12 @@ static bool run_program(Driver *driver, void *own, Status *status)
     if (!grid_join(&driver->client, version_line(program).text, options, status))
         return false;
     system_catch_signals(); /* after BOINC's library, which has handlers of its own */
+    driver_watch(driver);
     if (!driver_take_files(driver, own, status) || !read_reference(driver, status) || !open_backend(driver, status))
         return false;
     if (options->report && !(driver->report = report_new(program->syntax.program, status)))
         return false;
-    driver->seed = options->seed.given ? options->seed.value : (uint32_t)time(NULL);
+    driver->seed = options->seed.given ? options->seed.value : system_random_seed();
     return program->run(driver, own, status) && keep_result(driver, status);
 }
 
@@ -188,7 +182,7 @@ static bool act(Driver *driver, void *own, Status *status)
     else if (options->compare.first)
         return compare_files(options->compare, options->tolerance, status);
     else if (options->describe_checkpoint)
-        return store_describe(options->describe_checkpoint, stdout, status);
+        return checkpoint_file_describe(options->describe_checkpoint, stdout, status);
     else if (!maths_check(status) || (program->configure && !program->configure(own, options, status)))
         return false;
     else if (options->list_devices)
@@ -213,32 +207,60 @@ static bool join_words(Driver *driver, int argc, char **argv, Status *status)
     return end != NULL;
 }
 
+/* A reader that has gone away, as `head` does, has had all that it wants. */
+static bool flush_stdout(Status *status)
+{
+    errno = EIO;
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+        return true;
+    return fail(status, "cannot write to stdout: %s", strerror(errno)) || fail_as_output(status);
+}
+
+/* Other lines on stderr may be lost, but the tags are the run's answer. */
+static bool print_tags(const Driver *driver, Status *status)
+{
+    clearerr(stderr);
+    if (!driver->client || !grid_has_reported(&driver->result))
+        result_print_tags(&driver->result, stderr);
+    return !ferror(stderr) || fail(status, "cannot write the score") || fail_as_output(status);
+}
+
+static int failure_status(const Driver *driver, const Status *status)
+{
+    if (status->kind == ERROR_MISMATCH)
+        return EXIT_MISMATCH;
+    return driver->program->exit_status ? driver->program->exit_status(status) : EXIT_FAILED;
+}
+
 /* Says how the run went, with the tags last, and returns the exit status. */
 static int conclude(Driver *driver, bool ok, const Status *status)
 {
-    fflush(stdout);
+    Status lost = {0};
+    const bool flushed = flush_stdout(&lost);
     if (driver->backend && driver->options.profile)
         backend_print_profile(driver->backend);
     if (!ok && driver->stop != STOP_NONE && status->kind != ERROR_STOPPED)
         log_warning("while stopping: %s", status->message);
     if (!ok && driver->stop != STOP_NONE)
-        return driver->stop == STOP_ABORT ? EXIT_ABORTED_BY_CLIENT : driver->stop == STOP_QUIT ? 0 : EXIT_STOPPED;
+        return driver_stop_status(driver);
 
     if (!ok && driver->client && driver->backend && backend_wants_retry(driver->backend))
         grid_retry_later(driver->client, status->message);
-    if (!ok)
-        log_error("%s", status->message);
-    if (!driver->client || !grid_has_reported(&driver->result))
-        result_print_tags(&driver->result, stderr);
-    if (ok || status->kind == ERROR_MISMATCH)
-        return ok ? 0 : EXIT_MISMATCH;
-    return driver->program->exit_status ? driver->program->exit_status(status) : EXIT_FAILED;
+    if (!ok || !flushed)
+        log_error("%s", (ok ? &lost : status)->message);
+    const bool delivered = print_tags(driver, &lost) && flushed;
+
+    /* A BOINC client may kill us before it learns that we have finished, and it empties the folder anyway. */
+    if (delivered && (ok || status->kind == ERROR_MISMATCH) && !driver->client)
+        store_clean(&driver->store, driver->keep_checkpoint);
+    return ok && delivered ? 0 : failure_status(driver, ok ? &lost : status);
 }
 
 static void release(Driver *driver)
 {
     if (driver->backend)
         backend_close(driver->backend);
+    watchdog_end(driver->watchdog);
     if (driver->report)
         report_free(driver->report);
     store_close(&driver->store);
@@ -254,12 +276,15 @@ int driver_main(const Program *program, void *options, int argc, char **argv)
         .program = program, .result.physics_revision = program->base_revision, .start_time = system_seconds()};
     Status status = {0};
 
+    system_guard_standard_streams();
     if (argc <= 1) {
         flags_print_usage(&program->syntax, stderr);
         return EXIT_FAILED;
     }
     const bool ok = flags_parse(&program->syntax, argc, (const char *const *)argv, options, &driver.options, &status) &&
                     join_words(&driver, argc, argv, &status) && act(&driver, options, &status);
+    if (!ok && driver.stop == STOP_NONE && system_stop_signal()) /* it may have cut a read or a write short */
+        driver.stop = STOP_SIGNAL;
     const int exit_status = conclude(&driver, ok, &status);
     const Stop stop = ok ? STOP_NONE : driver.stop;
 

@@ -51,7 +51,7 @@ void driver_use_revision(Driver *driver, unsigned revision);
  * those are set, and lasts until the next call. */
 Provenance driver_provenance(Driver *driver);
 
-/* --seed, or else the clock's. */
+/* --seed, or else one drawn at random. */
 uint32_t driver_seed(const Driver *driver);
 
 /* Whether a BOINC client started us. */
@@ -61,12 +61,15 @@ bool driver_on_grid(const Driver *driver);
  * for a link that leads out of the project's folder. FLAG_FILE members, with their defaults, are resolved already. */
 const char *driver_resolve(Driver *driver, const char *name, Status *status);
 
-/* Fails unless the file could be written and no other flag names it. For a
- * flag's own file, pass the flag's very pointer. NULL and "" pass. */
+/* Fails unless the file could be written, and is none of the run's other files. For a flag's own file, pass the
+ * flag's very pointer. NULL and "" pass. */
 bool driver_check_output(Driver *driver, const char *path, Status *status);
 
-/* For an input that no flag names: fails if a flag's output that has been checked would overwrite it. */
-bool driver_check_input(const Driver *driver, const char *path, Status *status);
+/* For a file that is named at run time and written at once, or removed: fails if it is one of the run's other files. */
+bool driver_check_clash(const Driver *driver, const char *path, Status *status);
+
+/* For an input that no flag names: fails if an output would overwrite it, and keeps later outputs from doing so. */
+bool driver_add_input(Driver *driver, const char *path, Status *status);
 
 /* Starts the job, from a checkpoint if one fits, and takes it to its end. A request to stop is a failure like any
  * other: pass it up. The checkpoint goes once the whole program has succeeded, unless it is to be kept.

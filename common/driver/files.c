@@ -8,30 +8,29 @@
 #include "common/driver/state.h"
 #include "common/grid/grid.h"
 
-enum { LONGEST_PATH = 4096 };
-
-/* A new entry in the driver's list, with the name's path. NULL on failure. */
-static NamedFile *add_file(Driver *driver, const char *name, Status *status)
+/* A new entry in the driver's list. NULL on failure. */
+static NamedFile *add_file(Driver *driver, const char *path, Status *status)
 {
-    char real[LONGEST_PATH];
-    if (driver->client) {
-        driver->client->resolve(name, real, sizeof real);
-        name = real;
-    }
     NamedFile *files =
         array_grow(driver->files, &driver->file_capacity, driver->file_count + 1, sizeof *files, "file names", status);
     if (!files)
         return NULL;
     driver->files = files;
-    files[driver->file_count] = (NamedFile){.path = path_with_suffix(name, "", status)};
+    files[driver->file_count] = (NamedFile){.path = path_with_suffix(path, "", status)};
     return files[driver->file_count].path ? &files[driver->file_count++] : NULL;
+}
+
+static Path real_name(const Driver *driver, const char *name)
+{
+    Path path = path_format("%s", name);
+    if (driver->client)
+        driver->client->resolve(name, path.text, sizeof path.text);
+    return path;
 }
 
 static const char *add_flag(void *context, const char *name, Status *status)
 {
-    Driver *driver = context;
-    const NamedFile *file = add_file(driver, name, status);
-    driver->flag_file_count = driver->file_count;
+    const NamedFile *file = add_file(context, real_name(context, name).text, status);
     return file ? file->path : NULL;
 }
 
@@ -39,47 +38,52 @@ const char *driver_resolve(Driver *driver, const char *name, Status *status)
 {
     if (!driver->client)
         return name;
-    const NamedFile *file = add_file(driver, name, status);
-    if (!file || !grid_may_open(driver->client, name, file->path, status))
+    const Path path = real_name(driver, name);
+    if (!grid_may_open(driver->client, name, path.text, status))
         return NULL;
     /* A fit asks again at every evaluation. */
-    for (const NamedFile *known = driver->files + driver->flag_file_count; known < file; known++)
-        if (strcmp(known->path, file->path) == 0) {
-            free(driver->files[--driver->file_count].path);
+    for (const NamedFile *known = driver->files; known < driver->files + driver->file_count; known++)
+        if (known->is_logical && strcmp(known->path, path.text) == 0)
             return known->path;
-        }
-    return file->path;
+    NamedFile *file = add_file(driver, path.text, status);
+    if (file)
+        file->is_logical = true;
+    return file ? file->path : NULL;
 }
 
-/* A pipe or a device can serve several purposes. */
 static bool clashes(const char *path, const NamedFile *other)
 {
-    return other->path != path && system_same_file(path, other->path) && system_file_kind(path) != FILE_OTHER;
+    return !other->is_logical && other->path != path && system_same_file(path, other->path) &&
+           !output_is_stream(other->is_output ? other->path : path);
+}
+
+bool driver_check_clash(const Driver *driver, const char *path, Status *status)
+{
+    for (const NamedFile *file = driver->files; file < driver->files + driver->file_count; file++)
+        if (clashes(path, file))
+            return fail(status, "writing %s would overwrite an input or another output of this run", path) ||
+                   fail_as(status, ERROR_INPUT, ABOUT_OUTPUT);
+    return true;
 }
 
 static bool claim_output(Driver *driver, const char *path, Status *status)
 {
-    for (NamedFile *file = driver->files; file < driver->files + driver->flag_file_count; file++) {
-        if (clashes(path, file))
-            return fail(status, "writing %s would overwrite an input or another output of this run", path) ||
-                   fail_as(status, ERROR_INPUT, ABOUT_OUTPUT);
+    for (NamedFile *file = driver->files; file < driver->files + driver->file_count; file++)
         file->is_output |= file->path == path;
-    }
-    return true;
+    return driver_check_clash(driver, path, status);
 }
 
 bool driver_check_output(Driver *driver, const char *path, Status *status)
 {
-    return !path || !*path || (claim_output(driver, path, status) && system_can_write(path, status)) ||
-           fail_as_output(status);
+    return !path || !*path || (claim_output(driver, path, status) && output_check(path, status));
 }
 
-bool driver_check_input(const Driver *driver, const char *path, Status *status)
+bool driver_add_input(Driver *driver, const char *path, Status *status)
 {
-    for (const NamedFile *file = driver->files; file < driver->files + driver->flag_file_count; file++)
+    for (const NamedFile *file = driver->files; file < driver->files + driver->file_count; file++)
         if (file->is_output && clashes(path, file))
-            return fail(status, "writing %s would overwrite an input", file->path);
-    return true;
+            return fail_with(status, ERROR_HOST, "writing %s would overwrite an input", file->path);
+    return add_file(driver, path, status) != NULL;
 }
 
 bool driver_take_files(Driver *driver, void *own, Status *status)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
 #include "common/fit/log.h"
@@ -90,6 +91,51 @@ static void release(FitJob *job)
     *job = (FitJob){job->driver, job->problem, job->ending, job->identity, .best = NAN};
 }
 
+/* Whether the file is there, and its header has another input digest. */
+static bool is_anothers_log(const char *path, DigestText digest)
+{
+    Status ignored = {0};
+    Text text = {0};
+    const bool foreign = system_file_kind(path) == FILE_REGULAR && text_load(&text, path, TEXT_LIMIT_TABLE, &ignored) &&
+                         !strstr(text.data, digest.text);
+    text_free(&text);
+    return foreign;
+}
+
+/* Where runs share a folder, one has the default name and each other a name with its digest. A resumed run keeps to the
+ * name that it had, unless another's log has replaced its own there. */
+static bool open_default_log(Output *output, const FitJob *job, bool resumed, Status *status)
+{
+    const char *usual = driver_options(job->driver)->fit.log;
+    const DigestText digest = digest_format(driver_result(job->driver)->inputs);
+    const int stem = (int)(strlen(usual) - strlen(".ecsv"));
+    Path own = path_format("%.*s-%s.ecsv", stem, usual, digest.text);
+    bool is_held = resumed && (system_file_kind(own.text) != FILE_MISSING || is_anothers_log(usual, digest));
+    bool ok = !is_held && output_open_log(output, usual, &is_held, status);
+
+    for (unsigned twin = 2; is_held; twin++) {
+        *status = (Status){0};
+        ok = output_open_log(output, own.text, &is_held, status);
+        if (ok)
+            log_note("%s is another run's, so this one's log is %s", usual, own.text);
+        own = path_format("%.*s-%s-%u.ecsv", stem, usual, digest.text, twin);
+    }
+    return ok;
+}
+
+static bool open_log(FitJob *job, bool resumed, Status *status)
+{
+    const FitOptions *options = &driver_options(job->driver)->fit;
+    const bool may_divert = options->log_is_default && !driver_on_grid(job->driver);
+    Output output;
+
+    if (!*options->log)
+        return true;
+    return (may_divert ? open_default_log(&output, job, resumed, status)
+                       : output_open_log(&output, options->log, &(bool){false}, status)) &&
+           fit_log_open(&job->log, output, job->problem->plan, driver_provenance(job->driver), status);
+}
+
 static bool start(void *self, Checkpoint *saved, Status *status)
 {
     FitJob *job = self;
@@ -101,9 +147,8 @@ static bool start(void *self, Checkpoint *saved, Status *status)
         (saved && !transfer(job, saved, &partial, status)) || (partial && !begin_evaluation(job, saved, status)))
         return false;
     describe_inputs(job);
-    if (!fit_log_open(&job->log, driver_options(driver)->fit.log, job->problem->plan, driver_provenance(driver),
-                      status))
-        return fail_as_output(status);
+    if (!open_log(job, saved != NULL, status))
+        return false;
     note_new_rows(job);
     return true;
 }
@@ -230,7 +275,7 @@ static bool finish(void *self, Result *result, Status *status)
         !summary_add_tags(search, result, status))
         return false;
     describe_inputs(job);
-    return (write_parameters(job, status) && fit_log_close(&job->log, status)) || fail_as_output(status);
+    return write_parameters(job, status) && fit_log_close(&job->log, status);
 }
 
 bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending, Status *status)

@@ -10,9 +10,15 @@
 typedef struct {
     void *self; /* the first argument of each callback */
 
-    /* All that decides the result: a checkpoint is offered only to a job with the same. Leave out a seed that came
-     * from the clock, and save it instead. The driver adds the program. */
+    /* All that decides the result: a checkpoint is offered only to a job with the same. Leave out a seed that was
+     * drawn at random, and save it instead. The driver adds the program. */
     Digest identity;
+
+    /* Optional, for a job with inputs that show only once it is set up, such as files that a script names. The first
+     * tells whether a checkpoint is this run's, as `start` would, but has no effect outside the job. After either has
+     * succeeded, the second gives those inputs' digest, or 0 for none. It becomes part of the checkpoint's identity. */
+    bool (*recognise)(void *self, Checkpoint *saved, Status *status);
+    Digest (*late_identity)(const void *self);
 
     /* Sets up, and restores what `save` wrote unless `saved` is NULL. If it fails because the checkpoint did (end
      * with checkpoint_ok), it is called again with another or with none, and must then start cleanly. So too after
@@ -33,8 +39,9 @@ typedef struct {
     /* Fills in the result and writes the output files. Tags that it has added are printed even if it then fails. */
     bool (*finish)(void *self, Result *result, Status *status);
 
-    /* Whether `save` still works after a failed pulse cut a piece short; if not, the work since the last checkpoint
-     * is lost. The pulse lets a piece go on for a moment after a request to stop, so that this is rare. */
+    /* Whether `save` still works after a failed pulse or a failure of the host cut a piece short; if not, the work
+     * since the last checkpoint is lost. The pulse lets a piece go on for a moment after a request to stop, so that
+     * this is rare. */
     bool saves_within_piece;
 
     /* Optional: a few words for the progress line, such as "step 12 of 7800". */

@@ -16,6 +16,10 @@ enum { DEFAULT_CHECKPOINT_SECONDS = 900 };
  * checkpoints are far apart, it gets twice as long as the last piece took, within these bounds. */
 #define LEAST_GRACE_SECONDS 0.7
 #define MOST_GRACE_SECONDS 10.0
+#define CHECKPOINT_GRACE_SECONDS 60.0 /* for writing one */
+
+static const char gave_up[] =
+    "Stopped in the middle of a long step: the work since the last checkpoint will be done again";
 
 typedef struct {
     Driver *driver;
@@ -28,48 +32,6 @@ typedef struct {
     bool last_failed, may_resume;
     double next_glance;
 } Loop;
-
-/* Notes any request to stop, and waits while the task is suspended. */
-static void obey(Driver *driver)
-{
-    if (system_take_report_signal() && driver->backend)
-        backend_print_profile(driver->backend);
-    while (driver->stop == STOP_NONE) {
-        const ClientOrder order = driver->client ? driver->client->order() : CLIENT_RUN;
-        if (order == CLIENT_ABORT)
-            driver->stop = STOP_ABORT;
-        else if (order == CLIENT_QUIT)
-            driver->stop = STOP_QUIT;
-        else if (system_stop_signal())
-            driver->stop = STOP_SIGNAL;
-        else if (order == CLIENT_SUSPEND)
-            system_sleep(0.1);
-        else
-            return;
-    }
-}
-
-static bool fail_as_stopped(Status *status)
-{
-    return fail_with(status, ERROR_STOPPED, "asked to stop");
-}
-
-static bool beat(void *context, Status *status)
-{
-    Driver *driver = context;
-    obey(driver);
-    if (driver->stop == STOP_NONE)
-        return true;
-    if (driver->stop_time == 0)
-        driver->stop_time = system_seconds();
-    return (driver->stop != STOP_ABORT && system_seconds() - driver->stop_time < driver->grace_seconds) ||
-           fail_as_stopped(status);
-}
-
-Pulse driver_pulse(Driver *driver)
-{
-    return (Pulse){beat, driver};
-}
 
 /* The stock client says these things on stdout, which a BOINC client throws away. */
 static void note_checkpoint(const Loop *loop, const char *what, const char *path)
@@ -106,12 +68,33 @@ static bool save(void *context, Checkpoint *checkpoint, Status *status)
     return loop->job->save(loop->job->self, checkpoint, status);
 }
 
+/* The upper half stays, so that a file can be told from most others' before the job is set up. */
+static Digest whole_identity(const Job *job)
+{
+    const uint64_t late = job->late_identity ? job->late_identity(job->self).value : 0;
+    return (Digest){job->identity.value ^ (uint32_t)(late ^ late >> 32)};
+}
+
+static bool recognise(void *context, Checkpoint *checkpoint, Status *status)
+{
+    const Job *job = ((const Loop *)context)->job;
+    const uint64_t stored = checkpoint_label(checkpoint)->identity.value;
+
+    transfer_first_revision(checkpoint, &(unsigned){0});
+    if (!job->recognise(job->self, checkpoint, status))
+        return false;
+    /* Release 0.1.0 left the late part out. */
+    if (stored != whole_identity(job).value && stored != job->identity.value)
+        checkpoint_reject(checkpoint, "it comes from other inputs");
+    return checkpoint_ok(checkpoint, status);
+}
+
 /* Which methods a run uses, and so its revision, is known only once it has started. */
 static bool restore(void *context, Checkpoint *checkpoint, Status *status)
 {
     const Loop *loop = context;
     Result *result = &loop->driver->result;
-    const unsigned stored = checkpoint_revision(checkpoint);
+    const unsigned stored = checkpoint_label(checkpoint)->physics_revision;
     unsigned first = 0;
 
     transfer_first_revision(checkpoint, &first);
@@ -135,7 +118,9 @@ static bool write_checkpoint(Loop *loop, Status *status)
     const double start = system_seconds();
     bool written = false;
 
+    driver_allow(driver, CHECKPOINT_GRACE_SECONDS, gave_up);
     const bool ok = store_save(&driver->store, save, loop, &written, status);
+    driver_allow(driver, LEAST_GRACE_SECONDS, NULL);
     if (driver->client)
         driver->client->checkpoint_done(written);
     loop->last_checkpoint = profile_phase(backend_profile(driver->backend), "checkpoints", start);
@@ -205,7 +190,9 @@ static bool advance(Loop *loop, Status *status)
 
     const double began = system_seconds();
     driver->grace_seconds = may_checkpoint(driver) ? grace_seconds(loop) : 0;
+    driver_allow(driver, driver->grace_seconds, may_checkpoint(driver) ? gave_up : NULL);
     const bool ok = job->advance(job->self, status);
+    driver_allow(driver, LEAST_GRACE_SECONDS, NULL);
     driver->grace_seconds = 0;
     loop->piece_seconds = system_seconds() - began;
     loop->unsaved = true;
@@ -214,7 +201,7 @@ static bool advance(Loop *loop, Status *status)
         return ok;
     if (!job->saves_within_piece) {
         if (status->kind == ERROR_STOPPED && driver->stop != STOP_ABORT && may_checkpoint(driver))
-            log_note("Stopped in the middle of a long step: the work since the last checkpoint will be done again");
+            log_note("%s", gave_up);
         return false;
     }
     *status = (Status){0};
@@ -231,7 +218,7 @@ static bool work(Loop *loop, Status *status)
         const double now = system_seconds();
         if (now >= loop->next_glance)
             glance(loop, now);
-        obey(driver);
+        driver_obey(driver);
         if (driver->stop == STOP_NONE && loop->pieces > 0 && loop->pieces == (uint64_t)driver->options.stop_after)
             driver->stop = STOP_COUNTED;
         if (driver->stop != STOP_NONE)
@@ -248,7 +235,7 @@ static bool start(Loop *loop, Status *status)
 {
     Driver *driver = loop->driver;
     const Job *job = loop->job;
-    const char *restored = NULL;
+    const StoreSearch search = {job->recognise ? recognise : NULL, loop->may_resume ? restore : NULL, loop};
     CheckpointLabel label = {.physics_revision = driver->program->newest_revision, .identity = job->identity};
 
     snprintf(label.program, sizeof label.program, "%s", driver->program->syntax.program);
@@ -256,14 +243,17 @@ static bool start(Loop *loop, Status *status)
     store_close(&driver->store);
     if (!store_open(&driver->store, driver->options.checkpoint, &label, status))
         return false;
-    if (loop->may_resume && !store_load(&driver->store, restore, loop, &restored, status))
+    if (!store_find(&driver->store, search, status))
         return false;
-    if (restored)
-        note_checkpoint(loop, "Resumed from", restored);
-    loop->unsaved = !restored;
-    if (!restored && !job->start(job->self, NULL, status))
+    loop->unsaved = !(search.restore && driver->store.latest.path);
+    if (!loop->unsaved)
+        note_checkpoint(loop, "Resumed from", driver->store.latest.path);
+    else if (!job->start(job->self, NULL, status))
         return false;
     driver->store.label.physics_revision = driver->result.physics_revision;
+    driver->store.label.identity = whole_identity(job);
+    if (loop->may_resume || may_checkpoint(driver))
+        store_settle(&driver->store);
     return true;
 }
 
@@ -280,11 +270,12 @@ static bool attempt(Loop *loop, Status *status)
         driver->result.setup_seconds = started - driver->start_time;
     loop->progress = progress_start(job->progress(job->self), started);
 
-    /* Until the first glance a stop signal ends the process at once, which loses nothing. */
     const bool ok = work(loop, status);
     const double ended = system_seconds();
     driver->result.run_seconds += ended - started;
     show_progress(loop, ended, true);
+    if (!ok && status->kind == ERROR_HOST && job->saves_within_piece)
+        save_if_unsaved(loop, &(Status){0});
     return ok && (driver->stop == STOP_ABORT || save_if_unsaved(loop, status));
 }
 
@@ -322,9 +313,13 @@ bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *st
     if (!ok)
         return false;
     driver->finishing = driver->stop == STOP_NONE;
-    if (driver->finishing)
+    clearerr(stdout); /* so far it has had only progress, which is no output */
+    if (driver->finishing) {
+        driver_allow(driver, LEAST_GRACE_SECONDS,
+                     loop.unsaved ? NULL : "Stopped while making the outputs; the checkpoint has the whole run");
         return job->finish(job->self, &driver->result, status);
-    if (!loop.unsaved && loop.pieces > 0)
-        note_checkpoint(&loop, "Stopped with", driver->store.paths[STORE_LATEST]);
-    return fail_as_stopped(status);
+    }
+    if (!loop.unsaved)
+        note_checkpoint(&loop, "Stopped with", driver->store.latest.path);
+    return driver_fail_as_stopped(status);
 }

@@ -2,8 +2,11 @@
 #ifndef COMMON_DRIVER_STATE_H
 #define COMMON_DRIVER_STATE_H
 
+#include <stdatomic.h>
+
 #include "common/checkpoint/store.h"
 #include "common/driver/driver.h"
+#include "common/driver/watchdog.h"
 #include "common/grid/client.h"
 
 typedef enum { STOP_NONE, STOP_SIGNAL, STOP_QUIT, STOP_ABORT, STOP_COUNTED } Stop;
@@ -11,6 +14,7 @@ typedef enum { STOP_NONE, STOP_SIGNAL, STOP_QUIT, STOP_ABORT, STOP_COUNTED } Sto
 typedef struct {
     char *path;
     bool is_output;
+    bool is_logical; /* driver_resolve made it, and it says nothing of how the file is used */
 } NamedFile;
 
 struct Driver {
@@ -24,8 +28,8 @@ struct Driver {
     uint32_t seed;
 
     char *command_line;
-    NamedFile *files; /* those of the flags, and then what driver_resolve has returned */
-    size_t flag_file_count, file_count, file_capacity;
+    NamedFile *files; /* those of the flags, and then those that were named at run time */
+    size_t file_count, file_capacity;
     EcsvEntry provenance[5];
     DigestText inputs_text;
 
@@ -37,7 +41,20 @@ struct Driver {
     _Atomic Stop stop;
     _Atomic double stop_time; /* when a pulse first saw it */
     double grace_seconds;     /* how long the piece in hand may go on after that */
+    Watchdog *watchdog;
+    const char *_Atomic last_words; /* if it gives up */
 };
+
+/* Notes any request to stop, and waits while the task is suspended. */
+void driver_obey(Driver *driver);
+bool driver_fail_as_stopped(Status *status);
+int driver_stop_status(const Driver *driver);
+
+/* From now on a request to stop ends the process in time, whatever it is doing. */
+void driver_watch(Driver *driver);
+
+/* Begins a phase that may go on for that long after a request to stop. If it is cut off, any last words are said. */
+void driver_allow(Driver *driver, double seconds, const char *last_words);
 
 /* Resolves every FLAG_FILE member, and checks the outputs that both programs have. */
 bool driver_take_files(Driver *driver, void *own, Status *status);

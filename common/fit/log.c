@@ -14,44 +14,39 @@ static const EcsvColumn leading_columns[1 + ROW_VALUES] = {
     [1 + ROW_SEED] = {"seed", NULL, "0 if nothing is drawn at random", true},
 };
 
-bool fit_log_open(FitLog *log, const char *path, const FitPlan *plan, Provenance provenance, Status *status)
+bool fit_log_open(FitLog *log, Output output, const FitPlan *plan, Provenance provenance, Status *status)
 {
     const size_t leading = COUNT_OF(leading_columns), count = leading + plan->parameter_count;
 
-    *log = (FitLog){.path = path};
-    if (!*path)
-        return true;
+    *log = (FitLog){.output = output};
     if (!(log->columns = array_new(count, sizeof(EcsvColumn), "columns", status)) ||
         !(log->row = array_new(count, sizeof(double), "columns", status)))
         return false;
     memcpy(log->columns, leading_columns, sizeof leading_columns);
     for (size_t i = 0; i < plan->parameter_count; i++)
         log->columns[leading + i] = (EcsvColumn){plan->parameters[i].name, plan->parameters[i].unit, NULL, false};
-    if (!(log->file = fopen(path, "w")))
-        return fail(status, "cannot write %s: %s", path, strerror(errno));
     log->table = (EcsvTable){.columns = log->columns, .column_count = count, .provenance = provenance};
-    ecsv_write_header(log->file, &log->table);
+    ecsv_write_header(log->output.file, &log->table);
     return true;
 }
 
 void fit_log_update(FitLog *log, const History *history)
 {
-    if (!log->file || log->error)
+    if (!log->output.file || log->error)
         return;
     while (log->written < history->count) {
         memcpy(log->row + 1, history_row(history, log->written), history->width * sizeof(double));
         log->row[0] = (double)++log->written;
-        ecsv_write_row(log->file, &log->table, log->row);
+        ecsv_write_row(log->output.file, &log->table, log->row);
     }
-    if (fflush(log->file) != 0 || ferror(log->file))
+    if (fflush(log->output.file) != 0 || ferror(log->output.file))
         log->error = errno ? errno : EIO;
 }
 
 bool fit_log_close(FitLog *log, Status *status)
 {
-    if (log->file && fclose(log->file) != 0 && !log->error)
-        log->error = errno;
-    const bool ok = !log->error || fail(status, "cannot write %s: %s", log->path, strerror(log->error));
+    errno = log->error;
+    const bool ok = !log->output.file || output_close(&log->output, status);
     free(log->columns);
     free(log->row);
     *log = (FitLog){0};

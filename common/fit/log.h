@@ -3,14 +3,14 @@
 #ifndef COMMON_FIT_LOG_H
 #define COMMON_FIT_LOG_H
 
+#include "common/base/output.h"
 #include "common/fit/history.h"
 #include "common/fit/plan.h"
 #include "common/text/ecsv.h"
 
 /* Start one as `FitLog log = {0}`. */
 typedef struct {
-    FILE *file;
-    const char *path;
+    Output output;
     EcsvTable table;
     EcsvColumn *columns;
     double *row;
@@ -18,8 +18,8 @@ typedef struct {
     int error; /* errno at the first failed write */
 } FitLog;
 
-/* An empty path asks for no log. Close it even after a failure. */
-bool fit_log_open(FitLog *log, const char *path, const FitPlan *plan, Provenance provenance, Status *status);
+/* Takes over an output from output_open_log. Close it even after a failure. One that was never opened does nothing. */
+bool fit_log_open(FitLog *log, Output output, const FitPlan *plan, Provenance provenance, Status *status);
 
 /* Adds the rows that it lacks. A failure does not cost the fit: fit_log_close tells. */
 void fit_log_update(FitLog *log, const History *history);

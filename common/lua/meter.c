@@ -104,7 +104,8 @@ static bool look_at_clock(Meter *meter)
     meter->cpu_mark = cpu;
     const double grace = GRACE_SECONDS * meter->options.budget_scale;
     if (meter->cpu_seconds > fmax(grace, 1) + (double)meter->work * SLOWEST_UNIT_SECONDS)
-        return overspend(meter, "time, being far slower than the work that it counts");
+        return overspend(meter, "time, being far slower than the work that it counts") ||
+               fail_as(&meter->status, ERROR_HOST, ABOUT_NOTHING);
 
     Status reason = {0};
     meter->interrupted = !pulse_beat(meter->options.pulse, &reason);

@@ -1,7 +1,7 @@
 #include "common/maths/random.h"
+#include "common/base/system.h"
 
 #include <limits.h>
-#include <time.h>
 
 #include "common/lua/object.h"
 
@@ -17,7 +17,7 @@ static int create(lua_State *lua)
     enum { SEEDING_WORK = 1000 };
     if (lua_gettop(lua) > 1)
         sandbox_raise(lua, "DSFMT.create takes a seed, or nothing");
-    const uint32_t seed = lua_isnoneornil(lua, 1) ? (uint32_t)time(NULL) : random_seed_of(luaL_checknumber(lua, 1));
+    const uint32_t seed = lua_isnoneornil(lua, 1) ? system_random_seed() : random_seed_of(luaL_checknumber(lua, 1));
     sandbox_charge(lua, SEEDING_WORK);
     random_start(object_push(lua, &random_type, NULL), seed);
     return 1;

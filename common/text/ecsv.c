@@ -7,6 +7,7 @@
 #include <yaml.h>
 
 #include "common/base/array.h"
+#include "common/base/output.h"
 #include "common/text/number.h"
 
 /* libyaml's time grows with the square of the depth and of the number of anchors, and aliases can make a value endless.
@@ -24,9 +25,7 @@ struct EcsvHeader {
 
 bool ecsv_wanted(const char *path)
 {
-    const Span name = span_of(path);
-    const size_t length = strlen(".ecsv");
-    return span_length(name) >= length && span_is((Span){name.end - length, name.end}, ".ecsv");
+    return path_has_extension(path, ".ecsv");
 }
 
 /* Moves past one character of UTF-8, or else past one byte, which is taken for Latin-1. */

@@ -1,4 +1,4 @@
-/* The files that the command line and the workunit ask a simulation for. Failures carry NBODY_EXIT_OUTPUT. */
+/* The files that the command line and the workunit ask a simulation for. */
 #ifndef NBODY_RUN_FILES_H
 #define NBODY_RUN_FILES_H
 
@@ -17,14 +17,13 @@ typedef struct {
 /* Checks what the command line names. The setup may come later. */
 bool files_prepare(RunFiles *files, Driver *driver, const NbodyOptions *options, Status *status);
 
-/* Checks what the workunit asks for, and writes its initial output unless the run is resumed. */
+/* Writes the workunit's initial output, unless the run is resumed. */
 bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *status);
 
-/* Warns if a run that resumes its last pass after `step` lacks snapshots that it will not come to again. */
-void files_check_earlier(const RunFiles *files, uint64_t step);
+/* The path for a file that the workunit asks for. NULL on failure. */
+const char *files_workunit_output(const RunFiles *files, const char *name, Status *status);
 
-/* Writes the workunit's MultiOutput and the command line's snapshots. */
-Watcher files_watcher(RunFiles *files);
+bool files_write_bodies(const RunFiles *files, const char *path, const Bodies *bodies, double time, Status *status);
 
 /* Writes the bodies and the histograms. It tries them all, and reports the first failure. */
 bool files_finish(RunFiles *files, const Outcome *outcome, Status *status);

@@ -5,6 +5,7 @@
 #include "common/base/log.h"
 #include "common/base/system.h"
 #include "nbody/report/report.h"
+#include "nbody/run/snapshots.h"
 #include "nbody/simulation/revision.h"
 
 typedef struct {
@@ -14,6 +15,8 @@ typedef struct {
     Setup setup;
     Simulation *simulation;
     Film *film; /* only for a report */
+    Snapshots snapshots;
+    bool is_evaluated; /* `setup` is as a quiet evaluation left it */
 } SimulationJob;
 
 static void release(SimulationJob *job)
@@ -22,6 +25,8 @@ static void release(SimulationJob *job)
     film_free(job->film);
     job->simulation = NULL;
     job->film = NULL;
+    job->is_evaluated = false;
+    snapshots_free(&job->snapshots);
     setup_free(&job->setup);
 }
 
@@ -32,21 +37,62 @@ static void transfer_seed(Checkpoint *checkpoint, uint32_t *seed)
     *seed = (uint32_t)stored;
 }
 
-static bool set_up(SimulationJob *job, const RunInputs *inputs, Status *status)
+/* A resumed run has said and written already whatever its workunit does. */
+static bool evaluate(SimulationJob *job, uint32_t seed, bool quiet, Status *status)
+{
+    const double began = system_seconds();
+    RunInputs inputs = job->inputs;
+
+    if (job->is_evaluated && quiet && job->setup.inputs.lua.seed == seed)
+        return true;
+    release(job);
+    inputs.lua.seed = seed;
+    inputs.lua.sandbox.quiet |= quiet;
+    job->is_evaluated = setup_evaluate(&job->setup, &inputs, status);
+    system_return_memory();
+    profile_phase(backend_profile(driver_backend(job->driver)), "workunit", began);
+    return job->is_evaluated;
+}
+
+/* Body files and the gravity method hardly ever depend on the seed, so one evaluation serves for many checkpoints. */
+static bool recognise(void *self, Checkpoint *saved, Status *status)
+{
+    SimulationJob *job = self;
+    uint32_t seed = 0;
+    uint64_t digest = 0;
+
+    transfer_seed(saved, &seed);
+    checkpoint_integer(saved, "input_digest", &digest);
+    if (!checkpoint_ok(saved, status))
+        return false;
+    if (!(job->is_evaluated && setup_digest(&job->setup, seed).value == digest) && !evaluate(job, seed, true, status))
+        return false;
+    if (setup_digest(&job->setup, seed).value != digest)
+        checkpoint_reject(saved, "it comes from other body files or another gravity method");
+    return checkpoint_ok(saved, status);
+}
+
+static Digest late_identity(const void *self)
+{
+    const Workunit *workunit = &((const SimulationJob *)self)->setup.workunit;
+    Digest digest = workunit->files;
+    if (workunit->context.gravity.method != GRAVITY_REFERENCE)
+        digest_integer(&digest, workunit->context.gravity.method);
+    return digest;
+}
+
+static bool set_up(SimulationJob *job, uint32_t seed, bool resumed, Status *status)
 {
     Backend *backend = driver_backend(job->driver);
     Result *result = driver_result(job->driver);
-    const double began = system_seconds();
 
-    release(job);
-    if (!setup_evaluate(&job->setup, inputs, status))
+    if (!evaluate(job, seed, resumed, status))
         return false;
-    system_return_memory();
-    profile_phase(backend_profile(backend), "workunit", began);
-
+    job->is_evaluated = false; /* the simulation moves its bodies */
+    job->files->setup = &job->setup;
     driver_use_revision(job->driver, workunit_revision(&job->setup.workunit));
     result->has_seed = true;
-    result->seed = inputs->lua.seed;
+    result->seed = seed;
     result->inputs = job->setup.digest;
     job->simulation = simulation_new(&job->setup, backend, status);
     if (!job->simulation || !driver_report(job->driver))
@@ -74,7 +120,8 @@ static bool restore(SimulationJob *job, Checkpoint *saved, Status *status)
         return false;
     film_checkpoint(job->film, saved);
     const Moment moment = simulation_first_moment(job->simulation);
-    return checkpoint_ok(saved, status) && see_frame(job->film, &moment, status);
+    return snapshots_checkpoint(&job->snapshots, saved, status) && checkpoint_ok(saved, status) &&
+           see_frame(job->film, &moment, status);
 }
 
 static const char *why_hopeless(const Setup *setup)
@@ -94,26 +141,23 @@ static void warn_about_data(const Setup *setup)
 static bool start(void *self, Checkpoint *saved, Status *status)
 {
     SimulationJob *job = self;
-    RunInputs inputs = job->inputs;
+    uint32_t seed = job->inputs.lua.seed;
 
-    if (saved) {
-        transfer_seed(saved, &inputs.lua.seed);
-        inputs.lua.sandbox.quiet = true;
-        if (!checkpoint_ok(saved, status))
-            return false;
-    }
-    if (!set_up(job, &inputs, status) || (saved && !restore(job, saved, status)) ||
-        !files_begin(job->files, &job->setup, saved != NULL, status))
+    if (saved)
+        transfer_seed(saved, &seed);
+    if ((saved && !checkpoint_ok(saved, status)) || !set_up(job, seed, saved != NULL, status) ||
+        (saved && !restore(job, saved, status)))
         return false;
     const SimulationProgress at = simulation_progress(job->simulation);
-    if (saved && at.pass + 1 == at.passes)
-        files_check_earlier(job->files, at.step);
-    if (inputs.data)
+    if (!snapshots_begin(&job->snapshots, saved ? &at : NULL, status) ||
+        !files_begin(job->files, &job->setup, saved != NULL, status))
+        return false;
+    if (job->inputs.data)
         warn_about_data(&job->setup);
     if (driver_options(job->driver)->verbose)
         log_note("%zu bodies, %" PRIu32 " steps, seed %" PRIu32, job->setup.workunit.bodies.count,
-                 job->setup.workunit.context.steps, inputs.lua.seed);
-    simulation_watch(job->simulation, files_watcher(job->files));
+                 job->setup.workunit.context.steps, seed);
+    simulation_watch(job->simulation, snapshots_watcher(&job->snapshots));
     simulation_watch(job->simulation, (Watcher){wants_frame, see_frame, job->film});
     return simulation_begin(job->simulation, status);
 }
@@ -154,7 +198,7 @@ static bool save(void *self, Checkpoint *checkpoint, Status *status)
     if (!simulation_save(job->simulation, checkpoint, status))
         return false;
     film_checkpoint(job->film, checkpoint);
-    return true;
+    return snapshots_checkpoint(&job->snapshots, checkpoint, status);
 }
 
 static void explain(const Setup *setup, const Outcome *outcome)
@@ -203,9 +247,11 @@ static bool finish(void *self, Result *result, Status *status)
 bool job_simulate(Driver *driver, const RunInputs *inputs, RunFiles *files, Status *status)
 {
     const Seed seed = driver_options(driver)->seed;
-    SimulationJob self = {.driver = driver, .inputs = *inputs, .files = files};
+    SimulationJob self = {.driver = driver, .inputs = *inputs, .files = files, .snapshots.files = files};
     Job job = {.self = &self,
                .identity = run_inputs_digest(inputs),
+               .recognise = recognise,
+               .late_identity = late_identity,
                .start = start,
                .is_done = is_done,
                .advance = advance,

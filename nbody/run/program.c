@@ -130,10 +130,15 @@ static const char *resolve(void *driver, const char *name, Status *status)
 
 static bool check_input(void *driver, const char *path, Status *status)
 {
-    return driver_check_input(driver, path, status);
+    return driver_add_input(driver, path, status);
 }
 
-static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Text *script)
+static bool check_output(void *driver, const char *path, Status *status)
+{
+    return driver_check_clash(driver, path, status);
+}
+
+static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Text *script, BodyFiles *body_files)
 {
     const SharedOptions *shared = driver_options(driver);
     const bool on_grid = driver_on_grid(driver);
@@ -152,7 +157,9 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
                 .on_grid = on_grid,
                 .resolve = on_grid ? resolve : NULL,
                 .check_input = check_input,
-                .resolve_context = driver},
+                .check_output = check_output,
+                .resolve_context = driver,
+                .body_files = body_files},
         .gravity = options->gravity,
         .binning_use = needs_binning    ? BINNING_NEEDED
                        : shared->report ? BINNING_WANTED
@@ -160,9 +167,10 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
     };
 }
 
-static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text *script, Status *status)
+static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text *script, BodyFiles *body_files,
+                         Status *status)
 {
-    RunInputs inputs = inputs_of(driver, options, script);
+    RunInputs inputs = inputs_of(driver, options, script, body_files);
     Histogram data = {0};
     RunFiles files;
 
@@ -211,9 +219,11 @@ static bool run(Driver *driver, const void *own, Status *status)
                fail_as(status, ERROR_INPUT, ABOUT_NO_OUTPUT);
 
     Text script = {0};
+    BodyFiles body_files = {0};
     const bool ok = text_load(&script, options->workunit, TEXT_LIMIT_SMALL, status)
-                        ? run_workunit(driver, options, &script, status)
+                        ? run_workunit(driver, options, &script, &body_files, status)
                         : fail_as(status, ERROR_INPUT, ABOUT_WORKUNIT);
+    body_files_free(&body_files);
     text_free(&script);
     return ok;
 }

@@ -12,6 +12,15 @@ Digest run_inputs_digest(const RunInputs *inputs)
     return digest;
 }
 
+Digest setup_digest(const Setup *setup, uint32_t seed)
+{
+    Digest digest = run_inputs_digest(&setup->inputs);
+    digest_integer(&digest, seed);
+    digest_integer(&digest, setup->workunit.files.value);
+    digest_integer(&digest, setup->workunit.context.gravity.method);
+    return digest;
+}
+
 static bool evaluate_binning(Setup *setup, BinningUse use, Status *status)
 {
     if (use == BINNING_UNUSED)
@@ -35,10 +44,7 @@ bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status)
     if (inputs->gravity != GRAVITY_OF_WORKUNIT)
         context->gravity.method = (GravityMethod)inputs->gravity;
 
-    setup->digest = run_inputs_digest(inputs);
-    digest_integer(&setup->digest, inputs->lua.seed);
-    digest_integer(&setup->digest, setup->workunit.files.value);
-    digest_integer(&setup->digest, context->gravity.method);
+    setup->digest = setup_digest(setup, inputs->lua.seed);
 
     const bool wanted = inputs->binning_use == BINNING_WANTED || !context->simple_output;
     const bool needed = inputs->binning_use == BINNING_NEEDED || inputs->data;
@@ -81,7 +87,11 @@ uint64_t setup_memory(const Setup *setup)
 {
     const bool has_best = setup_window_start(setup) <= setup->workunit.context.steps;
     const size_t copies = 1 + (size_t)has_best + (setup_passes(setup) > 1);
-    return (uint64_t)setup->workunit.bodies.count * (ENGINE_BYTES_PER_BODY + copies * sizeof(Body));
+    const BodyFiles *files = setup->inputs.lua.body_files;
+    uint64_t text = 0;
+    for (size_t i = 0; files && i < files->count; i++)
+        text += files->items[i].text.size;
+    return text + (uint64_t)setup->workunit.bodies.count * (ENGINE_BYTES_PER_BODY + copies * sizeof(Body));
 }
 
 double setup_time_of(const Setup *setup, uint64_t step)

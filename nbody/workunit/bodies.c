@@ -148,8 +148,8 @@ static int generate(lua_State *lua)
     pay_for_bodies(lua, countable ? (size_t)recipe->count : 0, work);
     Bodies *bodies = scratch_bodies(lua);
     Status status = {0};
-    if (!generator_run(generator, recipe, arguments.random, bodies, sandbox_pulse(lua), &status))
-        sandbox_raise(lua, "%s", status.message);
+    session_require(lua, generator_run(generator, recipe, arguments.random, bodies, sandbox_pulse(lua), &status), NULL,
+                    &status);
     return push_bodies(lua, bodies);
 }
 
@@ -159,17 +159,14 @@ static int read_bodies(lua_State *lua)
     const char *what = "manual_bodies", *name = NULL;
     keys_named(lua, what, keys, (void *)&name);
     sandbox_charge(lua, FILE_WORK);
-    const char *path = path_to_read(lua, what, name);
+    const Text *text = body_file_text(lua, what, name);
 
     Session *session = session_of(lua);
     Bodies *bodies = scratch_bodies(lua);
     Status status = {0};
-    Text text;
-    session_require(lua, text_load(&text, path, TEXT_LIMIT_TABLE, &status), what, &status);
-    const double work = (double)text.size / (double)FILE_BYTES_PER_UNIT;
-    digest_bytes(&session->files, text.data, text.size);
-    const bool parsed = bodies_parse(bodies, &text, &status);
-    text_free(&text);
+    const double work = (double)text->size / (double)FILE_BYTES_PER_UNIT;
+    digest_bytes(&session->files, text->data, text->size);
+    const bool parsed = bodies_parse(bodies, text, &status);
     pay_for_bodies(lua, parsed ? bodies->count : 0, work);
     session_require(lua, parsed, what, &status);
     return push_bodies(lua, bodies);

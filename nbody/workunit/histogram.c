@@ -67,7 +67,7 @@ static void make_histogram(lua_State *lua, void *context)
 bool workunit_histogram(WorkunitHistogram *out, const WorkunitInput *input, Status *status)
 {
     Session *session = session_open(input, true, status);
-    const bool ok = session && sandbox_call(session->sandbox, make_histogram, out, status);
+    const bool ok = session && session_call(session, make_histogram, out, status);
     session_close(session);
     return ok || fail_as(status, ERROR_POINT, ABOUT_HISTOGRAM);
 }

@@ -53,8 +53,10 @@ void language_open_formulas(lua_State *lua);
 
 /* paths.c: where a name that the script gave leads, if it may go there. The path lasts until the next call. */
 
-const char *path_to_read(lua_State *lua, const char *what, const char *name);
 const char *path_to_write(lua_State *lua, const char *what, const char *name);
+
+/* The file is read only the first time that a run asks for it. */
+const Text *body_file_text(lua_State *lua, const char *what, const char *name);
 
 /* A potential written in Lua, with a fresh state for each worker. */
 HostFieldOpener lua_potential_open;

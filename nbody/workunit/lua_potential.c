@@ -74,7 +74,7 @@ static void answer_queries(lua_State *lua, void *context)
 static bool accelerate(void *context, unsigned worker, const Vec3 *at, size_t count, Vec3 *out, Status *status)
 {
     const LuaPotential *potential = context;
-    return sandbox_call(potential->sessions[worker]->sandbox, answer_queries, &(Queries){at, out, count}, status) ||
+    return session_call(potential->sessions[worker], answer_queries, &(Queries){at, out, count}, status) ||
            fail_within(status, "the potential function") || fail_as(status, ERROR_POINT, ABOUT_LUA_POTENTIAL);
 }
 
@@ -96,7 +96,7 @@ bool lua_potential_open(HostField *field, const WorkunitInput *input, unsigned w
     while (ok && potential->count < workers) {
         Session *session = session_open(&share, true, status);
         potential->sessions[potential->count++] = session;
-        ok = session && sandbox_call(session->sandbox, keep_function, NULL, status);
+        ok = session && session_call(session, keep_function, NULL, status);
     }
     if (ok)
         *field = (HostField){accelerate, close_states, potential};

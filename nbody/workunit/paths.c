@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/array.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
 #include "nbody/workunit/language.h"
@@ -96,17 +97,57 @@ static const char *find_input(lua_State *lua, const char *what, const char *name
     return path;
 }
 
-const char *path_to_read(lua_State *lua, const char *what, const char *name)
+static bool add_body_file(BodyFiles *files, const char *name, const char *path, Status *status)
 {
-    const WorkunitInput *input = input_of(lua, what);
-    const char *path = find_input(lua, what, name);
-    Status status = {0};
-    session_require(lua, !input->check_input || input->check_input(input->resolve_context, path, &status), what,
-                    &status);
-    return path;
+    struct BodyFile *items =
+        array_grow(files->items, &files->capacity, files->count + 1, sizeof *items, "files", status);
+    if (!items)
+        return false;
+    files->items = items;
+    struct BodyFile file = {.name = path_with_suffix(name, "", status)};
+    const bool ok = file.name && text_load(&file.text, path, TEXT_LIMIT_TABLE, status);
+    if (ok)
+        items[files->count++] = file;
+    else
+        free(file.name);
+    return ok;
 }
 
-const char *path_to_write(lua_State *lua, const char *what, const char *name)
+void body_files_free(BodyFiles *files)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        free(files->items[i].name);
+        text_free(&files->items[i].text);
+    }
+    free(files->items);
+    *files = (BodyFiles){0};
+}
+
+const Text *body_file_text(lua_State *lua, const char *what, const char *name)
+{
+    const WorkunitInput *input = input_of(lua, what);
+    BodyFiles *files = input->body_files;
+    Session *session = session_of(lua);
+    Status status = {0};
+
+    if (!files)
+        refuse(lua, what, name);
+    for (size_t i = 0; i < files->count; i++)
+        if (strcmp(files->items[i].name, name) == 0)
+            return &files->items[i].text;
+
+    const bool lacked_file = session->lacked_file;
+    session->lacked_file = true; /* unless none of the following raises */
+    const char *path = find_input(lua, what, name);
+    session_require(lua,
+                    (!input->check_input || input->check_input(input->resolve_context, path, &status)) &&
+                        add_body_file(files, name, path, &status),
+                    what, &status);
+    session->lacked_file = lacked_file;
+    return &files->items[files->count - 1].text;
+}
+
+static const char *find_output(lua_State *lua, const char *what, const char *name)
 {
     const WorkunitInput *input = input_of(lua, what);
     if (input->on_grid)
@@ -116,4 +157,14 @@ const char *path_to_write(lua_State *lua, const char *what, const char *name)
     if (!no_link && !is_allowed(input, name))
         refuse(lua, what, name);
     return name;
+}
+
+const char *path_to_write(lua_State *lua, const char *what, const char *name)
+{
+    const WorkunitInput *input = input_of(lua, what);
+    const char *path = find_output(lua, what, name);
+    Status status = {0};
+    session_require(lua, !input->check_output || input->check_output(input->resolve_context, path, &status), what,
+                    &status);
+    return path;
 }

@@ -27,8 +27,27 @@ void session_pay(lua_State *lua, double nanoseconds)
 
 void session_require(lua_State *lua, bool ok, const char *what, const Status *status)
 {
-    if (!ok)
-        sandbox_raise(lua, "%s: %s", what, status->message);
+    if (ok)
+        return;
+    Session *session = session_of(lua);
+    session->lacked_file |= status->subject == ABOUT_OUTPUT;
+    if (status->kind == ERROR_HOST && status->subject != ABOUT_OUTPUT)
+        session->host_failure = *status;
+    sandbox_raise(lua, "%s%s%s", what ? what : "", what ? ": " : "", status->message);
+}
+
+static bool blame(const Session *session, bool ok, Status *status)
+{
+    const bool host_failed = *session->host_failure.message;
+    if (ok && host_failed)
+        *status = session->host_failure;
+    return (ok && !host_failed) ||
+           fail_as(status, host_failed || session->lacked_file ? ERROR_HOST : ERROR_INPUT, ABOUT_NOTHING);
+}
+
+bool session_call(Session *session, SandboxTask *task, void *context, Status *status)
+{
+    return blame(session, sandbox_call(session->sandbox, task, context, status), status);
 }
 
 void session_set_closure(lua_State *lua, const char *name, lua_CFunction function, const void *row)
@@ -151,7 +170,8 @@ Session *session_open(const WorkunitInput *input, bool again, Status *status)
     session->input = input;
     session->sandbox = sandbox_open(&options, status);
     if (session->sandbox && sandbox_call(session->sandbox, open_language, session, status) &&
-        sandbox_run(session->sandbox, input->script, input->parameters, input->parameter_count, status) &&
+        blame(session, sandbox_run(session->sandbox, input->script, input->parameters, input->parameter_count, status),
+              status) &&
         sandbox_call(session->sandbox, finish_opening, session, status))
         return session;
     session_close(session);

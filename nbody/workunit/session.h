@@ -23,6 +23,8 @@ typedef struct {
     PotentialTypes types;
     FieldCache fields;
     Digest files;
+    bool lacked_file;    /* one could not be read or written, so a failure of the script may be the host's */
+    Status host_failure; /* any other, which a script may catch but not undo */
 
     LmcTrack track;          /* from the last reverseOrbit_LMC */
     bool former_coulomb_log; /* that call lacked the key */
@@ -36,6 +38,10 @@ typedef struct {
  * NULL on failure. */
 Session *session_open(const WorkunitInput *input, bool again, Status *status);
 void session_close(Session *session);
+
+/* sandbox_call, telling the host's failures from the script's. */
+bool session_call(Session *session, SandboxTask *task, void *context, Status *status);
+
 Session *session_of(lua_State *lua);
 
 /* Pushes the global function of that name, or raises. */
@@ -47,7 +53,7 @@ const void *session_result(lua_State *lua, const char *function, const ObjectTyp
 /* Pays for a computation whose cost is in nominal nanoseconds. */
 void session_pay(lua_State *lua, double nanoseconds);
 
-/* Raises with the status's message unless `ok`. */
+/* Unless `ok`, raises with the status's message, after `what` if that is not NULL. */
 void session_require(lua_State *lua, bool ok, const char *what, const Status *status);
 
 /* Sets a field, in the table on top of the stack, to a function whose one upvalue is the pointer `row`. */

@@ -85,7 +85,7 @@ bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status
     enum { MANY_BODIES = 10000 };
     *out = (Workunit){0};
     Session *session = session_open(input, false, status);
-    const bool ok = session && sandbox_call(session->sandbox, set_up, out, status);
+    const bool ok = session && session_call(session, set_up, out, status);
     session_close(session);
     if (out->bodies.count >= MANY_BODIES) /* malloc would keep the memory that held them */
         system_return_memory();

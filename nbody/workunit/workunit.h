@@ -11,6 +11,17 @@
 #include "nbody/model/lmc.h"
 #include "nbody/workunit/context.h"
 
+/* Body files as they were first read, so that every evaluation of a run sees the same bodies. Start with zeros. */
+typedef struct {
+    struct BodyFile {
+        char *name; /* as the script gave it */
+        Text text;
+    } * items;
+    size_t count, capacity;
+} BodyFiles;
+
+void body_files_free(BodyFiles *files);
+
 typedef struct {
     const Text *script; /* its name is taken for its path: body files may lie beside it */
     const char *const *parameters;
@@ -23,9 +34,12 @@ typedef struct {
     /* Optional: the path behind a BOINC logical name, which stays the callee's. NULL on failure. */
     const char *(*resolve)(void *context, const char *name, Status *status);
 
-    /* Optional: may refuse a file that is about to be read. */
+    /* Optional: may refuse a file that is about to be read, or written. */
     bool (*check_input)(void *context, const char *path, Status *status);
-    void *resolve_context; /* for both */
+    bool (*check_output)(void *context, const char *path, Status *status);
+    void *resolve_context; /* for all three */
+
+    BodyFiles *body_files; /* without it, a script can read none */
 } WorkunitInput;
 
 /* Opens a field for that many workers (pool_threads). It keeps nothing of `input`. */

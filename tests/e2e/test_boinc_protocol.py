@@ -112,6 +112,7 @@ def test_progress_checkpoints_suspension_and_quitting(tmp_path):
     def test(folder, task):
         with Slot(folder, task, checkpoint_period=1).start("--checkpoint-interval", -1, "--backend", "scalar") as slot:
             wait_for(lambda: slot.next_status().get("checkpoint_cpu_time") and slot.has(task.checkpoint))
+            wait_for(lambda: slot.next_status().get("fraction_done"))
             fraction = slot.status["fraction_done"]
             slot.send("suspend")
             slot.wait_until_idle()

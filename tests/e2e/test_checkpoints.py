@@ -187,7 +187,7 @@ def test_it_stays_until_the_results_are_safe(stopped, path):
 
 
 def test_a_run_without_a_seed_resumes_with_its_own(tmp_path):
-    """The stored seed is changed by hand, since two runs in one second would get the same from the clock anyway."""
+    """The stored seed is changed by hand, so that the unbroken run can be given it."""
     seeded = nbody_task(60, 10)
     unseeded = replace(seeded, flags=seeded.flags[:-2])
     path = seeded.place(tmp_path) / seeded.checkpoint

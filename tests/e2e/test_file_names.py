@@ -1,6 +1,7 @@
 """No slip on the command line makes a run overwrite a file that it also reads or writes."""
 import os
-import subprocess
+import resource
+from dataclasses import replace
 
 import pytest
 from tasks import BODY, nbody_task, separation_task
@@ -48,7 +49,49 @@ def test_a_link_cannot_lead_a_workunits_output_astray(name, keys, tmp_path):
     assert private.read_text() != BODY
 
 
-def test_an_answer_that_stdout_cannot_take_is_a_failure(tmp_path):
-    with open("/dev/full", "w") as full:
-        done = subprocess.run([NBODY.program, *NBODY.arguments("--estimate")], cwd=NBODY.place(tmp_path), stdout=full)
-    assert done.returncode == 5
+FROM_FILE = NBODY.with_body_file("extra.txt", BODY)
+ORBIT = """PrintReverseOrbit{ potential = potential, position = Vector.create(9, 0, 9),
+                              velocity = Vector.create(0, 99, 0), tstop = 0.01, tstopf = 0.01, dt = 0.001 }
+           return predefined"""
+
+
+@pytest.mark.parametrize("task, flags", [
+    (FROM_FILE, ["--checkpoint", "extra.txt"]),
+    (FROM_FILE, [*SCAN, "--fit-log", "extra.txt"]),
+    (NBODY.with_body_file("fit-log.ecsv", BODY), SCAN),
+    (NBODY.with_body_file("step-04.txt", BODY), ["--snapshots", 6, "."]),
+    (NBODY.with_body_file("step-3.ecsv", BODY), ["--snapshots", 6, "."]),
+    (NBODY.with_body_file("5", BODY).edited("LMC = true", "MultiOutput = true, OutputFreq = 2, LMC = true"), []),
+    (NBODY.with_body_file("initial.out", BODY).edited("LMC = true", "InitialOutput = true, LMC = true"), []),
+    (replace(NBODY.edited("return predefined", ORBIT, **{"reverse_orbit.out": NBODY.files["histogram.txt"]}),
+             flags=(*NBODY.flags, "-h", "reverse_orbit.out")), []),
+], ids=lambda value: list(value.files)[-1] if hasattr(value, "files") else " ".join(map(str, value)))
+def test_files_that_are_named_at_run_time_are_safe_too(task, flags, tmp_path):
+    test_a_clash_is_refused_and_changes_nothing(task, flags, tmp_path)
+
+
+def test_a_body_file_is_read_once_so_a_pipe_serves_a_whole_scan(tmp_path):
+    FROM_FILE.run(FROM_FILE.place(tmp_path), *SCAN, "--result", "from-file.json")
+    (tmp_path / "extra.txt").unlink()
+    os.mkfifo(tmp_path / "extra.txt")
+    process = FROM_FILE.start(tmp_path, *SCAN, "--validate", "from-file.json")
+    (tmp_path / "extra.txt").write_text(BODY)
+    (tmp_path / "extra.txt").unlink()
+    assert "match exactly" in process.communicate(timeout=120)[1]
+
+
+def little_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+
+@pytest.mark.parametrize("call, options, words", [
+    ('predefinedModels.manual_bodies{ body_file = "absent.txt" }', {}, "no file"),
+    ("pcall(predefinedModels.plummer, { nbody = 5e7, mass = 1, scaleRadius = 1, position = Vector.create(), "
+     "velocity = Vector.create(), prng = DSFMT.create(1) })", {"preexec_fn": little_memory}, "not enough memory"),
+], ids=["a missing file", "memory"])
+def test_a_failure_of_the_host_ends_a_fit_and_keeps_its_checkpoint(call, options, words, tmp_path):
+    task = NBODY.edited("function makeContext", f"if tonumber(steps) > 15 then {call} end function makeContext")
+    done = task.run(task.place(tmp_path), "--scan", "2=10:20:3", "--backend", "scalar", "--lua-budget", 1000,
+                    status=13, **options)
+    assert words in done.stderr and "without a score" not in done.stderr
+    assert task.fields(tmp_path / task.checkpoint)["evaluations"] == 2

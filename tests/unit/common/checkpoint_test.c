@@ -89,7 +89,7 @@ static void newer_fields_and_longer_lists_read_as_off(void)
     unsigned char *bytes = write_sample(FEW, &size);
     Checkpoint *reader = checkpoint_reader(bytes, size, &status);
 
-    CU_ASSERT_EQUAL(checkpoint_revision(reader), 7);
+    CU_ASSERT_EQUAL(checkpoint_label(reader)->physics_revision, 7);
     CU_ASSERT(!checkpoint_has(reader, "newer", true) && checkpoint_has(reader, "flag", false));
     checkpoint_bool(reader, "flag", &read.flag);
     checkpoint_integer(reader, "integer", &read.integer);

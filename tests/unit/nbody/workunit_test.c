@@ -21,6 +21,7 @@ static const char base[] = LUA_REFUSES
 typedef struct {
     Text script;
     WorkunitInput input;
+    BodyFiles files;
     Workunit workunit;
     Status status;
 } Trial;
@@ -29,7 +30,8 @@ static void start(Trial *trial, const char *changes)
 {
     static char source[16384];
     REQUIRE(snprintf(source, sizeof source, "%s%s", base, changes) < (int)sizeof source);
-    *trial = (Trial){.script = text_of_string(source), .input = {.script = &trial->script, .seed = 5}};
+    *trial = (Trial){.script = text_of_string(source),
+                     .input = {.script = &trial->script, .seed = 5, .body_files = &trial->files}};
 }
 
 static void evaluate(Trial *trial, const char *changes)
@@ -41,6 +43,7 @@ static void evaluate(Trial *trial, const char *changes)
 static void finish(Trial *trial)
 {
     workunit_free(&trial->workunit);
+    body_files_free(&trial->files);
     text_free(&trial->script);
 }
 
@@ -248,7 +251,8 @@ static void a_grid_task_reads_logical_names_only(void)
     start(&trial, "assert(isBOINCApplication)\n"
                   "refuses('not the logical name', generatemanualbodies, { body_file = ... })\n"
                   "function makeBodies() return generatemanualbodies{ body_file = 'logical' } end");
-    trial.input = (WorkunitInput){&trial.script, parameters, 1, .on_grid = true, .resolve = resolve_to_example};
+    trial.input = (WorkunitInput){
+        &trial.script, parameters, 1, .on_grid = true, .resolve = resolve_to_example, .body_files = &trial.files};
     REQUIRE_OK(workunit_evaluate(&trial.workunit, &trial.input, &trial.status), &trial.status);
     REQUIRE(trial.workunit.bodies.count == 2);
     CU_ASSERT_EQUAL(trial.workunit.bodies.items[1].id, 8);
