@@ -6,6 +6,8 @@ static const Flag input_flags[] = {
     {"astronomy-parameter-file", 'a', FLAG_FILE, AT(parameter_file), "FILE",
      "the model and the areas, as text or Lua (default: astronomy_parameters.txt)", 0, 0},
     {"star-points-file", 's', FLAG_FILE, AT(star_file), "FILE", "the stars' l, b and r (default: stars.txt)", 0, 0},
+    {"drop-outside-stars", 0, FLAG_SWITCH, AT(drop_outside), NULL,
+     "leave out the stars that lie outside the area or inside a cut", 0, 0},
     {"modfit", 'f', FLAG_SWITCH, AT(modfit), NULL, "skewed absolute magnitudes, and the completeness factor", 0, 0},
     {"newbg", 'y', FLAG_SWITCH, AT(broken), NULL, "a broken power law in place of halo and disk", 0, 0},
     {"quadrature", 0, FLAG_CHOICE, AT(quadrature), "reduced|direct",

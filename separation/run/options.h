@@ -11,7 +11,7 @@ enum { FORCE_X87, FORCE_SSE2, FORCE_SSE3, FORCE_SSE41, FORCE_AVX, FORCE_COUNT };
 typedef struct {
     const char *parameter_file, *star_file;
     const char *labels; /* NULL or empty for none */
-    bool modfit, broken, likelihood_text;
+    bool modfit, broken, drop_outside, likelihood_text;
     Quadrature quadrature;
     WordPair mock;
     bool no_intrinsics, force[FORCE_COUNT];

@@ -86,7 +86,7 @@ static bool write_mock(Driver *driver, const Options *options, StripeWorkunit *w
 static bool score(Driver *driver, const Options *options, StripeWorkunit *workunit, Status *status)
 {
     const double mark = system_seconds();
-    if (!stripe_workunit_read_stars(workunit, options->star_file, driver_pulse(driver), status))
+    if (!stripe_workunit_read_stars(workunit, options, driver_pulse(driver), status))
         return false;
     profile_phase(backend_profile(driver_backend(driver)), "reading stars", mark);
     if (fit_is_wanted(&driver_options(driver)->fit))

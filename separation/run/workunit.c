@@ -4,10 +4,9 @@
 
 #include "common/base/array.h"
 #include "common/base/log.h"
-#include "common/maths/maths.h"
 #include "common/text/number.h"
 #include "separation/input/stars.h"
-#include "separation/model/sky.h"
+#include "separation/model/coverage.h"
 
 static bool read_sets(StripeWorkunit *workunit, Parameters given, Status *status)
 {
@@ -46,28 +45,41 @@ bool stripe_workunit_read(StripeWorkunit *out, const Options *options, const Sha
     return read_sets(out, given, status);
 }
 
-/* Every star counts wherever it is, so another stripe's catalogue would get a plausible score. */
-static void warn_of_strays(const StripeWorkunit *workunit, const char *path)
+/* The likelihood is normalised over the area alone, so stars elsewhere bias it, and with it every fitted value. */
+static bool check_coverage(StripeWorkunit *workunit, const Options *options, Status *status)
 {
     const Survey *survey = &workunit->file.survey;
-    const Catalogue *stars = &workunit->stars;
-    const Range nu = survey->areas[0].ranges[AXIS_NU];
-    const double reach = maths_sin(maths_radians(real_min(90.0, real_max(fabs(nu.min), fabs(nu.max)))));
-    const Vec3 pole = sky_frame(survey->wedge).pole;
-    size_t strays = 0;
-    for (size_t i = 0; i < stars->count; i++)
-        strays += fabs(vec3_dot(pole, catalogue_direction(stars, i))) > reach;
-    if (2 * strays > stars->count)
-        log_warning("%s: %zu of the %zu stars lie outside stripe %d, and are scored all the same", path, strays,
-                    stars->count, survey->wedge);
+    const size_t count = workunit->stars.count;
+    Strays strays;
+    if (!coverage_find_strays(&workunit->stars, survey, options->drop_outside, &strays, status))
+        return false;
+    if (strays.outside + strays.cut == 0)
+        return true;
+
+    char where[512];
+    int length = snprintf(where, sizeof where, "%zu of the %zu stars lie ", strays.outside + strays.cut, count);
+    if (strays.outside > 0)
+        length += snprintf(where + length, sizeof where - (size_t)length,
+                           "outside stripe %d's area (%zu in mu, %zu in nu, %zu in magnitude)%s", survey->wedge,
+                           strays.beyond[AXIS_MU], strays.beyond[AXIS_NU], strays.beyond[AXIS_DISTANCE],
+                           strays.cut > 0 ? " or " : "");
+    if (strays.cut > 0)
+        snprintf(where + length, sizeof where - (size_t)length, "inside a cut (%zu)", strays.cut);
+
+    if (workunit->stars.count == 0)
+        return fail(status, "%s: %s, so --drop-outside-stars leaves none", options->star_file, where);
+    if (options->drop_outside)
+        log_note("%s: %s, and are left out", options->star_file, where);
+    else
+        log_warning("%s: %s. They are scored all the same, which biases the likelihood and any fit; "
+                    "--drop-outside-stars leaves them out",
+                    options->star_file, where);
+    return true;
 }
 
-bool stripe_workunit_read_stars(StripeWorkunit *workunit, const char *path, Pulse pulse, Status *status)
+bool stripe_workunit_read_stars(StripeWorkunit *workunit, const Options *options, Pulse pulse, Status *status)
 {
-    if (!stars_load(&workunit->stars, path, pulse, status))
-        return false;
-    warn_of_strays(workunit, path);
-    return true;
+    return stars_load(&workunit->stars, options->star_file, pulse, status) && check_coverage(workunit, options, status);
 }
 
 void stripe_workunit_free(StripeWorkunit *workunit)

@@ -19,7 +19,7 @@ typedef struct {
  * failed. */
 bool stripe_workunit_read(StripeWorkunit *out, const Options *options, const SharedOptions *shared, Pulse pulse,
                           Status *status);
-bool stripe_workunit_read_stars(StripeWorkunit *workunit, const char *path, Pulse pulse, Status *status);
+bool stripe_workunit_read_stars(StripeWorkunit *workunit, const Options *options, Pulse pulse, Status *status);
 void stripe_workunit_free(StripeWorkunit *workunit);
 
 /* The file's model with that set's values. It lasts until the next call. */
