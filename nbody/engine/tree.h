@@ -50,7 +50,8 @@ void tree_marshal(const Body *bodies, size_t count, Point *points, Motion *motio
 /* How often a root of that side must be doubled to hold the points. False if one is out of reach. */
 bool tree_measure(const Point *points, size_t count, double base_side, uint32_t *doublings);
 
-/* Turns a FAULT_* into the failure that it stands for. True for FAULT_NONE. */
+/* Turns a FAULT_* into the failure that it stands for. True for FAULT_NONE. It names no bodies: when a device meets
+ * one, the CPU repeats the steps and does that. */
 bool tree_check_fault(uint32_t fault, Status *status);
 bool tree_fail_incest(Status *status);
 

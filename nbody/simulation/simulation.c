@@ -7,6 +7,7 @@
 #include "common/base/array.h"
 #include "common/base/system.h"
 #include "nbody/engine/engine.h"
+#include "nbody/engine/faults.h"
 #include "nbody/failure.h"
 #include "nbody/simulation/milestones.h"
 #include "nbody/simulation/tags.h"
@@ -197,6 +198,8 @@ static bool examine(Simulation *simulation, Position position, Status *status)
     const Bodies *bodies = simulation->bodies;
     Best *best = &simulation->best;
 
+    if (position.step == simulation->context->steps && !faults_check_bodies(bodies, status))
+        return false;
     simulation->bodies_step = position.step;
     if (milestone_is_at(simulation->pass, position.step, simulation->context->steps))
         milestones_add(&simulation->milestones, simulation->pass, position.step, bodies);
@@ -268,6 +271,8 @@ static bool open_engine(Simulation *simulation, Status *status)
 
 bool simulation_begin(Simulation *simulation, Status *status)
 {
+    if (!faults_check_bodies(simulation->bodies, status))
+        return false;
     simulation->done = is_last_pass(simulation) && simulation->now.step == simulation->context->steps;
     if (simulation->restored)
         return simulation->done || (open_engine(simulation, status) && load_engine(simulation, status));

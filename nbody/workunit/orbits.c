@@ -17,6 +17,37 @@ typedef struct {
 #define POTENTIAL(lua)                                                                                                 \
     KEY("potential", REFERENCE, OrbitArguments, potential), .object = &session_of(lua)->types.potential
 
+/* makeBodies is handed nil in place of such a potential. */
+static bool is_given_lua_potential(lua_State *lua)
+{
+    if (lua_gettop(lua) == 0)
+        return false;
+    if (lua_istable(lua, 1)) {
+        lua_pushliteral(lua, "potential");
+        lua_rawget(lua, 1);
+    } else {
+        lua_pushvalue(lua, 1);
+    }
+    const bool is_given = lua_isfunction(lua, -1) || (lua_isnil(lua, -1) && session_of(lua)->has_lua_potential);
+    lua_pop(lua, 1);
+    return is_given;
+}
+
+static KeySet read_arguments(lua_State *lua, const char *what, const Key *keys, OrbitArguments *arguments)
+{
+    if (is_given_lua_potential(lua))
+        sandbox_raise(
+            lua, "%s cannot follow an orbit in a potential written in Lua; it needs one from Potential.create", what);
+    const KeySet given = keys_either(lua, what, keys, arguments);
+    if (arguments->orbit.back < 0)
+        sandbox_raise(lua, "%s: tstop is how long to go back for, so it must be 0 or more, not %g", what,
+                      arguments->orbit.back);
+    if (arguments->orbit.forward < 0)
+        sandbox_raise(lua, "%s: %s is how long to go forward for, so it must be 0 or more, not %g", what,
+                      keys_find(keys, "ftime") ? "ftime" : "tstopf", arguments->orbit.forward);
+    return given;
+}
+
 static int push_phase(lua_State *lua, Phase phase)
 {
     vector_push(lua, phase.position);
@@ -71,7 +102,7 @@ static int reverse_orbit(lua_State *lua)
         {0},
     };
     OrbitArguments arguments = {0};
-    keys_either(lua, what, keys, &arguments);
+    read_arguments(lua, what, keys, &arguments);
     const LmcOrbit *orbit = &arguments.orbit;
     const Field *field = potential_field(lua, what, arguments.potential);
     return push_phase(lua, follow(lua, what, field, (Leg){orbit->back, orbit->step, false}, orbit->dwarf, NULL));
@@ -90,7 +121,7 @@ static int print_reverse_orbit(lua_State *lua)
         {0},
     };
     OrbitArguments arguments = {0};
-    keys_either(lua, what, keys, &arguments);
+    read_arguments(lua, what, keys, &arguments);
     const LmcOrbit *orbit = &arguments.orbit;
     const Field *field = potential_field(lua, what, arguments.potential);
     const Leg back = {orbit->back, orbit->step, false}, forward = {orbit->forward, orbit->step, true};
@@ -119,7 +150,7 @@ static bool read_lmc_arguments(lua_State *lua, const char *what, OrbitArguments 
         {SCALAR("dt", step)},
         {0},
     };
-    const KeySet given = keys_either(lua, what, keys, arguments);
+    const KeySet given = read_arguments(lua, what, keys, arguments);
     if (!named)
         arguments->orbit.lmc.friction = fabs(arguments->friction) >= 1;
     return keys_has(keys, given, "coulomb_log");

@@ -26,6 +26,8 @@ typedef struct {
     bool lacked_file;    /* one could not be read or written, so a failure of the script may be the host's */
     Status host_failure; /* any other, which a script may catch but not undo */
 
+    bool has_lua_potential; /* makePotential has returned a function */
+
     LmcTrack track;          /* from the last reverseOrbit_LMC */
     bool former_coulomb_log; /* that call lacked the key */
 

@@ -23,7 +23,7 @@ __kernel void advance(SORTED_BODIES(), MOVED_BODIES(), __global Vec3 *accelerati
         if (plan.begins) {
             motion.velocity = kicked(motion.velocity, acceleration, plan.opening);
             point.at = drifted(point.at, motion.velocity, plan.opening);
-            if (plan.has_tree && !is_within_reach(point.at)) {
+            if (!is_within_reach(point.at)) {
                 /* The run is lost, but the sort must still be given numbers that it can order. */
                 atomic_min(&readback->fault, plan.tick + FAULT_RUNAWAY);
                 point.at = vec3(0.0, 0.0, 0.0);

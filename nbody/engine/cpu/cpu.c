@@ -6,6 +6,7 @@
 #include "common/base/array.h"
 #include "common/base/system.h"
 #include "nbody/engine/cpu/pullers.h"
+#include "nbody/engine/faults.h"
 #include "nbody/engine/outside.h"
 #include "nbody/engine/rule.h"
 #include "nbody/failure.h"
@@ -18,6 +19,7 @@ struct CpuMover {
     const Puller *puller;
     Tree tree;
     Vec3 *accelerations; /* in the sorted order */
+    int32_t *ids;        /* in the workunit's order, for messages */
     bool incest;
 };
 
@@ -45,7 +47,8 @@ CpuMover *cpu_open(const EngineSetup *setup, Processors processors, Status *stat
         return NULL;
     *cpu = (CpuMover){.setup = *setup, .on = processors};
     cpu->accelerations = array_new(setup->count, sizeof(Vec3), "accelerations", status);
-    if (cpu->accelerations && tree_allocate(&cpu->tree, setup->count, &setup->gravity, status))
+    cpu->ids = array_new(setup->count, sizeof *cpu->ids, "bodies", status);
+    if (cpu->accelerations && cpu->ids && tree_allocate(&cpu->tree, setup->count, &setup->gravity, status))
         return cpu;
     fail_as(status, ERROR_HOST, ABOUT_TREE);
     cpu_close(cpu);
@@ -58,6 +61,7 @@ void cpu_close(CpuMover *cpu)
         return;
     tree_free(&cpu->tree);
     free(cpu->accelerations);
+    free(cpu->ids);
     free(cpu);
 }
 
@@ -90,10 +94,10 @@ static void kick_and_drift(void *context, size_t first, size_t end, unsigned wor
 static bool rebuild(CpuMover *cpu, const Pass *pass, Status *status)
 {
     Tree *tree = &cpu->tree;
+    if (pass->runaway)
+        return faults_explain(tree, cpu->ids, FAULT_RUNAWAY, status);
     if (tree_is_direct(tree))
         return true;
-    if (pass->runaway)
-        return tree_check_fault(FAULT_RUNAWAY, status);
     const double needed = root_side(tree->rule.base_side, pass->doublings);
     tree->side = needed > tree->side ? needed : tree->side;
 
@@ -102,7 +106,7 @@ static bool rebuild(CpuMover *cpu, const Pass *pass, Status *status)
     mark = profile_phase(cpu->on.profile, "sort", mark);
     const uint32_t fault = LANES_PICK(tree_builder, cpu->on.isa)->build(tree, cpu->on.pool);
     profile_phase(cpu->on.profile, "tree", mark);
-    return tree_check_fault(fault, status);
+    return fault == FAULT_NONE || faults_explain(tree, cpu->ids, fault, status);
 }
 
 /* Returns whether it met incest. */
@@ -163,6 +167,8 @@ bool cpu_prepare(CpuMover *cpu, const Body *bodies, EngineState state, Status *s
     tree->side = tree->rule.base_side;
     cpu->puller = puller_for(tree, cpu->on.isa);
     cpu->incest = state.incest;
+    for (size_t i = 0; i < cpu->setup.count; i++)
+        cpu->ids[i] = bodies[i].id;
     tree_marshal(bodies, cpu->setup.count, tree->unsorted_points, tree->unsorted_motions);
     Pass pass = {.cpu = cpu};
     note_reach(&pass, 0, cpu->setup.count);

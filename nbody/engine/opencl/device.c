@@ -252,8 +252,9 @@ static bool upload(DeviceMover *mover, const Body *bodies, Status *status)
     bool ok = points && motions;
     if (ok) {
         tree_marshal(bodies, count, points, motions);
-        ok = !mover->has_tree || tree_measure(points, count, mover->rule.base_side, &readback.doublings) ||
-             tree_check_fault(FAULT_RUNAWAY, status);
+        uint32_t doublings = 0;
+        ok = tree_measure(points, count, mover->rule.base_side, &doublings) || tree_check_fault(FAULT_RUNAWAY, status);
+        readback.doublings = mover->has_tree ? doublings : 0;
     }
     ok = ok && device_write(moved_points(mover), 0, count * sizeof *points, points, status) &&
          device_write(moved_motions(mover), 0, count * sizeof *motions, motions, status) &&
