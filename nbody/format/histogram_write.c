@@ -1,5 +1,6 @@
 #include "nbody/format/histogram.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <time.h>
@@ -53,6 +54,44 @@ static void write_names(FILE *file, const Histogram *histogram)
     fputc('\n', file);
 }
 
+/* The stock client's words. mwahpy knows the line by its first, and that there are averages by their number. */
+static void write_titles(FILE *file, const Histogram *histogram)
+{
+    static const char *const pairs[COLUMNS_WITH_MOTIONS] = {
+        "Normalized Counts, Count Error",
+        "Beta Dispersion, Beta Dispersion Error",
+        "LOS Velocity Dispersion, Velocity Dispersion Error",
+        "LOS Velocity, LOS Velocity Error",
+        "Beta Average, Beta Average Error",
+        "Distance, Distance Error",
+        "PM (Dec), PM (Dec) Error",
+        "PM (RA), PM (RA) Error",
+    };
+    fputs("#\n#Column Headers:\n# UseBin, Lambda, Beta", file);
+    for (size_t i = 0; i < size_min(histogram->columns, COUNT_OF(pairs)); i++)
+        fprintf(file, ", %s", pairs[i]);
+    fputs("\n#\n\n", file);
+}
+
+/* For a line such as `disk = Disk.freeman{ ... }`, the stock client's `# Primary Disk: Freeman`, which mwahpy reads. */
+static void write_part_heading(FILE *file, const char *line)
+{
+    static const struct {
+        const char *start, *label;
+    } parts[] = {{"spherical = Spherical.", "Spherical"},
+                 {"disk = Disk.", "Primary Disk"},
+                 {"disk2 = Disk.", "Secondary Disk"},
+                 {"halo = Halo.", "Halo"}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        Span rest = span_of(line);
+        if (!span_take(&rest, parts[i].start))
+            continue;
+        const char *kind = span_take(&rest, "miyamotoNagai") ? "MiaymotoNagai" : rest.start; /* the stock spelling */
+        fprintf(file, "# %s: %c%.*s\n", parts[i].label, toupper((unsigned char)*kind), (int)strcspn(kind + 1, "{"),
+                kind + 1);
+    }
+}
+
 static void write_comment_header(FILE *file, const Histogram *histogram, const HistogramOrigin *origin)
 {
     const time_t now = time(NULL);
@@ -79,12 +118,11 @@ static void write_comment_header(FILE *file, const Histogram *histogram, const H
     fputs("#\n", file);
     for (const char *line = origin->potential; line && *line;) {
         const int length = (int)strcspn(line, "\n");
-        fprintf(file, "# %.*s\n", length, line);
+        write_part_heading(file, line);
+        fprintf(file, "#   %.*s\n", length, line);
         line += length + (line[length] == '\n');
     }
-    fputs("#\n# Columns:", file);
-    write_names(file, histogram);
-    fputs("#\n\n", file);
+    write_titles(file, histogram);
 }
 
 static void write_stock(FILE *file, const Histogram *histogram, bool tagged)
