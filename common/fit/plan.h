@@ -15,6 +15,7 @@ typedef struct {
     double least, most;
     double period; /* 0 unless it is an angle */
     bool rippled;
+    bool is_idle; /* the program has found that it changes nothing, and has said so */
 } FitParameter;
 
 typedef struct {

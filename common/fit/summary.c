@@ -4,6 +4,7 @@
 
 #include "common/base/array.h"
 #include "common/base/log.h"
+#include "common/fit/idle.h"
 #include "common/maths/maths.h"
 #include "common/report/sections.h"
 
@@ -115,22 +116,34 @@ static bool scan_beats_fit(const Search *search)
            scanned[ROW_SCORE] - fitted[ROW_SCORE] > fall_at_one_deviation(search);
 }
 
+static bool is_idle(const Search *search, size_t parameter)
+{
+    return search->problem->plan->parameters[parameter].is_idle || idle_in_search(search, parameter);
+}
+
 static void warn(const Search *search)
 {
     const FitPlan *plan = search->problem->plan;
-    const size_t undefined = plan->ensemble - ensemble_spread(search).count;
+    const Spread spread = ensemble_spread(search);
+    const size_t undefined = plan->ensemble - spread.count;
 
     if (search->findings.exhausted)
         log_warning("the fit has not converged in %zu evaluations, so it has no errors; raise --fit-evaluations",
                     plan->evaluations);
+    for (size_t i = 0; i < plan->parameter_count; i++)
+        if (!plan->parameters[i].is_idle && idle_in_search(search, i))
+            log_warning("parameter %zu (%s) changes nothing: the likelihood is the same for each value that was tried",
+                        i + 1, plan->parameters[i].name);
     for (size_t i = 0; i < plan->space.count; i++) {
         const char *warning = verdicts[uncertainty_of(search, i).verdict].warning;
-        if (warning)
+        if (warning && !is_idle(search, plan->varied[i]))
             log_warning("parameter %zu (%s) %s", plan->varied[i] + 1, plan->parameters[plan->varied[i]].name, warning);
     }
     if (scan_beats_fit(search))
         log_warning("the scan found a better point than the fit's, which the results still describe; fit again from "
                     "there, with the scanned parameters free");
+    if (spread.scatter == 0)
+        log_warning("every seed gave the same likelihood, so the scatter of 0 measures nothing");
     if (undefined > 0)
         log_warning("the likelihood is undefined for %zu of the %zu seeds, which are left out", undefined,
                     plan->ensemble);

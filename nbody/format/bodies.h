@@ -12,16 +12,24 @@
 /* Reads manual bodies, or any of our own body outputs. Load the text with TEXT_LIMIT_TABLE. */
 bool bodies_parse(Bodies *out, const Text *text, Status *status);
 
+/* What -x and -b ask for: the columns and first lines of the stock clients before 1.93. They outrank `simple`. */
+typedef enum { FORMER_NONE, FORMER_CARTESIAN, FORMER_LBR_CARTESIAN } FormerLayout;
+
 typedef struct {
-    bool simple;        /* `SimpleOutput` */
+    bool simple;      /* `SimpleOutput` */
+    bool lambda_beta; /* `OutputLB` */
+    FormerLayout former;
     bool has_milky_way; /* the potential is a built-in one */
     bool tagged;        /* under a BOINC client */
     bool ecsv;          /* see ecsv_wanted */
     Sun sun;
-    const HistogramParams *params; /* NULL leaves Lambda and Beta out of the full output; the caller warns */
+    const HistogramParams *params; /* NULL leaves Lambda and Beta out; the caller warns */
     double time;                   /* of the state, in Gyr; for ECSV */
     Provenance provenance;         /* for ECSV */
 } BodiesOutput;
+
+/* Whether it is to have Lambda and Beta, which need `params`. */
+bool bodies_need_frame(const BodiesOutput *output);
 
 /* Write errors are left in the stream, for whoever closes it. */
 void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output);

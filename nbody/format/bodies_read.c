@@ -33,10 +33,13 @@ static bool note_output_line(void *context, const Lines *lines, bool *taken, Sta
 {
     (void)status;
     Evidence *evidence = context;
-    Span key, value;
+    Span key, value, line = lines->line;
+    if (span_take(&line, "lbr & xyz")) /* from -b or -x */
+        return *taken = true;
     if (!lines_setting(lines, &key, &value))
         return true;
-    *taken = span_is(key, "simple_output") || span_is(key, "hasMilkyway") || span_is(key, "centerOfMass");
+    *taken = span_is(key, "simple_output") || span_is(key, "hasMilkyway") || span_is(key, "centerOfMass") ||
+             span_is(key, "cartesian");
     evidence->is_output |= *taken;
     evidence->is_simple |= span_is(key, "simple_output") && span_is(value, "1");
     return true;

@@ -4,7 +4,8 @@
 #include "common/maths/maths.h"
 #include "nbody/score/observe.h"
 
-typedef enum { IN_ALL, IN_FULL, IN_FULL_WITH_FRAME } Presence;
+/* Columns that come and go together. */
+typedef enum { BASIC, FROM_SUN, MOTIONS, IN_FRAME, GROUPS } Group;
 
 /* One body's numbers, whichever of them the output has. */
 typedef struct {
@@ -16,28 +17,28 @@ typedef struct {
 typedef struct {
     EcsvColumn column;
     size_t offset; /* in a Record */
-    Presence presence;
+    Group group;
 } BodyColumn;
 
 #define AT(member) offsetof(Record, member)
 static const BodyColumn body_columns[] = {
-    {{"ignore", NULL, "0 for a light body, 1 for a dark one", true}, AT(ignore), IN_ALL},
-    {{"id", NULL, NULL, true}, AT(id), IN_ALL},
-    {{"x", "kpc", "Galactocentric; the Sun is at negative x", false}, AT(position.x), IN_ALL},
-    {{"y", "kpc", NULL, false}, AT(position.y), IN_ALL},
-    {{"z", "kpc", NULL, false}, AT(position.z), IN_ALL},
-    {{"l", "deg", "Galactic longitude", false}, AT(seen.l), IN_FULL},
-    {{"b", "deg", "Galactic latitude", false}, AT(seen.b), IN_FULL},
-    {{"r", "kpc", "Distance from the Sun", false}, AT(seen.distance), IN_FULL},
-    {{"v_x", "kpc / Gyr", NULL, false}, AT(velocity.x), IN_ALL},
-    {{"v_y", "kpc / Gyr", NULL, false}, AT(velocity.y), IN_ALL},
-    {{"v_z", "kpc / Gyr", NULL, false}, AT(velocity.z), IN_ALL},
-    {{"mass", MASS_UNIT, "In simulation units, in which G = 1", false}, AT(mass), IN_ALL},
-    {{"v_los", "kpc / Gyr", "Line-of-sight velocity in the Galaxy's rest frame", false}, AT(seen.vlos), IN_FULL},
-    {{"pmra", "mas / yr", "Proper motion in right ascension, times cos(dec)", false}, AT(seen.pm_ra), IN_FULL},
-    {{"pmdec", "mas / yr", "Proper motion in declination", false}, AT(seen.pm_dec), IN_FULL},
-    {{"Lambda", "deg", "Longitude along the stream", false}, AT(seen.lambda), IN_FULL_WITH_FRAME},
-    {{"Beta", "deg", "Latitude across the stream", false}, AT(seen.beta), IN_FULL_WITH_FRAME},
+    {{"ignore", NULL, "0 for a light body, 1 for a dark one", true}, AT(ignore), BASIC},
+    {{"id", NULL, NULL, true}, AT(id), BASIC},
+    {{"x", "kpc", "Galactocentric; the Sun is at negative x", false}, AT(position.x), BASIC},
+    {{"y", "kpc", NULL, false}, AT(position.y), BASIC},
+    {{"z", "kpc", NULL, false}, AT(position.z), BASIC},
+    {{"l", "deg", "Galactic longitude", false}, AT(seen.l), FROM_SUN},
+    {{"b", "deg", "Galactic latitude", false}, AT(seen.b), FROM_SUN},
+    {{"r", "kpc", "Distance from the Sun", false}, AT(seen.distance), FROM_SUN},
+    {{"v_x", "kpc / Gyr", NULL, false}, AT(velocity.x), BASIC},
+    {{"v_y", "kpc / Gyr", NULL, false}, AT(velocity.y), BASIC},
+    {{"v_z", "kpc / Gyr", NULL, false}, AT(velocity.z), BASIC},
+    {{"mass", MASS_UNIT, "In simulation units, in which G = 1", false}, AT(mass), BASIC},
+    {{"v_los", "kpc / Gyr", "Line-of-sight velocity in the Galaxy's rest frame", false}, AT(seen.vlos), FROM_SUN},
+    {{"pmra", "mas / yr", "Proper motion in right ascension, times cos(dec)", false}, AT(seen.pm_ra), MOTIONS},
+    {{"pmdec", "mas / yr", "Proper motion in declination", false}, AT(seen.pm_dec), MOTIONS},
+    {{"Lambda", "deg", "Longitude along the stream", false}, AT(seen.lambda), IN_FRAME},
+    {{"Beta", "deg", "Latitude across the stream", false}, AT(seen.beta), IN_FRAME},
 };
 enum { MOST_COLUMNS = COUNT_OF(body_columns), WHOLE_COLUMNS = 2 };
 
@@ -46,14 +47,29 @@ typedef struct {
     EcsvColumn columns[MOST_COLUMNS];
     size_t offsets[MOST_COLUMNS];
     size_t count;
+    bool is_observed; /* some are as seen from the Sun */
 } Layout;
+
+static bool is_full(const BodiesOutput *output)
+{
+    return output->former == FORMER_NONE && !output->simple;
+}
+
+bool bodies_need_frame(const BodiesOutput *output)
+{
+    return is_full(output) || output->lambda_beta;
+}
 
 static Layout layout_of(const BodiesOutput *output)
 {
-    const Presence most = output->simple ? IN_ALL : output->params ? IN_FULL_WITH_FRAME : IN_FULL;
+    const bool has[GROUPS] = {[BASIC] = true,
+                              [FROM_SUN] = is_full(output) || output->former == FORMER_LBR_CARTESIAN,
+                              [MOTIONS] = is_full(output),
+                              [IN_FRAME] = bodies_need_frame(output) && output->params};
     Layout layout = {0};
     for (size_t i = 0; i < MOST_COLUMNS; i++) {
-        if (body_columns[i].presence <= most) {
+        if (has[body_columns[i].group]) {
+            layout.is_observed |= body_columns[i].group != BASIC;
             layout.columns[layout.count] = body_columns[i].column;
             layout.offsets[layout.count++] = body_columns[i].offset;
         }
@@ -77,7 +93,12 @@ static void write_stock_header(FILE *file, const Bodies *bodies, const BodiesOut
         momentum = vec3_add(momentum, vec3_scale(body->mass, body->velocity));
         mass += body->mass;
     }
-    fprintf(file, "simple_output = %d\nhasMilkyway  = %d\n", output->simple, output->has_milky_way);
+    if (output->former == FORMER_NONE)
+        fprintf(file, "simple_output = %d\n", output->simple);
+    else
+        fprintf(file, "cartesian    = %d\nlbr & xyz    = %d\n", output->former == FORMER_CARTESIAN,
+                output->former == FORMER_LBR_CARTESIAN);
+    fprintf(file, "hasMilkyway  = %d\n", output->has_milky_way);
     write_centre(file, "centerOfMass", moment, mass);
     write_centre(file, "   centerOfMomentum", momentum, mass);
     fputs("\n# ignore \t id", file);
@@ -98,7 +119,7 @@ void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output)
 {
     const Layout layout = layout_of(output);
     const EcsvEntry entries[] = {
-        {.key = "simple_output", .number = output->simple},
+        {.key = "simple_output", .number = !is_full(output)},
         {.key = "hasMilkyway", .number = output->has_milky_way},
         {.key = "time_gyr", .number = output->time},
         {.key = "sunGCDist", .number = output->sun.distance},
@@ -115,7 +136,7 @@ void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output)
     const Observer observer = observer_make(output->sun, output->params);
     for (const Body *body = bodies->items; body < bodies->items + bodies->count && !ferror(file); body++) {
         Record record = {body->dark, body->id, body->mass, body->position, body->velocity, .seen = {0}};
-        if (!output->simple)
+        if (layout.is_observed)
             record.seen = observe(&observer, body->position, body->velocity);
         double values[MOST_COLUMNS] = {0};
         for (size_t i = 0; i < layout.count; i++)

@@ -22,20 +22,30 @@ bool files_prepare(RunFiles *files, Driver *driver, const NbodyOptions *options,
            driver_check_output(driver, options->histogram_file, status);
 }
 
-bool files_write_bodies(const RunFiles *files, const char *path, const Bodies *bodies, double time, Status *status)
+static BodiesOutput bodies_format(const RunFiles *files)
 {
     const Setup *setup = files->setup;
     const Context *context = &setup->workunit.context;
+    return (BodiesOutput){.simple = context->simple_output,
+                          .lambda_beta = context->output_lambda_beta,
+                          .former = files->options->cartesian       ? FORMER_CARTESIAN
+                                    : files->options->lbr_cartesian ? FORMER_LBR_CARTESIAN
+                                                                    : FORMER_NONE,
+                          .has_milky_way = setup->workunit.field != NULL,
+                          .tagged = driver_on_grid(files->driver),
+                          .sun = context->score.sun,
+                          .params = setup->has_binning ? &setup->binning.params : NULL,
+                          .provenance = driver_provenance(files->driver)};
+}
+
+bool files_write_bodies(const RunFiles *files, const char *path, const Bodies *bodies, double time, Status *status)
+{
+    const Context *context = &files->setup->workunit.context;
     /* Reported times are shares of timeEvolve, which is not how long a run with a fixed number of steps lasts. */
     const double stretch = context->step_control ? context->steps * context->timestep / context->time_evolve : 1;
-    const BodiesOutput format = {.simple = context->simple_output,
-                                 .has_milky_way = setup->workunit.field != NULL,
-                                 .tagged = driver_on_grid(files->driver),
-                                 .ecsv = ecsv_wanted(path),
-                                 .sun = context->score.sun,
-                                 .params = setup->has_binning ? &setup->binning.params : NULL,
-                                 .time = stretch * time,
-                                 .provenance = driver_provenance(files->driver)};
+    BodiesOutput format = bodies_format(files);
+    format.ecsv = ecsv_wanted(path);
+    format.time = stretch * time;
     Output output;
 
     if (!output_open(&output, path, status))
@@ -61,7 +71,8 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
     const Context *context = &setup->workunit.context;
 
     files->setup = setup;
-    if (!context->simple_output && !setup->has_binning &&
+    const BodiesOutput format = bodies_format(files);
+    if (bodies_need_frame(&format) && !setup->has_binning &&
         (files->options->bodies_file || files->snapshot_count || context->multi_output || context->initial_output))
         log_warning("the body output will lack Lambda and Beta: %s", setup->no_binning.message);
     if (resumed || !context->initial_output)

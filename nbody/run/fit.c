@@ -1,11 +1,13 @@
 #include "nbody/run/fit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/array.h"
 #include "common/base/log.h"
 #include "common/driver/fit_job.h"
 #include "common/text/number.h"
+#include "nbody/run/checks.h"
 #include "nbody/run/job.h"
 #include "nbody/simulation/revision.h"
 
@@ -111,7 +113,8 @@ static bool run_best(void *self, const double *values, uint32_t seed, Status *st
 {
     Fit *fit = self;
     release(fit);
-    const RunInputs inputs = inputs_at(fit, values, seed);
+    RunInputs inputs = inputs_at(fit, values, seed);
+    inputs.data_is_checked = true;
     return job_simulate(fit->driver, &inputs, fit->files, status);
 }
 
@@ -160,6 +163,44 @@ static bool identify(Fit *fit, Digest *identity, Status *status)
     return true;
 }
 
+/* Names a parameter that makes the given run wherever it is put in its range. Two scores of a chaotic run could not
+ * show that, so the runs' descriptions are compared. */
+static bool check_parameter(Fit *fit, size_t index, double least, double most, Status *status)
+{
+    const double trials[] = {least + 0.382 * (most - least), least, most};
+    FitParameter *parameter = &fit->parameters[index];
+    RunInputs other = fit->setup.inputs;
+    bool same = !parameter->is_idle && (least != parameter->value || most != parameter->value);
+
+    memcpy((void *)fit->words, (const void *)other.lua.parameters, parameter_count(fit) * sizeof(const char *));
+    fit->words[index] = fit->numbers[index].text;
+    other.lua.parameters = fit->words;
+    for (size_t i = 0; same && i < COUNT_OF(trials); i++) {
+        fit->numbers[index] = number_format(trials[i]);
+        if (!checks_same_run(&fit->setup, &other, &same, status))
+            return false;
+    }
+    if (same)
+        log_warning("parameter %zu (%s) changes nothing: with the others as given, the workunit makes the same run "
+                    "from %g to %g",
+                    index + 1, parameter->name, least, most);
+    parameter->is_idle |= same;
+    return true;
+}
+
+/* While the setup is still that of the given parameters, and before hours are spent. */
+static bool check_plan(Fit *fit, const FitPlan *plan, Status *status)
+{
+    bool ok = plan->ensemble == 0 || checks_seed_matters(&fit->setup, plan->ensemble, status);
+    for (size_t i = 0; ok && i < plan->space.count; i++)
+        ok = check_parameter(fit, plan->varied[i], plan->space.ranges[i].least, plan->space.ranges[i].most, status);
+    for (const ScanAxis *axis = plan->scan; ok && axis < plan->scan + plan->scan_axes; axis++)
+        ok = check_parameter(fit, axis->parameter, axis->first, axis->last, status);
+    if (ok)
+        checks_warn_about_data(&fit->setup);
+    return ok;
+}
+
 bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status *status)
 {
     const NbodyOptions *options = files->options;
@@ -173,7 +214,8 @@ bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status 
     const bool ok =
         read_parameters(&fit, status) &&
         plan_make(&plan, &driver_options(driver)->fit, fit.parameters, parameter_count(&fit), true, status) &&
-        identify(&fit, &problem.identity, status) && fit_run(driver, &problem, &ending, status);
+        identify(&fit, &problem.identity, status) && check_plan(&fit, &plan, status) &&
+        fit_run(driver, &problem, &ending, status);
     release(&fit);
     free(fit.parameters);
     free(fit.numbers);

@@ -5,6 +5,7 @@
 #include "common/base/log.h"
 #include "common/base/system.h"
 #include "nbody/report/report.h"
+#include "nbody/run/checks.h"
 #include "nbody/run/snapshots.h"
 #include "nbody/simulation/revision.h"
 
@@ -124,20 +125,6 @@ static bool restore(SimulationJob *job, Checkpoint *saved, Status *status)
            see_frame(job->film, &moment, status);
 }
 
-static const char *why_hopeless(const Setup *setup)
-{
-    return score_why_hopeless(setup->inputs.data, &setup->binning.params, &setup->workunit.context.score);
-}
-
-/* The stock client reports the worst score for such data, so it is no error. But one should not wait hours to hear. */
-static void warn_about_data(const Setup *setup)
-{
-    score_warn_about_data(setup->inputs.data, setup->binning.method);
-    if (why_hopeless(setup))
-        log_warning("the likelihood will be undefined or infinite, so the worst will be reported: %s",
-                    why_hopeless(setup));
-}
-
 static bool start(void *self, Checkpoint *saved, Status *status)
 {
     SimulationJob *job = self;
@@ -152,8 +139,8 @@ static bool start(void *self, Checkpoint *saved, Status *status)
     if (!snapshots_begin(&job->snapshots, saved ? &at : NULL, status) ||
         !files_begin(job->files, &job->setup, saved != NULL, status))
         return false;
-    if (job->inputs.data)
-        warn_about_data(&job->setup);
+    if (!job->inputs.data_is_checked)
+        checks_warn_about_data(&job->setup);
     if (driver_options(job->driver)->verbose)
         log_note("%zu bodies, %" PRIu32 " steps, seed %" PRIu32, job->setup.workunit.bodies.count,
                  job->setup.workunit.context.steps, seed);
@@ -201,24 +188,6 @@ static bool save(void *self, Checkpoint *checkpoint, Status *status)
     return snapshots_checkpoint(&job->snapshots, checkpoint, status);
 }
 
-static void explain(const Setup *setup, const Outcome *outcome)
-{
-    const Context *context = &setup->workunit.context;
-    const Histogram *data = setup->inputs.data;
-
-    if (outcome->incest && !context->quiet_errors)
-        log_warning("tree incest: a body accepted a cell that holds it, which allowIncest permits");
-    if (!data || outcome->score.total < SCORE_WORST || why_hopeless(setup))
-        return;
-    const Histogram *model = scorer_histogram(outcome->scorer, outcome->final->items);
-    if (isnan(outcome->score.total))
-        log_warning("the likelihood is undefined, so the worst is reported: %s",
-                    score_why_undefined(data, model, score_settings_use(&context->score)));
-    else
-        log_warning("the worst likelihood is reported; %" PRIu64 " of the %zu bodies are light and on the grid",
-                    model->total, outcome->final->count);
-}
-
 static void illustrate(Report *report, const Setup *setup, const Film *film, const Outcome *outcome)
 {
     const bool has_field = setup->workunit.field || setup->workunit.open_host_field;
@@ -236,7 +205,7 @@ static bool finish(void *self, Result *result, Status *status)
     SimulationJob *job = self;
     const Outcome outcome = simulation_outcome(job->simulation);
 
-    explain(&job->setup, &outcome);
+    checks_warn_about_outcome(&job->setup, &outcome);
     if (job->film)
         illustrate(driver_report(job->driver), &job->setup, job->film, &outcome);
     if (job->files->options->timing)

@@ -10,6 +10,8 @@ static const Flag input_flags[] = {
     {"histogram-file", 'h', FLAG_FILE, AT(data), "FILE", "the observed histogram; asks for a likelihood", 0, 0},
     {"gravity", 0, FLAG_CHOICE, AT(gravity), "reference|fast",
      "how self-gravity is summed (default: the workunit's choice, else reference)", 0, 0},
+    {"override-seed", 0, FLAG_SWITCH, AT(override_seed), NULL,
+     "let the workunit's assignments to argSeed have no effect", 0, 0},
     {"verify-file", 'v', FLAG_SWITCH, AT(verify), NULL, "check the workunit, list its settings, and stop", 0, 0},
     {"force-error", 0, FLAG_SWITCH, AT(force_error), NULL,
      "print the errors of the initial bodies' self-gravity against direct summation, and stop", 0, 0},
@@ -21,6 +23,9 @@ static const Flag input_flags[] = {
 static const Flag output_flags[] = {
     {"output-file", 'o', FLAG_FILE, AT(bodies_file), "FILE",
      "write the bodies; a name that ends in .ecsv gives a table with units", 0, 0},
+    {"output-cartesian", 'x', FLAG_SWITCH, AT(cartesian), NULL,
+     "write bodies as clients before 1.93 did: x y z, velocity and mass", 0, 0},
+    {"output-lbrcartesian", 'b', FLAG_SWITCH, AT(lbr_cartesian), NULL, "likewise, with l b r and v_los too", 0, 0},
     {"histoout-file", 'z', FLAG_FILE, AT(histogram_file), "FILE",
      "write the model's histogram, likewise; an empty name means stderr", 0, 0},
     {"print-histogram", 'm', FLAG_SWITCH, AT(print_histogram), NULL, "print the final histogram on stderr", 0, 0},

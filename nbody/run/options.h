@@ -18,10 +18,11 @@ typedef enum {
 typedef struct {
     const char *workunit, *data;
     int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
-    bool trust_lua;
+    bool trust_lua, override_seed;
 
     const char *bodies_file, *histogram_file;
     WordPair snapshots;
+    bool cartesian, lbr_cartesian;
     bool print_histogram, timing, keep_checkpoint;
 
     bool verify, force_error;

@@ -10,6 +10,7 @@
 #include "nbody/report/report.h"
 #include "nbody/run/fit.h"
 #include "nbody/run/job.h"
+#include "nbody/score/warnings.h"
 #include "nbody/simulation/revision.h"
 #include "nbody/simulation/tags.h"
 
@@ -40,8 +41,11 @@ static bool match_files(Driver *driver, const char *data_path, const char *model
     bool ok = load_histogram(&data, data_path, &result->inputs, status) &&
               load_histogram(&model, model_path, &result->inputs, status) &&
               score_compare(&data, &model, use, &score, status);
-    if (ok)
+    if (ok) {
         score_warn_about_data(&data, SHAPE_EMD);
+        score_warn_about_model_grid(&data, &model);
+        score_warn_about_empty_bins(&data, &model, use, SHAPE_EMD);
+    }
     if (ok && isnan(score.total))
         ok = fail(status, "the likelihood is undefined: %s", score_why_undefined(&data, &model, use));
     if (ok && driver_report(driver))
@@ -151,6 +155,7 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
                 .parameters = shared->parameters.items,
                 .parameter_count = shared->parameters.count,
                 .seed = driver_seed(driver),
+                .override_seed = options->override_seed,
                 .sandbox = {.debug_libraries = options->trust_lua && !on_grid,
                             .budget_scale = shared->lua_budget,
                             .pulse = driver_pulse(driver)},

@@ -2,12 +2,8 @@
 
 #include <assert.h>
 
-#include "common/base/log.h"
 #include "common/maths/maths.h"
 #include "nbody/score/methods.h"
-
-/* What a bin adds to chi squared where the data has a value and the model has none. */
-#define MISSING_CHI_SQUARED 25.0
 
 /* The model's count, less what falls in bins that the data does not use. */
 static double used_total(const Histogram *data, const Histogram *model)
@@ -108,21 +104,6 @@ bool score_compare(const Histogram *data, const Histogram *model, ComponentSet u
     *score = compare_histograms(data, model, use, SHAPE_EMD, emd);
     emd_free(emd);
     return true;
-}
-
-void score_warn_about_data(const Histogram *data, ShapeMethod method)
-{
-    if (method != SHAPE_EMD)
-        return;
-    if (!data->has_ranges && data->lambda_bins > 1 && data->beta_bins > 1)
-        log_warning("the data histogram is two-dimensional and has no EMDRange, so the earth mover's distance covers "
-                    "only the first %lu of its %lu steps in lambda; add the line EMDRange = {} to cover them all",
-                    (unsigned long)((data->lambda_bins - 1) / data->beta_bins) + 1, (unsigned long)data->lambda_bins);
-    const double counts = emd_counts_in_ranges(data);
-    if (data->total > 0 && counts > (double)data->total)
-        log_warning("the data histogram's rounded counts add up to %.0f over its ranges, which is more than its "
-                    "n = %.0f, so the earth mover's distance is 0 for every model",
-                    counts, (double)data->total);
 }
 
 /* What leaves the score undefined whatever a model with such bins holds. */

@@ -7,6 +7,9 @@
 #define SCORE_WORST 9999999.9
 #define SCORE_BEST 1e-9
 
+/* What a bin adds to chi squared where the data has a value and the model has none. */
+#define MISSING_CHI_SQUARED 25.0
+
 typedef struct {
     double total;
     double components[SCORE_COMPONENTS]; /* 0 for those not in use */
@@ -21,9 +24,6 @@ Score compare_histograms(const Histogram *data, const Histogram *model, Componen
 
 /* A model's value in a bin as the score takes it, which for the beta dispersion may be smoothed over neighbours. */
 Measure score_model_measure(const Histogram *data, const Histogram *model, ScoreComponent component, size_t bin);
-
-/* Logs a warning for each thing in the data that makes scores mean less than they seem to. Call it once a run. */
-void score_warn_about_data(const Histogram *data, ShapeMethod method);
 
 /* Why every state of a simulation would get the worst score against this data, as a phrase for a message; or NULL. */
 const char *score_why_hopeless(const Histogram *data, const HistogramParams *params, const ScoreSettings *settings);

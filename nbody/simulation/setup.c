@@ -9,6 +9,8 @@ Digest run_inputs_digest(const RunInputs *inputs)
     digest_integer(&digest, inputs->lua.parameter_count);
     for (size_t i = 0; i < inputs->lua.parameter_count; i++)
         digest_string(&digest, inputs->lua.parameters[i]);
+    if (inputs->lua.override_seed)
+        digest_string(&digest, "override seed");
     return digest;
 }
 
@@ -46,7 +48,7 @@ bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status)
 
     setup->digest = setup_digest(setup, inputs->lua.seed);
 
-    const bool wanted = inputs->binning_use == BINNING_WANTED || !context->simple_output;
+    const bool wanted = inputs->binning_use == BINNING_WANTED || !context->simple_output || context->output_lambda_beta;
     const bool needed = inputs->binning_use == BINNING_NEEDED || inputs->data;
     return evaluate_binning(setup, needed ? BINNING_NEEDED : wanted ? BINNING_WANTED : BINNING_UNUSED, status);
 }

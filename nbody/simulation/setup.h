@@ -16,7 +16,8 @@ typedef struct {
     WorkunitInput lua;
     const Histogram *data; /* NULL for no likelihood */
     Digest data_digest;
-    int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
+    bool data_is_checked; /* a search has given its warnings already */
+    int gravity;          /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
     BinningUse binning_use;
 } RunInputs;
 

@@ -57,6 +57,7 @@ static Key keys[8 * sizeof(KeySet) + 1] = {
     {SETTING("sunVelz", NUMBER, score.sun.velocity.z)},
 
     {SETTING("SimpleOutput", BOOLEAN, simple_output)},
+    {SETTING("OutputLB", BOOLEAN, output_lambda_beta)},
     {SETTING("InitialOutput", BOOLEAN, initial_output)},
     {SETTING("MultiOutput", BOOLEAN, multi_output)},
     {SETTING("OutputFreq", NUMBER, output_frequency)},

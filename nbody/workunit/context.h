@@ -22,6 +22,7 @@ typedef struct {
     double controlled_steps; /* `Ntsteps`, as given */
 
     bool simple_output, multi_output, initial_output;
+    bool output_lambda_beta; /* `OutputLB` */
     double output_frequency; /* `OutputFreq`, as given */
 
     bool use_best_likelihood;     /* `useBestLike` */

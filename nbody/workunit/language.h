@@ -46,6 +46,10 @@ void language_open_bodies(lua_State *lua);
  * even after an error. */
 void bodies_gather(lua_State *lua, int first, Bodies *out);
 
+/* seed.c */
+
+void language_open_seed(lua_State *lua, const WorkunitInput *input);
+
 /* orbits.c and formulas.c */
 
 void language_open_orbits(lua_State *lua);

@@ -113,7 +113,7 @@ static void open_language(lua_State *lua, void *context)
     lua_pushlightuserdata(lua, session);
     lua_rawset(lua, LUA_REGISTRYINDEX);
 
-    set_number(lua, "argSeed", session->input->seed);
+    language_open_seed(lua, session->input);
     set_number(lua, "NBODY_VERSION_MAJOR", DIALECT_MAJOR);
     set_number(lua, "NBODY_VERSION_MINOR", DIALECT_MINOR);
     lua_pushfstring(lua, "%d.%d", DIALECT_MAJOR, DIALECT_MINOR);

@@ -27,6 +27,7 @@ typedef struct {
     const char *const *parameters;
     size_t parameter_count;
     uint32_t seed;
+    bool override_seed;     /* assignments to argSeed have no effect */
     SandboxOptions sandbox; /* set `quiet` to evaluate again without prints, files and warnings */
 
     bool on_grid; /* a BOINC client started us */

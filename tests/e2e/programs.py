@@ -49,3 +49,8 @@ def wait_for(condition, seconds=120):
 def tags(text):
     """The result tags in a program's output, as {name: text}."""
     return {name: value.strip() for name, value in re.findall(r"<(\w+)>([^<]*)</\1>", text)}
+
+
+def warnings_of_short_run(stderr):
+    """All but the one that a run of a few steps rightly gets, for not reaching every bin of its data."""
+    return [line for line in stderr.splitlines() if "warning" in line and "the model leaves" not in line]

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 
 import pytest
-from programs import THOROUGH
+from programs import THOROUGH, warnings_of_short_run
 from tasks import ENDLESS, nbody_task, separation_task, tag_lines
 
 KILLS = int(os.environ.get("HALOSTREAM_KILLS", 200 if THOROUGH else 20))
@@ -71,7 +71,7 @@ def kill_once(task, folder, chance):
     process.kill()
     stderr = process.communicate()[1]
 
-    assert process.returncode in (0, -signal.SIGKILL) and "warning" not in stderr, stderr
+    assert process.returncode in (0, -signal.SIGKILL) and not warnings_of_short_run(stderr), stderr
     if process.returncode == 0:
         return [], stderr
     after = stamp(path), [stamp(leftover) for leftover in half_written(task, folder)]

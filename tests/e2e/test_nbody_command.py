@@ -35,7 +35,7 @@ def header(path):
 
 @pytest.mark.parametrize("arguments, status, words", [
     ([], 1, "Usage"),
-    (["-b"], 1, "unknown option"),
+    (["-j"], 1, "unknown option"),
     (["-c", "checkpoint", "-t"], 1, "-f FILE"),
     (["-s", "data.hist"], 1, "-h FILE"),
     ([*WORKUNIT, "-t", "-np", 1, "-p", 60, 20], 1, "announces 1"),

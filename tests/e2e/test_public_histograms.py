@@ -8,6 +8,7 @@ pytestmark = needs_public_data
 
 def score(data, flag, model, folder):
     done = run(NBODY, "-h", HISTOGRAMS / f"{data}.hist", flag, HISTOGRAMS / f"{model}.hist", cwd=folder)
+    assert "warning" not in done.stderr
     return float(tags(done.stderr)["search_likelihood"])
 
 

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from fits import log_rows
-from programs import BUILD, NBODY, ROOT, SEPARATION, run
+from programs import BUILD, NBODY, ROOT, SEPARATION, run, warnings_of_short_run
 from tasks import SAMPLES
 
 RELEASED = ROOT / "tests" / "released"
@@ -46,7 +46,7 @@ def run_command(command, *flags, **options):
 
 def run_sample(folder, *flags):
     done = run_command((folder / "command").read_text(), *flags, cwd=folder)
-    assert "warning" not in done.stderr
+    assert not warnings_of_short_run(done.stderr)
     return done
 
 

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from browser import CHROMIUM, Browser
-from programs import BUILD, NBODY, ROOT, SEPARATION, WORKUNITS, run, tags
+from programs import BUILD, NBODY, ROOT, SEPARATION, WORKUNITS, run, tags, warnings_of_short_run
 
 CASES = ROOT / "tests" / "conformance" / "nbody-likelihood"
 MARKUP = "<img src=x onerror=console.error(1)><!--<script>&amp;.hist"
@@ -76,7 +76,7 @@ def test_a_report_changes_no_result(tmp_path):
 
 def test_frames_survive_a_checkpoint(pages, tmp_path):
     run(NBODY, "--report", "run.html", "--stop-after", 40, *ORPHAN, cwd=tmp_path, status=21)
-    assert "warning" not in run(NBODY, "--report", "run.html", *ORPHAN, cwd=tmp_path).stderr
+    assert not warnings_of_short_run(run(NBODY, "--report", "run.html", *ORPHAN, cwd=tmp_path).stderr)
     for kind in "cloud", "chart":
         assert blocks(tmp_path / "run.html", kind) == blocks(pages / "orphan.html", kind)
 

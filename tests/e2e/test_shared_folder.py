@@ -8,7 +8,7 @@ import time
 from dataclasses import replace
 
 import pytest
-from programs import run, wait_for
+from programs import run, wait_for, warnings_of_short_run
 from tasks import BODY, ENDLESS, Task, nbody_task, separation_task
 
 SMALL = nbody_task(60, 10)
@@ -118,7 +118,7 @@ def test_a_run_that_finishes_leaves_a_living_ones_files_alone(tmp_path):
     endless = ENDLESS["nbody"]
     process = endless.start(endless.place(tmp_path), *ONE_CORE, "--checkpoint-every", 1)
     wait_for((tmp_path / "nbody_checkpoint.previous").exists)
-    assert "warning" not in SMALL.run(tmp_path, "--checkpoint-every", 1).stderr
+    assert not warnings_of_short_run(SMALL.run(tmp_path, "--checkpoint-every", 1).stderr)
     assert "Stopped with the checkpoint nbody_checkpoint at" in stop_together([process])[0][0]
     assert sorted(path.name for path in tmp_path.glob("nbody_c*")) == ["nbody_checkpoint", "nbody_checkpoint.previous"]
 

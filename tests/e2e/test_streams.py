@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from programs import run
+from programs import run, warnings_of_short_run
 from tasks import nbody_task, separation_task, tag_lines
 
 NBODY, SEPARATION = nbody_task(60, 10), separation_task(1, 20)
@@ -22,7 +22,7 @@ def shell(task, folder, redirection, *flags, status=0):
 def test_a_lost_score_is_a_failure_and_the_checkpoint_stays(task, redirection, tmp_path):
     shell(task, tmp_path, redirection, status=OUTPUT_STATUS[task.kind])
     done = task.run(tmp_path)
-    assert "at 100.0%" in done.stdout and tag_lines(done.stderr) and "warning" not in done.stderr
+    assert "at 100.0%" in done.stdout and tag_lines(done.stderr) and not warnings_of_short_run(done.stderr)
 
 
 @each_program
@@ -39,7 +39,8 @@ def test_a_score_whose_reader_has_gone_is_a_failure(task, tmp_path):
 def test_lost_progress_is_no_failure_and_lands_in_no_file(task, redirection, tmp_path):
     task.run(task.place(tmp_path), "--result", "right.json")
     shell(task, tmp_path, redirection, "--progress", "--checkpoint-every", 1, "--stop-after", 1, status=21)
-    assert "warning" not in shell(task, tmp_path, redirection, "--progress", "--result", "given.json").stderr
+    done = shell(task, tmp_path, redirection, "--progress", "--result", "given.json")
+    assert not warnings_of_short_run(done.stderr)
     run(task.program, "--compare", "right.json", "given.json", cwd=tmp_path)
 
 

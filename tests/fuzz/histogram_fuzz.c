@@ -1,5 +1,6 @@
 #include "nbody/format/histogram.h"
 #include "nbody/score/score.h"
+#include "nbody/score/warnings.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The scorer takes whatever the reader lets through, so it is tried on that too. */
@@ -16,6 +17,8 @@ static void check_round_trip_and_score(const Histogram *histogram, bool ecsv)
 
     Score score;
     score_warn_about_data(histogram, SHAPE_EMD);
+    score_warn_about_model_grid(histogram, histogram);
+    score_warn_about_empty_bins(histogram, histogram, EVERY_COMPONENT, SHAPE_SAHA);
     EXPECT(score_compare(histogram, &back, EVERY_COMPONENT, &score, &status));
     histogram_free(&back);
     text_free(&text);

@@ -1,0 +1,77 @@
+#include "nbody/run/checks.h"
+
+#include <inttypes.h>
+
+#include "common/base/log.h"
+#include "nbody/score/warnings.h"
+#include "nbody/workunit/compare.h"
+
+static const char *why_hopeless(const Setup *setup)
+{
+    return score_why_hopeless(setup->inputs.data, &setup->binning.params, &setup->workunit.context.score);
+}
+
+void checks_warn_about_data(const Setup *setup)
+{
+    if (!setup->inputs.data)
+        return;
+    score_warn_about_data(setup->inputs.data, setup->binning.method);
+    score_warn_about_grid(setup->inputs.data, &setup->binning.params);
+    /* The stock client reports the worst score for such data, so it is no error. */
+    if (why_hopeless(setup))
+        log_warning("the likelihood will be undefined or infinite, so the worst will be reported: %s",
+                    why_hopeless(setup));
+}
+
+void checks_warn_about_outcome(const Setup *setup, const Outcome *outcome)
+{
+    const Context *context = &setup->workunit.context;
+    const Histogram *data = setup->inputs.data;
+    const ComponentSet use = score_settings_use(&context->score);
+
+    if (outcome->incest && !context->quiet_errors)
+        log_warning("tree incest: a body accepted a cell that holds it, which allowIncest permits");
+    if (!data || why_hopeless(setup))
+        return;
+    const Histogram *model = scorer_histogram(outcome->scorer, outcome->scored->items);
+    if (outcome->score.total < SCORE_WORST)
+        score_warn_about_empty_bins(data, model, use, setup->binning.method);
+    else if (isnan(outcome->score.total))
+        log_warning("the likelihood is undefined, so the worst is reported: %s", score_why_undefined(data, model, use));
+    else
+        log_warning("the worst likelihood is reported; %" PRIu64 " of the %zu bodies are light and on the grid",
+                    model->total, outcome->final->count);
+}
+
+bool checks_same_run(const Setup *setup, const RunInputs *other, bool *same, Status *status)
+{
+    Setup second;
+    bool ok = setup_evaluate(&second, other, status);
+    *same = ok && workunit_same_histogram(&setup->binning, &second.binning) &&
+            workunit_same_run(&setup->workunit, &second.workunit);
+    if (*same && second.workunit.open_host_field)
+        ok = workunit_same_lua_potential(&setup->inputs.lua, &other->lua, same, status);
+    setup_free(&second);
+    if (ok || status->kind == ERROR_STOPPED)
+        return ok;
+    *same = false;
+    *status = (Status){0};
+    return true;
+}
+
+bool checks_seed_matters(const Setup *setup, size_t ensemble, Status *status)
+{
+    const uint32_t offsets[] = {1, (uint32_t)ensemble + 1};
+    bool same = true;
+    for (size_t i = 0; same && i < sizeof offsets / sizeof *offsets; i++) {
+        RunInputs other = setup->inputs;
+        other.lua.seed += offsets[i];
+        if (!checks_same_run(setup, &other, &same, status))
+            return false;
+    }
+    return !same || fail(status, "--ensemble would repeat one run, since %s makes the same bodies for every seed; %s",
+                         setup->inputs.lua.script->name,
+                         setup->inputs.lua.override_seed
+                             ? "it must take its random numbers from the global argSeed"
+                             : "if it assigns to argSeed, add --override-seed, and if not, make it use argSeed");
+}
