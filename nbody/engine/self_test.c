@@ -11,14 +11,16 @@
 
 enum { TEST_BODIES = 601, TEST_STEPS = 2 };
 
-/* The thorough test's checksum. It changes with the physics, or with the test. */
-static const uint32_t known_checksum = 0x0163beab;
+/* Of the thorough test's runs of gravity. Each kind of field has a known answer of its own, in its row. */
+static const uint32_t known_checksum = 0x60666d09;
+
+static const Gravity direct = {.criterion = CRITERION_EXACT, .eps2 = 1e-4};
 
 typedef struct {
     DeviceProgram *program; /* NULL to try `on` */
     Processors on;
     Body start[TEST_BODIES], right[TEST_BODIES], given[TEST_BODIES];
-    uint32_t checksum; /* of all the right answers so far */
+    uint32_t checksum; /* of the right answers since it was cleared */
 } SelfTest;
 
 /* A clump with a halo, some massless bodies, and a pair closer than a key can tell apart. */
@@ -80,32 +82,38 @@ static bool try_one(SelfTest *test, size_t count, Gravity gravity, const Potenti
     return ok;
 }
 
-/* A component with plausible values for whatever keys its kind has. */
-static Component sample_component(const ComponentKind *kind)
+static bool add_sample(Potential *potential, const ComponentKind *kind, Status *status)
 {
-    static const double values[PARAMETER_COUNT] = {
-        [PARAMETER_MASS] = 2e5,         [PARAMETER_SCALE] = 0.7,          [PARAMETER_SCALE_LENGTH] = 4.0,
-        [PARAMETER_SCALE_HEIGHT] = 0.3, [PARAMETER_PATTERN_SPEED] = 39.0, [PARAMETER_START_ANGLE] = 0.5,
-        [PARAMETER_VHALO] = 75.0,       [PARAMETER_FLATTEN_X] = 1.2,      [PARAMETER_FLATTEN_Y] = 1.0,
-        [PARAMETER_FLATTEN_Z] = 1.1,    [PARAMETER_TRIAX_ANGLE] = 97.0,   [PARAMETER_GAMMA] = 2.02,
-        [PARAMETER_LAMBDA] = 8.0,       [PARAMETER_RHO0] = 90.0};
-    Component component = {.kind = kind};
-    for (const Parameter *key = kind->keys; *key != PARAMETER_END; key++)
-        component.value[*key] = values[*key];
-    return component;
+    Component sample = {.kind = kind};
+    for (const Parameter *key = kind->keys; *key; key++)
+        sample.value[*key] = parameter_infos[*key].sample;
+    return potential_add(potential, &sample, status);
 }
 
-static bool try_all(SelfTest *test, bool thorough, Status *status)
+static bool checksum_is(const SelfTest *test, uint32_t known, Status *status)
 {
-    static const Slot slots[FAMILY_COUNT] = {SLOT_SPHERICAL, SLOT_DISK2, SLOT_HALO};
-    Potential galaxy = potential_empty();
-    galaxy.parts[SLOT_SPHERICAL] = sample_component(component_kind_find(FAMILY_SPHERICAL, "hernquist"));
-    galaxy.parts[SLOT_DISK] = sample_component(component_kind_find(FAMILY_DISK, "miyamotoNagai"));
-    galaxy.parts[SLOT_HALO] = sample_component(component_kind_find(FAMILY_HALO, "nfw"));
-    Gravity gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, true};
-    const Gravity direct = {.criterion = CRITERION_EXACT, .eps2 = 1e-4};
+    if (known == 0)
+        return fail(status, "its row has no known answer; the test runs' checksum is %#x", test->checksum);
+    return test->checksum == known ||
+           fail(status, "wrong answer: the test runs' checksum is %#x, not %#x", test->checksum, known);
+}
 
-    make_bodies(test->start);
+static bool try_kind(SelfTest *test, const ComponentKind *kind, Status *status)
+{
+    Potential potential = {0};
+    test->checksum = 0;
+    return add_sample(&potential, kind, status) && try_one(test, 200, direct, &potential, status) &&
+           checksum_is(test, kind->known_answer, status);
+}
+
+static bool try_gravity(SelfTest *test, bool thorough, Status *status)
+{
+    Potential galaxy = {0};
+    if (!add_sample(&galaxy, component_kind_named(FAMILY_SPHERICAL, "hernquist"), status) ||
+        !add_sample(&galaxy, component_kind_named(FAMILY_DISK, "miyamotoNagai"), status) ||
+        !add_sample(&galaxy, component_kind_named(FAMILY_HALO, "nfw"), status))
+        return false;
+    Gravity gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, true};
     Gravity fast = gravity;
     fast.method = GRAVITY_FAST;
     bool ok = try_one(test, TEST_BODIES, gravity, &galaxy, status) &&
@@ -116,13 +124,7 @@ static bool try_all(SelfTest *test, bool thorough, Status *status)
         gravity.theta = 0.7;
         ok = try_one(test, TEST_BODIES, gravity, &galaxy, status);
     }
-    for (size_t i = 0; ok && thorough && i < component_kind_count; i++) {
-        Potential potential = potential_empty();
-        potential.parts[slots[component_kinds[i].family]] = sample_component(&component_kinds[i]);
-        ok = try_one(test, 200, direct, &potential, status) ||
-             fail_within(status, "with the field %s", component_kinds[i].type);
-    }
-    return ok;
+    return ok && (!thorough || checksum_is(test, known_checksum, status));
 }
 
 static bool try_back_end(DeviceProgram *program, Processors on, bool thorough, Status *status)
@@ -132,9 +134,11 @@ static bool try_back_end(DeviceProgram *program, Processors on, bool thorough, S
         return false;
     test->program = program;
     test->on = on;
-    bool ok = try_all(test, thorough, status);
-    if (ok && thorough && test->checksum != known_checksum)
-        ok = fail(status, "wrong answer: the test runs' checksum is %#x, not %#x", test->checksum, known_checksum);
+    make_bodies(test->start);
+    bool ok = try_gravity(test, thorough, status);
+    for (size_t i = 0; ok && thorough && i < component_kind_count; i++)
+        ok = try_kind(test, &component_kinds[i], status) ||
+             fail_within(status, "with the field %s", component_kinds[i].type);
     free(test);
     return ok;
 }

@@ -1,5 +1,6 @@
 #include "nbody/field/field.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "common/base/array.h"
@@ -7,13 +8,21 @@
 #include "kernels/nbody/field/field.h"
 #include "nbody/field/tabulator.h"
 
-_Static_assert(FIELD_PARTS == SLOT_COUNT, "the model has a part for each slot");
+static FieldPart part_of(const Component *component)
+{
+    FieldPart part = {.shape = (int16_t)component->kind->shape};
+    for (const Parameter *key = component->kind->keys; *key; key++)
+        if (parameter_infos[*key].member)
+            memcpy((char *)&part + parameter_infos[*key].member, &component->value[*key], sizeof(double));
+    if (component->kind->prepare)
+        component->kind->prepare(component, &part);
+    return part;
+}
 
 static double aspect_of(const Component *component)
 {
-    if (component->kind->shape == SHAPE_FREEMAN)
-        return 0.0;
-    return component->value[PARAMETER_SCALE_HEIGHT] / component->value[PARAMETER_SCALE_LENGTH];
+    const FieldPart part = part_of(component);
+    return part.height / part.length;
 }
 
 static size_t table_size(const Component *component)
@@ -21,48 +30,51 @@ static size_t table_size(const Component *component)
     return component->kind->tabulator ? component->kind->tabulator->size(aspect_of(component)) : 0;
 }
 
-/* Sets all but the tables, and where each part's share of them starts. */
-static void adopt(Field *field, const Potential *checked)
+/* Sets all but the tables' contents. */
+static void adopt(Field *field, const Potential *potential)
 {
-    field->potential = *checked;
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        const Component *component = &checked->parts[slot];
-        FieldPart *part = &field->model.parts[slot];
-        *part = (FieldPart){.shape = component->kind->shape,
-                            .table = part->table,
-                            .mass = component->value[PARAMETER_MASS],
-                            .length = component->value[PARAMETER_SCALE_LENGTH],
-                            .height = component->value[PARAMETER_SCALE_HEIGHT],
-                            .cutoff = component->value[PARAMETER_LAMBDA],
-                            .gamma = component->value[PARAMETER_GAMMA]};
-        if (component->kind->prepare)
-            component->kind->prepare(component, part);
+    assert(potential->count <= FIELD_MAX_PARTS);
+    field->potential.count = potential->count;
+    field->model.count = field->turn_count = field->table_count = 0;
+    field->halo_length = 0.0;
+    for (size_t i = 0; i < potential->count; i++) {
+        Component *component = &field->potential.parts[i];
+        *component = potential->parts[i];
+        if (component->kind->shape == SHAPE_NONE)
+            continue;
+        FieldPart *part = &field->model.parts[field->model.count++];
+        *part = part_of(component);
+        part->table = (int32_t)field->table_count;
+        field->table_count += table_size(component);
+        if (component->kind->azimuth) {
+            assert(field->turn_count < FIELD_MAX_TURNS);
+            part->turn = (int16_t)field->turn_count;
+            field->turning[field->turn_count++] = component;
+        }
+        if (component->kind->family == FAMILY_HALO && (field->halo_length == 0.0 || part->length > field->halo_length))
+            field->halo_length = part->length;
     }
+    assert(field->table_count <= INT32_MAX);
+    field->table_count = size_max(field->table_count, 1);
 }
 
 Field *field_new(const Potential *potential, Status *status)
 {
-    Potential checked = *potential;
-    Field *field = potential_check(&checked, status) ? array_new(1, sizeof *field, "fields", status) : NULL;
+    Field *field = array_new(1, sizeof *field, "fields", status);
     if (!field)
         return NULL;
-
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        field->model.parts[slot].table = (int32_t)field->table_count;
-        field->table_count += table_size(&checked.parts[slot]);
-    }
-    field->table_count = size_max(field->table_count, 1);
+    adopt(field, potential);
     field->tables = array_new(field->table_count, sizeof *field->tables, "entries of the disks' tables", status);
     if (!field->tables) {
         free(field);
         return NULL;
     }
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        const Component *component = &checked.parts[slot];
-        if (component->kind->tabulator)
-            component->kind->tabulator->fill(aspect_of(component), field->tables + field->model.parts[slot].table);
+    double *table = field->tables;
+    for (const Component *part = potential->parts; part < potential->parts + potential->count; part++) {
+        if (part->kind->tabulator)
+            part->kind->tabulator->fill(aspect_of(part), table);
+        table += table_size(part);
     }
-    adopt(field, &checked);
     return field;
 }
 
@@ -75,11 +87,12 @@ void field_free(Field *field)
 
 FieldInstant field_instant(const Field *field, double time)
 {
-    if (!field || !potential_has_bar(&field->potential))
-        return (FieldInstant){1.0, 0.0};
-    const double *bar = field->potential.parts[SLOT_DISK2].value;
-    const double angle = bar[PARAMETER_START_ANGLE] - bar[PARAMETER_PATTERN_SPEED] * time;
-    return (FieldInstant){maths_cos(angle), maths_sin(angle)};
+    FieldInstant now = {0};
+    for (size_t i = 0; i < field->turn_count; i++) {
+        const double angle = field->turning[i]->kind->azimuth(field->turning[i], time);
+        now.turns[i] = (FieldTurn){maths_cos(angle), maths_sin(angle)};
+    }
+    return now;
 }
 
 Vec3 field_at(const Field *field, FieldInstant now, Vec3 at)
@@ -87,16 +100,11 @@ Vec3 field_at(const Field *field, FieldInstant now, Vec3 at)
     return field_acceleration(&field->model, field->tables, now, at);
 }
 
-double field_density_at(const Field *field, FieldInstant now, Vec3 at)
-{
-    return field_sample(&field->model, field->tables, now, at).density;
-}
-
 double field_point_cost(const Field *field)
 {
     double cost = 20.0;
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        const ComponentKind *kind = field->potential.parts[slot].kind;
+    for (size_t i = 0; i < field->potential.count; i++) {
+        const ComponentKind *kind = field->potential.parts[i].kind;
         cost += kind->shape == SHAPE_CAUSTIC ? 200.0 : kind->tabulator ? 80.0 : kind->shape == SHAPE_NONE ? 0.0 : 30.0;
     }
     return cost;
@@ -104,13 +112,13 @@ double field_point_cost(const Field *field)
 
 static bool same_tables(const Potential *a, const Potential *b)
 {
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        const Component *first = &a->parts[slot], *second = &b->parts[slot];
+    for (size_t i = 0; i < a->count && i < b->count; i++) {
+        const Component *first = &a->parts[i], *second = &b->parts[i];
         if (first->kind->tabulator != second->kind->tabulator ||
             (first->kind->tabulator && aspect_of(first) != aspect_of(second)))
             return false;
     }
-    return true;
+    return a->count == b->count;
 }
 
 /* The entry that has this potential's tables, or FIELD_CACHE_SIZE. */
@@ -122,13 +130,10 @@ static size_t cache_find(const FieldCache *cache, const Potential *potential)
     return i;
 }
 
-const Field *field_cache_get(FieldCache *cache, const Potential *potential, Status *status)
+Field *field_cache_get(FieldCache *cache, const Potential *potential, Status *status)
 {
-    Potential checked = *potential;
-    if (!potential_check(&checked, status))
-        return NULL;
-    size_t found = cache_find(cache, &checked);
-    Field *field = found < FIELD_CACHE_SIZE ? cache->recent[found] : field_new(&checked, status);
+    size_t found = cache_find(cache, potential);
+    Field *field = found < FIELD_CACHE_SIZE ? cache->recent[found] : field_new(potential, status);
     if (!field)
         return NULL;
     if (found == FIELD_CACHE_SIZE)
@@ -136,7 +141,7 @@ const Field *field_cache_get(FieldCache *cache, const Potential *potential, Stat
     for (; found > 0; found--)
         cache->recent[found] = cache->recent[found - 1];
     cache->recent[0] = field;
-    adopt(field, &checked);
+    adopt(field, potential);
     return field;
 }
 
@@ -149,17 +154,11 @@ void field_cache_clear(FieldCache *cache)
 
 double field_cache_cost(const FieldCache *cache, const Potential *potential)
 {
-    double cost = 300.0;
+    double cost = 0.0;
     if (cache_find(cache, potential) < FIELD_CACHE_SIZE)
         return cost;
-    Potential checked = *potential;
-    Status refusal = {0};
-    if (!potential_check(&checked, &refusal))
-        return cost;
-    for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        const Component *component = &checked.parts[slot];
-        if (component->kind->tabulator)
-            cost += component->kind->tabulator->entry_cost * (double)table_size(component);
-    }
+    for (const Component *part = potential->parts; part < potential->parts + potential->count; part++)
+        if (part->kind->tabulator)
+            cost += part->kind->tabulator->entry_cost * (double)table_size(part);
     return cost;
 }

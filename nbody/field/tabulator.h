@@ -3,10 +3,8 @@
 #ifndef NBODY_FIELD_TABULATOR_H
 #define NBODY_FIELD_TABULATOR_H
 
-#include "common/base/status.h"
 #include "kernels/nbody/field/tabulated.h"
-
-typedef struct Tabulator Tabulator;
+#include "nbody/field/potential.h"
 
 struct Tabulator {
     size_t (*size)(double aspect);              /* in doubles */
@@ -18,10 +16,5 @@ extern const Tabulator freeman_tabulator, double_exponential_tabulator, sech2_ex
 
 /* A table grows with the square of the logarithm of this ratio. */
 #define THICK_DISK_MAX_RATIO 1e6
-
-static inline bool thick_disk_fits(double aspect)
-{
-    return aspect >= 1.0 / THICK_DISK_MAX_RATIO && aspect <= THICK_DISK_MAX_RATIO;
-}
 
 #endif

@@ -4,6 +4,8 @@
  * (2/sqrt(pi)) exp(-t^2 r^2) over t, and both of the disk's profiles as mixtures of Gaussians. For each t the
  * convolution is then a function of R times a function of z, each a sum of Gaussians. All three integrands are
  * positive and smooth, so the trapezoidal rule in the logarithm converges geometrically. */
+#include <assert.h>
+
 #include "common/maths/maths.h"
 #include "nbody/field/batch.h"
 #include "nbody/field/panels.h"
@@ -68,6 +70,7 @@ static void mixture_make(GaussianSum *mixture, int dimensions, SpreadDensity *de
         mixture->weight[mixture->count] = weight;
         mixture->spread[mixture->count++] = u * scale * scale;
     }
+    assert(mixture->count < MAX_GAUSSIANS);
 }
 
 static void mixture_convolve(const GaussianSum *mixture, double t, const Panels *panels, const double *nodes,
@@ -144,6 +147,7 @@ static size_t thick_size(double aspect)
 static void thick_fill(SpreadDensity *vertical_spread, double aspect, double *table)
 {
     const Panels panels = thick_panels(aspect);
+    assert(panels.count * THICK_TERMS <= MAX_NODES);
     double nodes[MAX_NODES] = {0};
     for (int i = 0; i < panels.count * THICK_TERMS; i++)
         nodes[i] = panels_node(&panels, i / THICK_TERMS, i % THICK_TERMS);

@@ -30,18 +30,12 @@ Vec3 lmc_frame_term(const Lmc *lmc, Vec3 position)
     return vec3_scale(-1.0, lmc_pull(lmc->mass, lmc->scale, position, vec3(0.0, 0.0, 0.0)));
 }
 
-static double halo_edge(const Field *field)
-{
-    const Component *halo = &field->potential.parts[SLOT_HALO];
-    const double length = halo->value[PARAMETER_SCALE_LENGTH];
-    return 50.0 * (halo->kind->shape == SHAPE_NONE || length == 0.0 ? 1.0 : length);
-}
-
 /* The pressure is the weight of the column from there straight out to the halo's edge. */
 static bool medium_at(const Field *field, FieldInstant now, Vec3 at, Medium *medium, Status *status)
 {
     *medium = (Medium){0};
-    const double radius = vec3_length(at), half_panel = (halo_edge(field) - radius) / (2.0 * (double)JEANS_PANELS);
+    const double edge = 50.0 * (field->halo_length == 0.0 ? 1.0 : field->halo_length);
+    const double radius = vec3_length(at), half_panel = (edge - radius) / (2.0 * (double)JEANS_PANELS);
     if (!(half_panel > 0.0 && radius > 0.0))
         return true;
 

@@ -87,7 +87,7 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
 static HistogramOrigin histogram_origin(const Setup *setup, const Outcome *outcome, const char *potential)
 {
     const Context *context = &setup->workunit.context;
-    const Field *field = setup->workunit.field;
+    const Component *bar = setup->workunit.reported_bar;
     HistogramOrigin origin = {.params = setup->binning.params,
                               .body_count = outcome->final->count,
                               .time_back = context->time_back,
@@ -98,11 +98,10 @@ static HistogramOrigin histogram_origin(const Setup *setup, const Outcome *outco
                               .gravity = context->gravity,
                               .potential = potential};
 
-    const Component *disk2 = field ? &field->potential.parts[SLOT_DISK2] : NULL;
-    if (disk2 && disk2->kind != component_kind_find(FAMILY_DISK, "none")) {
-        const bool calibrated = context->calibration_runs > 0 && potential_has_bar(&field->potential);
+    if (bar) {
+        const bool calibrated = context->calibration_runs > 0 && bar->kind->azimuth;
         origin.bar_time_error = outcome->best_time - (calibrated ? outcome->bar_time : context->time_evolve);
-        origin.bar_angle_error = origin.bar_time_error * disk2->value[PARAMETER_PATTERN_SPEED];
+        origin.bar_angle_error = origin.bar_time_error * bar->value[parameter_named("patternSpeed")];
     }
     return origin;
 }
@@ -119,8 +118,8 @@ static bool write_histogram_to(const char *path, const Histogram *histogram, con
 
 static bool write_histogram(const RunFiles *files, const char *path, const Outcome *outcome, Status *status)
 {
-    char potential[2048];
-    workunit_describe_potential(&files->setup->workunit, potential, sizeof potential);
+    char potential[POTENTIAL_TEXT_SIZE];
+    workunit_describe_potential(&files->setup->workunit, potential);
 
     const HistogramOrigin origin = histogram_origin(files->setup, outcome, potential);
     const HistogramOutput format = {.origin = &origin,

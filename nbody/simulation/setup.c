@@ -80,7 +80,7 @@ uint64_t setup_window_start(const Setup *setup)
 uint64_t setup_passes(const Setup *setup)
 {
     const Workunit *workunit = &setup->workunit;
-    const bool barred = workunit->field && potential_has_bar(&workunit->field->potential);
+    const bool barred = workunit->field && workunit->field->turn_count > 0;
     const bool can_find_best = setup_window_start(setup) <= workunit->context.steps;
     return barred && can_find_best ? (uint64_t)workunit->context.calibration_runs + 1 : 1;
 }

@@ -21,21 +21,17 @@ extern const ObjectType histogram_type; /* holds a HistogramParams */
 
 /* potential.c */
 
-typedef struct {
-    Component component;
-    const char *type;
-} ComponentObject;
-
-typedef struct {
-    ComponentObject parts[SLOT_COUNT];
-} PotentialObject;
+typedef struct PotentialObject PotentialObject;
 
 void language_open_potentials(lua_State *lua, PotentialTypes *types);
-Potential potential_of(const PotentialObject *object);
-void potential_push(lua_State *lua, const Potential *potential);
 
-/* Checks the potential and pays for its tables. The field lasts until the next call. */
+/* Both check the potential and pay for its tables. The first's field lasts until the next call. The second sets the
+ * workunit's own. */
 const Field *potential_field(lua_State *lua, const char *what, const PotentialObject *object);
+void potential_install(lua_State *lua, const char *what, const PotentialObject *object, Workunit *out);
+
+/* Pushes a copy of one that came from an object. */
+void potential_push(lua_State *lua, const Potential *potential);
 
 /* bodies.c */
 

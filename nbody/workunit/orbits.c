@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "common/base/output.h"
-#include "common/maths/maths.h"
 #include "nbody/model/orbit.h"
 #include "nbody/workunit/language.h"
 
@@ -59,7 +58,7 @@ static bool print_line(void *file, const double columns[ORBIT_COLUMNS], Status *
 {
     (void)status; /* output_close notices errors */
     for (int i = 0; i < ORBIT_COLUMNS; i++)
-        fprintf(file, "%.15f%c", maths_canonical(columns[i]), i + 1 < ORBIT_COLUMNS ? '\t' : '\n');
+        fprintf(file, "%.15f%c", columns[i], i + 1 < ORBIT_COLUMNS ? '\t' : '\n');
     return true;
 }
 

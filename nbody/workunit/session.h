@@ -11,10 +11,12 @@ enum { DIALECT_MAJOR = 1, DIALECT_MINOR = 93 };
 /* What older workunits, which could not set it, get as `coulomb_log`. */
 #define FORMER_COULOMB_LOG 0.470003629
 
+enum { POTENTIAL_KEYS = 4 };
+
 /* The types whose fields follow from the tables of nbody/field. */
 typedef struct {
     ObjectType components[FAMILY_COUNT], potential;
-    Key component_fields[FAMILY_COUNT][PARAMETER_COUNT + 1], potential_fields[SLOT_COUNT + 1];
+    Key component_fields[FAMILY_COUNT][MAX_PARAMETERS + 1], potential_fields[POTENTIAL_KEYS + 1];
 } PotentialTypes;
 
 typedef struct {

@@ -21,24 +21,18 @@ static ContextObject make_context(lua_State *lua)
 
 static void make_potential(lua_State *lua, Workunit *out)
 {
-    Session *session = session_of(lua);
     session_push_function(lua, "makePotential");
     lua_call(lua, 0, 1);
     out->open_host_field = lua_isfunction(lua, -1) ? lua_potential_open : NULL;
     session->has_lua_potential = out->open_host_field != NULL;
     if (out->open_host_field || lua_isnil(lua, -1))
         return;
-    const PotentialObject *object = object_test(lua, -1, &session->types.potential);
+    const PotentialObject *object = object_test(lua, -1, &session_of(lua)->types.potential);
     if (!object)
         sandbox_raise(lua, "makePotential must return a Potential, a function or nil, not %s",
                       object_type_name(lua, -1));
-
-    const Potential potential = potential_of(object);
-    Status status = {0};
-    session_pay(lua, field_cache_cost(&(FieldCache){0}, &potential));
-    out->field = field_new(&potential, &status);
-    session_require(lua, out->field, "makePotential", &status);
-    if (potential_may_be_negative(&potential) && !sandbox_options(lua)->quiet)
+    potential_install(lua, "makePotential", object, out);
+    if (potential_may_be_negative(&out->field->potential) && !sandbox_options(lua)->quiet)
         log_warning("the triaxial halo's flattenings make its density negative in places");
 }
 
@@ -103,19 +97,12 @@ void workunit_free(Workunit *workunit)
     *workunit = (Workunit){0};
 }
 
-void workunit_describe_potential(const Workunit *workunit, char *text, size_t size)
+void workunit_describe_potential(const Workunit *workunit, char text[POTENTIAL_TEXT_SIZE])
 {
-    if (!workunit->field) {
-        snprintf(text, size, "%s", workunit->open_host_field ? "a function written in Lua" : "none");
-        return;
-    }
-    size_t used = 0;
-    for (int slot = 0; slot < SLOT_COUNT && used + 1 < size; slot++) {
-        char part[256];
-        component_describe(&workunit->field->potential.parts[slot], part, sizeof part);
-        snprintf(text + used, size - used, "%s%s = %s", slot ? "\n" : "", potential_slots[slot].name, part);
-        used = strlen(text);
-    }
+    if (workunit->field)
+        potential_describe(&workunit->field->potential, text);
+    else
+        snprintf(text, POTENTIAL_TEXT_SIZE, "%s", workunit->open_host_field ? "a function written in Lua" : "none");
 }
 
 static void list_bodies(FILE *file, const Bodies *bodies)
@@ -135,8 +122,8 @@ void workunit_list(FILE *file, const Workunit *workunit, const WorkunitHistogram
     fprintf(file, "NBodyCtx (%lu steps):\n", (unsigned long)workunit->context.steps);
     keys_list(file, context_type.fields, &(ContextObject){.context = workunit->context});
 
-    char potential[1024];
-    workunit_describe_potential(workunit, potential, sizeof potential);
+    char potential[POTENTIAL_TEXT_SIZE];
+    workunit_describe_potential(workunit, potential);
     fputs("Potential:\n", file);
     for (const char *line = potential; *line; line += *line == '\n') {
         const size_t length = strcspn(line, "\n");

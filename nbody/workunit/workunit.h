@@ -49,6 +49,7 @@ typedef bool HostFieldOpener(HostField *field, const WorkunitInput *input, unsig
 typedef struct {
     Context context;
     Field *field;                     /* NULL unless makePotential gave a Potential, which is `field->potential` */
+    const Component *reported_bar;    /* the part of that whose timing a histogram's header gives, or NULL */
     HostFieldOpener *open_host_field; /* NULL unless it gave a function */
     Bodies bodies;                    /* at least one; a caller may take them, leaving zeros */
     LmcTrack track;                   /* only with `context.lmc` */
@@ -67,8 +68,8 @@ typedef struct {
 /* Runs the script again, quietly and in a fresh state, and then makeHistogram. */
 bool workunit_histogram(WorkunitHistogram *out, const WorkunitInput *input, Status *status);
 
-/* A line for each part of the external field, cut short to fit. */
-void workunit_describe_potential(const Workunit *workunit, char *text, size_t size);
+/* A line for each part of the external field. */
+void workunit_describe_potential(const Workunit *workunit, char text[POTENTIAL_TEXT_SIZE]);
 
 /* The settings, for --verify-file. `histogram` may be NULL. */
 void workunit_list(FILE *file, const Workunit *workunit, const WorkunitHistogram *histogram);

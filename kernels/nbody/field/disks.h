@@ -20,10 +20,10 @@ INLINE FieldSample miyamoto_nagai_sample(GLOBAL const FieldPart *part, Real3 at)
 #define BAR_HEIGHT 1.0
 
 /* A needle of half-length a, softened as a Miyamoto-Nagai disk is (Long & Murali 1992). */
-INLINE FieldSample bar_sample(GLOBAL const FieldPart *part, FieldInstant now, Real3 at)
+INLINE FieldSample bar_sample(GLOBAL const FieldPart *part, FieldTurn turn, Real3 at)
 {
     const double a = part->length;
-    const Real x = at.x * now.bar_cos + at.y * now.bar_sin, y = at.y * now.bar_cos - at.x * now.bar_sin;
+    const Real x = at.x * turn.cosine + at.y * turn.sine, y = at.y * turn.cosine - at.x * turn.sine;
     const Real zeta = real_sqrt(at.z * at.z + BAR_HEIGHT * BAR_HEIGHT), lifted = BAR_WIDTH + zeta;
     const Real across = y * y + lifted * lifted, plus = x + a, minus = x - a;
     const Real to_back = real_sqrt(plus * plus + across), to_front = real_sqrt(minus * minus + across);
@@ -31,8 +31,8 @@ INLINE FieldSample bar_sample(GLOBAL const FieldPart *part, FieldInstant now, Re
 
     const Real pull = k * (sum * sum - 4.0 * x * x) / (2.0 * across);
     const Real along = -2.0 * k * x, sideways = -pull * y;
-    const Real3 acceleration = real3(along * now.bar_cos - sideways * now.bar_sin,
-                                     along * now.bar_sin + sideways * now.bar_cos, -pull * at.z * lifted / zeta);
+    const Real3 acceleration = real3(along * turn.cosine - sideways * turn.sine,
+                                     along * turn.sine + sideways * turn.cosine, -pull * at.z * lifted / zeta);
 
     /* The Miyamoto-Nagai density, integrated along the needle. Far beyond its ends the two terms cancel, and
      * rounding must not leave a negative density. */

@@ -4,42 +4,32 @@
 
 #include "kernels/real.h"
 
-/* The formulas. Several of a workunit's kinds may share one. */
-typedef enum {
-    SHAPE_NONE,
-    SHAPE_HERNQUIST,
-    SHAPE_PLUMMER,
-    SHAPE_NFW,
-    SHAPE_WILKINSON_EVANS,
-    SHAPE_ALLEN_SANTILLAN,
-    SHAPE_NINKOVIC,
-    SHAPE_LOGARITHMIC,
-    SHAPE_CAUSTIC,
-    SHAPE_MIYAMOTO_NAGAI,
-    SHAPE_BAR,
-    SHAPE_FREEMAN,
-    SHAPE_DOUBLE_EXPONENTIAL,
-    SHAPE_SECH2_EXPONENTIAL
-} FieldShape;
-
-typedef struct FieldPart {
-    int32_t shape;
+typedef struct {
+    int16_t shape;         /* a FieldShape */
+    int16_t turn;          /* which of an instant's turns is its own, if it turns */
     int32_t table;         /* where its share of the tables starts */
     double mass;           /* or whatever else the field is proportional to */
     double length, height; /* scales */
-    double cutoff, gamma;  /* of the truncated halos */
+    double cutoff, gamma;  /* a radius and an exponent */
     double xx, yy, xy, zz; /* a logarithmic halo's quadratic form */
 } FieldPart;
 
-#define FIELD_PARTS 4
+#define FIELD_MAX_PARTS 16
+#define FIELD_MAX_TURNS 4 /* parts that turn */
 
+/* The field is the sum of its parts, in their order. */
 typedef struct {
-    FieldPart parts[FIELD_PARTS]; /* all zero for no field */
+    uint64_t count;
+    FieldPart parts[FIELD_MAX_PARTS];
 } FieldModel;
 
-/* All that depends on the time. */
+/* All that depends on the time: the azimuth of each part that turns. */
 typedef struct {
-    double bar_cos, bar_sin;
+    double cosine, sine;
+} FieldTurn;
+
+typedef struct {
+    FieldTurn turns[FIELD_MAX_TURNS];
 } FieldInstant;
 
 /* What each shape's function gives. They are inlined, so the density costs nothing where it is not read. */

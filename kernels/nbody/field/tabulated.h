@@ -105,11 +105,11 @@ INLINE Vec3 thick_disk_pull(GLOBAL const double *table, double radius, double he
     return vec3(inward, inward, downward);
 }
 
-/* rho = M exp(-R/a) h(z)/(2 pi a^2), where h is exp(-|z|/b)/2b or sech^2(z/b)/2b. */
+/* rho = M exp(-R/a) h(z)/(2 pi a^2), where h is exp(-|z|/b)/2b for gamma = 0, or sech^2(z/b)/2b for gamma = 2. */
 INLINE Real thick_disk_density(GLOBAL const FieldPart *part, Real radius, Real height)
 {
     const double a = part->length, b = part->height, central = part->mass / (4.0 * PI * a * a * b);
-    if (part->shape == SHAPE_DOUBLE_EXPONENTIAL)
+    if (part->gamma == 0.0)
         return central * real_exp(-radius / a - height / b);
     const Real fall = real_exp(-2.0 * height / b);
     return 4.0 * central * real_exp(-radius / a) * fall / ((1.0 + fall) * (1.0 + fall));

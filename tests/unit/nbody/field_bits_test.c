@@ -1,4 +1,4 @@
-/* Every kind of field gives the scalar code's bits in each instruction set and in OpenCL. */
+/* Every kind of field, and a long list of parts, gives the scalar code's bits in each instruction set and in OpenCL. */
 #include "common/backend/backend.h"
 #include "common/maths/maths.h"
 #include "common/maths/random.h"
@@ -40,9 +40,28 @@ static bool same_vector(Vec3 a, Vec3 b)
     return same_bits(a.x, b.x) && same_bits(a.y, b.y) && same_bits(a.z, b.z);
 }
 
-static void sample_start(Samples *samples, const ComponentKind *kind)
+/* As many bars as may turn, among tabulated disks of which two differ only in their tables. */
+static const PartRecipe long_list[] = {
+    {FAMILY_HALO, "nfw", {155.0, 22.0}},
+    {FAMILY_DISK, "orbitingBar", {5e4, 3.5, 39.0, 0.49}},
+    {FAMILY_DISK, "doubleExponential", {2e5, 2.6, 0.3}},
+    {FAMILY_DISK, "none", {1.0}},
+    {FAMILY_DISK, "orbitingBar", {1e4, 1.0, -70.0, 2.0}},
+    {FAMILY_DISK, "doubleExponential", {2e5, 2.6, 0.9}},
+    {FAMILY_SPHERICAL, "hernquist", {1.5e5, 0.7}},
+    {FAMILY_DISK, "freeman", {4e4, 7.0}},
+    {FAMILY_DISK, "orbitingBar", {2e4, 5.0, 11.0, -1.0}},
+    {FAMILY_HALO, "plummer", {-1e5, 30.0}},
+    {FAMILY_DISK, "sech2Exponential", {3e4, 2.0, 2.5}},
+    {FAMILY_DISK, "orbitingBar", {3e4, 2.0, 0.0, 0.1}},
+    {FAMILY_HALO, "hernquist", {4e6, 25.0}},
+};
+
+/* The examples are each kind alone, and then the long list. */
+static void sample_start(Samples *samples, size_t index)
 {
-    samples->field = field_with(kind);
+    samples->field =
+        index < component_kind_count ? field_with(&component_kinds[index]) : field_of(long_list, COUNT_OF(long_list));
     samples->now = field_instant(samples->field, TIME);
     Random random;
     random_start(&random, 5);
@@ -57,6 +76,25 @@ static size_t sample_differences(const Samples *samples)
         count += !same_vector(samples->found[i].acceleration, field_at(samples->field, samples->now, samples->at[i])) ||
                  !same_bits(samples->found[i].density, field_density_at(samples->field, samples->now, samples->at[i]));
     return count;
+}
+
+static void a_list_is_the_sum_of_its_parts(void)
+{
+    static Samples samples;
+    sample_start(&samples, component_kind_count);
+    for (size_t k = 0; k < COUNT_OF(long_list); k++) {
+        Field *part = field_of(&long_list[k], 1);
+        const FieldInstant now = field_instant(part, TIME);
+        for (size_t i = 0; i < PLACES; i++) {
+            FieldSample *sum = &samples.found[i];
+            sum->acceleration = vec3_add(sum->acceleration, field_at(part, now, samples.at[i]));
+            sum->density += field_density_at(part, now, samples.at[i]);
+        }
+        field_free(part);
+    }
+    CU_ASSERT_EQUAL(sample_differences(&samples), 0);
+    CHECK_NEAR(samples.field->halo_length, 30.0, 0.0);
+    field_free(samples.field);
 }
 
 static void sample_in_lanes(Samples *samples, Isa isa)
@@ -75,8 +113,8 @@ static void sample_in_lanes(Samples *samples, Isa isa)
 static void instruction_sets_agree(void)
 {
     static Samples samples;
-    for (size_t i = 0; i < component_kind_count; i++) {
-        sample_start(&samples, &component_kinds[i]);
+    for (size_t i = 0; i <= component_kind_count; i++) {
+        sample_start(&samples, i);
         for (Isa isa = ISA_SCALAR; isa < ISA_COUNT; isa++)
             if (isa_available(isa)) {
                 sample_in_lanes(&samples, isa);
@@ -125,8 +163,8 @@ static void opencl_agrees(void)
     DeviceProgram *program = device_program(device, &recipe, &status);
     DeviceKernel *kernel = program ? device_kernel(program, "field_probe", &status) : NULL;
     REQUIRE_OK(kernel, &status);
-    for (size_t i = 0; i < component_kind_count; i++) {
-        sample_start(&samples, &component_kinds[i]);
+    for (size_t i = 0; i <= component_kind_count; i++) {
+        sample_start(&samples, i);
         sample_on_device(&samples, device, kernel);
         CU_ASSERT_EQUAL(sample_differences(&samples), 0);
         field_free(samples.field);
@@ -154,4 +192,5 @@ static void gaussian_sums_have_the_same_bits_everywhere(void)
     }
 }
 
-SUITE(TEST(instruction_sets_agree), TEST(opencl_agrees), TEST(gaussian_sums_have_the_same_bits_everywhere))
+SUITE(TEST(a_list_is_the_sum_of_its_parts), TEST(instruction_sets_agree), TEST(opencl_agrees),
+      TEST(gaussian_sums_have_the_same_bits_everywhere))

@@ -2,6 +2,7 @@
 #ifndef TESTS_UNIT_NBODY_FIELD_EXAMPLES_H
 #define TESTS_UNIT_NBODY_FIELD_EXAMPLES_H
 
+#include "kernels/nbody/field/field.h"
 #include "tests/unit/nbody/galaxies.h"
 
 #define TIME 0.37
@@ -13,32 +14,38 @@
 #define GAMMA 2.3
 #define CUTOFF 40.0
 
-static const double example[PARAMETER_COUNT] = {
-    [PARAMETER_MASS] = MASS,           [PARAMETER_SCALE] = LENGTH,       [PARAMETER_SCALE_LENGTH] = LENGTH,
-    [PARAMETER_SCALE_HEIGHT] = HEIGHT, [PARAMETER_PATTERN_SPEED] = 39.0, [PARAMETER_START_ANGLE] = 0.5,
-    [PARAMETER_VHALO] = SPEED,         [PARAMETER_FLATTEN_X] = 1.3,      [PARAMETER_FLATTEN_Y] = 1.1,
-    [PARAMETER_FLATTEN_Z] = 0.9,       [PARAMETER_TRIAX_ANGLE] = 97.0,   [PARAMETER_GAMMA] = GAMMA,
-    [PARAMETER_LAMBDA] = CUTOFF,       [PARAMETER_RHO0] = RHO0,
+/* The other keys keep their sample values. */
+static const ParameterInfo example_values[] = {
+    {"mass", MASS, 0},   {"scale", LENGTH, 0},  {"scaleLength", LENGTH, 0}, {"scaleHeight", HEIGHT, 0},
+    {"vhalo", SPEED, 0}, {"flattenX", 1.3, 0},  {"flattenY", 1.1, 0},       {"flattenZ", 0.9, 0},
+    {"gamma", GAMMA, 0}, {"lambda", CUTOFF, 0}, {"rho0", RHO0, 0},
 };
 
-static inline Potential potential_with(const ComponentKind *kind)
+static inline double example(const char *key)
 {
-    static const Slot slots[FAMILY_COUNT] = {SLOT_SPHERICAL, SLOT_DISK2, SLOT_HALO};
-    Potential potential = potential_empty();
-    Component *component = &potential.parts[slots[kind->family]];
-    *component = (Component){.kind = kind};
-    for (const Parameter *key = kind->keys; *key; key++)
-        component->value[*key] = example[*key];
-    return potential;
+    for (size_t i = 0; i < COUNT_OF(example_values); i++)
+        if (strcmp(example_values[i].name, key) == 0)
+            return example_values[i].sample;
+    return parameter_infos[parameter_named(key)].sample;
+}
+
+static inline PartRecipe example_of(const ComponentKind *kind)
+{
+    PartRecipe recipe = {.family = kind->family, .constructor = kind->constructor};
+    for (size_t k = 0; kind->keys[k]; k++)
+        recipe.values[k] = example(parameter_infos[kind->keys[k]].name);
+    return recipe;
 }
 
 static inline Field *field_with(const ComponentKind *kind)
 {
-    Status status = {0};
-    const Potential potential = potential_with(kind);
-    Field *field = field_new(&potential, &status);
-    REQUIRE_OK(field, &status);
-    return field;
+    const PartRecipe recipe = example_of(kind);
+    return field_of(&recipe, 1);
+}
+
+static inline double field_density_at(const Field *field, FieldInstant now, Vec3 at)
+{
+    return field_sample(&field->model, field->tables, now, at).density;
 }
 
 #endif

@@ -3,7 +3,7 @@
 #include "tests/unit/nbody/galaxies.h"
 
 typedef struct {
-    PartRecipe parts[SLOT_COUNT];
+    PartRecipe parts[FIELD_MAX_PARTS];
     Phase ends[2];
 } ReferenceOrbits;
 
@@ -20,9 +20,11 @@ static void orbits_agree_with_galpy(void)
     const Leg leg = {REFERENCE_DURATION - 0.5 * step, step, false}; /* so that it does not overshoot */
     for (size_t i = 0; i < COUNT_OF(reference_orbits); i++) {
         Status status = {0};
-        Potential potential = potential_of(reference_orbits[i].parts, SLOT_COUNT);
-        double *bar = potential.parts[SLOT_DISK2].value; /* a leg takes it one step late */
-        bar[PARAMETER_START_ANGLE] += bar[PARAMETER_PATTERN_SPEED] * step;
+        Potential potential = potential_of(reference_orbits[i].parts, FIELD_MAX_PARTS);
+        for (size_t k = 0; k < potential.count; k++) { /* a leg takes a bar one step late */
+            double *value = potential.parts[k].value;
+            value[parameter_named("startAngle")] += value[parameter_named("patternSpeed")] * step;
+        }
         Field *field = field_new(&potential, &status);
         REQUIRE_OK(field, &status);
         for (size_t k = 0; k < COUNT_OF(reference_starts); k++) {
@@ -42,7 +44,7 @@ static void thick_disks_agree_with_the_hankel_integral(void)
     for (size_t i = 0; i < COUNT_OF(reference_disks); i++) {
         Status status = {0};
         const ReferenceDisk *disk = &reference_disks[i];
-        const PartRecipe part = {SLOT_DISK, disk->constructor, {mass, length, disk->aspect * length}};
+        const PartRecipe part = {FAMILY_DISK, disk->constructor, {mass, length, disk->aspect * length}};
         const Potential potential = potential_of(&part, 1);
         const Field *field = field_cache_get(&cache, &potential, &status);
         REQUIRE_OK(field, &status);

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "common/maths/maths.h"
-#include "kernels/nbody/field/caustic.h"
 #include "tests/unit/nbody/field_examples.h"
 
 static const Vec3 places[] = {{0.3, -0.2, 0.25}, {1.7, 2.1, -0.9}, {-8.2, 0.6, 1.3}, {5.0, -7.0, -6.0},
@@ -83,14 +82,14 @@ static Vec3 turned_back(Vec3 at, double angle)
 
 static double logarithmic(Vec3 at)
 {
-    at.z /= example[PARAMETER_FLATTEN_Z];
+    at.z /= example("flattenZ");
     return SPEED * SPEED * log(LENGTH * LENGTH + vec3_dot(at, at));
 }
 
 static double triaxial(Vec3 at)
 {
-    at = turned_back(at, example[PARAMETER_TRIAX_ANGLE] * PI / 180.0);
-    return logarithmic(vec3(at.x / example[PARAMETER_FLATTEN_X], at.y / example[PARAMETER_FLATTEN_Y], at.z));
+    at = turned_back(at, example("triaxAngle") * PI / 180.0);
+    return logarithmic(vec3(at.x / example("flattenX"), at.y / example("flattenY"), at.z));
 }
 
 static double miyamoto_nagai(Vec3 at)
@@ -100,7 +99,7 @@ static double miyamoto_nagai(Vec3 at)
 
 static double bar(Vec3 at)
 {
-    at = turned_back(at, example[PARAMETER_START_ANGLE] - example[PARAMETER_PATTERN_SPEED] * TIME);
+    at = turned_back(at, example("startAngle") - example("patternSpeed") * TIME);
     const double across = hypot(at.y, 1.4 + hypot(at.z, 1.0));
     return MASS / (2.0 * LENGTH) * (asinh((at.x - LENGTH) / across) - asinh((at.x + LENGTH) / across));
 }
@@ -224,7 +223,7 @@ static void check_derivatives(const Field *field, const Definition *definition, 
 static void check_axes(const Field *field)
 {
     static const double distances[] = {0.0, 1e-300, 1e-9, 0x1p-8, 0.5, LENGTH, 13.6, CUTOFF, 64 * LENGTH, 1e4, 1e12};
-    const FieldInstant unturned = {1.0, 0.0};
+    const FieldInstant unturned = {{{1.0, 0.0}}};
     for (size_t i = 0; i < COUNT_OF(distances); i++)
         for (size_t axis = 0; axis < 3; axis++) {
             const Vec3 at = vec3_scale(distances[i], axes[axis]), g = field_at(field, unturned, at);
@@ -270,7 +269,7 @@ static void caustic_rings_follow_their_flows_inside(void)
     static const double offsets[][2] = {{0.5, 0.1},   {0.9, 0.01},    {0.01, 0.48},
                                         {-0.05, 0.5}, {-0.12, 0.641}, {0.3, 1e-3}};
     const CausticRing *ring = &caustic_rings[2];
-    Field *field = field_with(component_kind_find(FAMILY_HALO, "caustic"));
+    Field *field = field_with(component_kind_named(FAMILY_HALO, "caustic"));
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
         const double x = offsets[i][0], z = offsets[i][1], spread = sqrt(1.0 + 8.0 * x) / 4.0;
         const double roots[4] = {quartic_root(x, z, -2.0, 0.0), quartic_root(x, z, 0.75 - spread, 0.0),
@@ -292,54 +291,60 @@ static void caustic_rings_follow_their_flows_inside(void)
 static bool refused(PartRecipe part, const char *word)
 {
     Status status = {0};
-    Potential potential = potential_of(&part, 1);
-    return !potential_check(&potential, &status) && strstr(status.message, word);
+    const Component component = component_of(part);
+    return !potential_add(&(Potential){0}, &component, &status) && strstr(status.message, word);
 }
 
 static void bad_numbers_are_refused_by_name(void)
 {
     for (size_t i = 0; i < component_kind_count; i++) {
         const ComponentKind *kind = &component_kinds[i];
-        for (const Parameter *key = kind->keys; *key; key++) {
-            Status status = {0};
-            Potential potential = potential_with(kind);
-            for (size_t slot = 0; slot < SLOT_COUNT; slot++)
-                if (potential.parts[slot].kind == kind && slot != SLOT_DISK)
-                    potential.parts[slot].value[*key] = NAN;
+        for (size_t k = 0; kind->keys[k]; k++) {
+            PartRecipe part = example_of(kind);
+            part.values[k] = NAN;
             const bool unused = kind->shape == SHAPE_NONE || kind->shape == SHAPE_CAUSTIC;
-            CU_ASSERT(potential_check(&potential, &status) == unused);
-            CU_ASSERT(unused || strstr(status.message, parameter_names[*key]));
+            CU_ASSERT(unused ? !refused(part, "") : refused(part, parameter_infos[kind->keys[k]].name));
+            CU_ASSERT_PTR_NOT_NULL(memchr(component_families[kind->family].fields, kind->keys[k], MAX_PARAMETERS));
         }
     }
-    CU_ASSERT(refused((PartRecipe){SLOT_SPHERICAL, "plummer", {1, 0}}, "scale"));
-    CU_ASSERT(refused((PartRecipe){SLOT_DISK, "none", {0}}, "mass"));
-    CU_ASSERT(refused((PartRecipe){SLOT_DISK, "freeman", {0, 1}}, "mass"));
-    CU_ASSERT(!refused((PartRecipe){SLOT_DISK2, "freeman", {0, 1}}, ""));
-    CU_ASSERT(refused((PartRecipe){SLOT_DISK2, "freeman", {-1, 1}}, "mass"));
-    CU_ASSERT(refused((PartRecipe){SLOT_DISK, "orbitingBar", {1, 1, 1, 1}}, "disk2"));
-    CU_ASSERT(!refused((PartRecipe){SLOT_DISK2, "orbitingBar", {1, 1, -1, 0}}, ""));
-    CU_ASSERT(refused((PartRecipe){SLOT_DISK, "sech2Exponential", {1, 1, 1e-7}}, "factor"));
-    CU_ASSERT(refused((PartRecipe){SLOT_HALO, "logarithmic", {1, 1, 0.7}}, "flattenZ"));
+    CU_ASSERT(refused((PartRecipe){FAMILY_SPHERICAL, "plummer", {1, 0}}, "scale"));
+    CU_ASSERT(!refused((PartRecipe){FAMILY_DISK, "freeman", {0, 1}}, ""));
+    CU_ASSERT(refused((PartRecipe){FAMILY_DISK, "freeman", {-1, 1}}, "mass"));
+    CU_ASSERT(!refused((PartRecipe){FAMILY_DISK, "orbitingBar", {1, 1, -1, 0}}, ""));
+    CU_ASSERT(refused((PartRecipe){FAMILY_DISK, "sech2Exponential", {1, 1, 1e-7}}, "factor"));
+    CU_ASSERT(refused((PartRecipe){FAMILY_HALO, "logarithmic", {1, 1, 0.7}}, "flattenZ"));
 }
 
 static void a_halo_that_is_too_flat_is_noticed(void)
 {
     for (int flat = 0; flat < 2; flat++) {
-        Field *field = field_of(&(PartRecipe){SLOT_HALO, "triaxial", {100, 1, 1, 1, flat ? 0.70 : 0.71, 0}}, 1);
+        Field *field = field_of(&(PartRecipe){FAMILY_HALO, "triaxial", {100, 1, 1, 1, flat ? 0.70 : 0.71, 0}}, 1);
         CU_ASSERT(potential_may_be_negative(&field->potential) == flat);
         CU_ASSERT((field_density_at(field, field_instant(field, 0.0), vec3(0, 0, 1e3)) < 0.0) == flat);
         field_free(field);
     }
 }
 
-static void a_component_is_described_as_it_is_written(void)
+static void parts_are_described_as_they_are_written(void)
 {
-    const Potential potential = potential_of(&(PartRecipe){SLOT_DISK, "freeman", {3e5, 2.5}}, 1);
-    char text[80];
-    component_describe(&potential.parts[SLOT_DISK], text, sizeof text);
-    CU_ASSERT_STRING_EQUAL(text, "Disk.freeman{ mass = 300000, scaleLength = 2.5 }");
-    component_describe(&potential.parts[SLOT_DISK], text, 17);
-    CU_ASSERT_STRING_EQUAL(text, "Disk.freeman{ ma");
+    const PartRecipe parts[] = {{FAMILY_DISK, "freeman", {3e5, 2.5}}, {FAMILY_HALO, "none", {1}}};
+    Potential potential = potential_of(parts, 2);
+    potential.parts[0].label = "disk";
+    char text[POTENTIAL_TEXT_SIZE];
+    potential_describe(&potential, text);
+    CU_ASSERT_STRING_EQUAL(text, "disk = Disk.freeman{ mass = 300000, scaleLength = 2.5 }\nHalo.none{ mass = 1 }");
+}
+
+static void a_part_too_many_is_refused(void)
+{
+    for (int bars = 0; bars < 2; bars++) {
+        const Component part = component_of((PartRecipe){FAMILY_DISK, bars ? "orbitingBar" : "freeman", {1, 1}});
+        Potential potential = {0};
+        Status status = {0};
+        while (potential_add(&potential, &part, &status))
+            continue;
+        CU_ASSERT(potential.count == (bars ? FIELD_MAX_TURNS : FIELD_MAX_PARTS) && strstr(status.message, "at most"));
+    }
 }
 
 /* A rescaled disk shares its table. More shapes pass through than the cache holds. */
@@ -349,8 +354,8 @@ static void the_cache_gives_what_a_new_field_would(void)
     for (int i = 0; i < 2 * (FIELD_CACHE_SIZE + 1); i++) {
         const int shape = i / 2;
         const double size = 1 + i % 2;
-        const PartRecipe parts[] = {{SLOT_DISK, "freeman", {1e5 * (i + 1), 2.0}},
-                                    {SLOT_DISK2, "sech2Exponential", {4e4, size, size * (0.5 + 0.1 * shape)}}};
+        const PartRecipe parts[] = {{FAMILY_DISK, "freeman", {1e5 * (i + 1), 2.0}},
+                                    {FAMILY_DISK, "sech2Exponential", {4e4, size, size * (0.5 + 0.1 * shape)}}};
         Status status = {0};
         const Potential potential = potential_of(parts, 2);
         CU_ASSERT((field_cache_cost(&cache, &potential) < 1e4) == i % 2);
@@ -368,4 +373,5 @@ static void the_cache_gives_what_a_new_field_would(void)
 
 SUITE(TEST(every_kind_is_consistent), TEST(caustic_rings_follow_their_flows_inside),
       TEST(bad_numbers_are_refused_by_name), TEST(a_halo_that_is_too_flat_is_noticed),
-      TEST(a_component_is_described_as_it_is_written), TEST(the_cache_gives_what_a_new_field_would))
+      TEST(parts_are_described_as_they_are_written), TEST(a_part_too_many_is_refused),
+      TEST(the_cache_gives_what_a_new_field_would))

@@ -7,22 +7,27 @@
 #include "tests/support/suite.h"
 
 typedef struct {
-    Slot slot;
+    Family family;
     const char *constructor;
     double values[COMPONENT_MAX_KEYS]; /* in the order of its keys */
 } PartRecipe;
 
-/* Recipes without a constructor are skipped. */
+static inline Component component_of(PartRecipe recipe)
+{
+    Component component = {.kind = component_kind_named(recipe.family, recipe.constructor)};
+    for (size_t k = 0; component.kind->keys[k]; k++)
+        component.value[component.kind->keys[k]] = recipe.values[k];
+    return component;
+}
+
+/* A recipe without a constructor ends the list. */
 static inline Potential potential_of(const PartRecipe *parts, size_t count)
 {
-    Potential potential = potential_empty();
+    Status status = {0};
+    Potential potential = {0};
     for (size_t i = 0; i < count && parts[i].constructor; i++) {
-        Component component = {.kind =
-                                   component_kind_find(potential_slots[parts[i].slot].family, parts[i].constructor)};
-        REQUIRE(component.kind);
-        for (size_t k = 0; component.kind->keys[k]; k++)
-            component.value[component.kind->keys[k]] = parts[i].values[k];
-        potential.parts[parts[i].slot] = component;
+        const Component component = component_of(parts[i]);
+        REQUIRE_OK(potential_add(&potential, &component, &status), &status);
     }
     return potential;
 }

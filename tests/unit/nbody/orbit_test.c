@@ -4,9 +4,9 @@
 #include "nbody/model/orbit.h"
 #include "tests/unit/nbody/galaxies.h"
 
-static const PartRecipe milky_way[] = {{SLOT_SPHERICAL, "hernquist", {152954.402, 0.7}},
-                                       {SLOT_DISK, "miyamotoNagai", {445865.888, 6.5, 0.26}},
-                                       {SLOT_HALO, "logarithmic", {74.61, 12.0, 1.0}}};
+static const PartRecipe milky_way[] = {{FAMILY_SPHERICAL, "hernquist", {152954.402, 0.7}},
+                                       {FAMILY_DISK, "miyamotoNagai", {445865.888, 6.5, 0.26}},
+                                       {FAMILY_HALO, "logarithmic", {74.61, 12.0, 1.0}}};
 
 static const LmcOrbit orphan = {.dwarf = {{-13.1, -14.7, 15.4}, {-185.5, 54.7, 147.4}},
                                 .cloud = {{-1.1, -41.1, -27.9}, {-57, -226, 221}},
@@ -112,7 +112,7 @@ static Vec3 friction_at(const Field *field, Phase at)
 static void friction_in_a_plummer_halo_has_its_closed_form(void)
 {
     const double mass = 4e6, a = 10.0, r = 80.0, speed = 150.0, softened = hypot(r, a);
-    Field *field = field_of(&(PartRecipe){SLOT_HALO, "plummer", {mass, a}}, 1);
+    Field *field = field_of(&(PartRecipe){FAMILY_HALO, "plummer", {mass, a}}, 1);
     const double xi = speed / sqrt(mass / (3.0 * softened)),
                  density = 3.0 * mass * a * a / (4.0 * PI * pow(softened, 5));
     const double drag = 4.0 * PI * orphan.lmc.mass * orphan.lmc.coulomb_log * density *
@@ -125,7 +125,7 @@ static void friction_in_a_plummer_halo_has_its_closed_form(void)
 
 static void friction_in_a_negative_density_is_an_error(void)
 {
-    Field *field = field_of(&(PartRecipe){SLOT_HALO, "plummer", {-1e6, 10.0}}, 1);
+    Field *field = field_of(&(PartRecipe){FAMILY_HALO, "plummer", {-1e6, 10.0}}, 1);
     Status status = {0};
     Vec3 total;
     CU_ASSERT(!lmc_acceleration(&orphan.lmc, field, field_instant(field, 0.0), orphan.cloud, &total, &status));

@@ -73,7 +73,7 @@ static void arrays_are_joined_last_first_from_copies(void)
         CU_ASSERT_EQUAL(workunit->bodies.items[i].dark, i == 3);
     }
     CHECK_NEAR(workunit->context.gravity.eps2, 1e-4, 0);
-    CU_ASSERT_STRING_EQUAL(workunit->field->potential.parts[SLOT_SPHERICAL].kind->type, "plummer");
+    CU_ASSERT_STRING_EQUAL(workunit->field->potential.parts[0].kind->type, "plummer");
     finish(&trial);
 }
 
@@ -140,6 +140,11 @@ static void faults_are_named(void)
         {"Disk.miyamotoNagi{}", "did you mean 'miyamotoNagai'?"},
         {"function makePotential() return 1 end", "must return a Potential, a function or nil"},
         {"function makePotential() local p = galaxy() p.disk = Disk.none{ mass = 0 } return p end", "disk"},
+        {"p = galaxy() p.disk = Disk.freeman{ mass = 0, scaleLength = 1 } reverseOrbit(p, V, V, 1, 1)",
+         "disk: Disk.freeman: mass"},
+        {"p = galaxy() p.disk = Disk.orbitingBar{ mass = 1, scaleLength = 1, patternSpeed = 1, startAngle = 1 } "
+         "p:acceleration(V)",
+         "goes in disk2"},
         {"function makeBodies() end", "no bodies"},
         {"function makeBodies() return { body(1) }, nil end", "result 2 is nil"},
         {"function makeBodies() return { body(1), V } end", "item 2 of result 1 is Vector"},
