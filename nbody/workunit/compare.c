@@ -52,9 +52,9 @@ static ContextObject in_effect(Context context)
 
 static bool same_potential(const Workunit *a, const Workunit *b)
 {
-    char first[8192], second[sizeof first];
-    workunit_describe_potential(a, first, sizeof first);
-    workunit_describe_potential(b, second, sizeof second);
+    char first[POTENTIAL_TEXT_SIZE], second[POTENTIAL_TEXT_SIZE];
+    workunit_describe_potential(a, first);
+    workunit_describe_potential(b, second);
     return strcmp(first, second) == 0;
 }
 

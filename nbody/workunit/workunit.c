@@ -24,7 +24,7 @@ static void make_potential(lua_State *lua, Workunit *out)
     session_push_function(lua, "makePotential");
     lua_call(lua, 0, 1);
     out->open_host_field = lua_isfunction(lua, -1) ? lua_potential_open : NULL;
-    session->has_lua_potential = out->open_host_field != NULL;
+    session_of(lua)->has_lua_potential = out->open_host_field != NULL;
     if (out->open_host_field || lua_isnil(lua, -1))
         return;
     const PotentialObject *object = object_test(lua, -1, &session_of(lua)->types.potential);
