@@ -53,6 +53,9 @@ static const Signature foreign[] = {
     SIGNATURE("BZh9", "a bzip2 archive"),
     SIGNATURE("\x28\xb5\x2f\xfd", "a zstd archive"),
     SIGNATURE("SIMPLE  =                    T", "a FITS file"),
+    SIGNATURE("\x89HDF", "an HDF5 file"),
+    SIGNATURE("\x93NUMPY", "a NumPy array"),
+    SIGNATURE("PAR1\x15", "a Parquet file"),
     SIGNATURE("\x1bLua", "Lua byte code"),
 };
 
@@ -210,6 +213,22 @@ static bool check_is_text(const Buffer *buffer, Status *status)
     return true;
 }
 
+static bool check_not_markup(const Buffer *buffer, Status *status)
+{
+    Span start = span_trim((Span){buffer->data, buffer->data + buffer->size});
+    if (span_take(&start, "<soft_link>")) {
+        const Span target = {start.start, start.start + strcspn(start.start, "<\n")};
+        return fail(status, "%s: found a BOINC link to %s, expected that file itself", buffer->name,
+                    span_show(target).text);
+    }
+    if (span_take(&start, "<!DOCTYPE html") || span_take(&start, "<html"))
+        return fail(status, "%s: found a web page (HTML), expected plain text", buffer->name);
+    if (!span_take(&start, "<?xml") && !span_take(&start, "<VOTABLE") && !span_take(&start, "<!DOCTYPE VOTABLE"))
+        return true;
+    return fail(status, "%s: found %s, expected plain text", buffer->name,
+                strstr(buffer->data, "VOTABLE") ? "a VOTable (astropy and TOPCAT can save it as ECSV)" : "XML");
+}
+
 static bool become_text(Text *out, Buffer *buffer, Status *status)
 {
     if (!unpack(buffer, status))
@@ -220,7 +239,7 @@ static bool become_text(Text *out, Buffer *buffer, Status *status)
     if (!decode(buffer, status) || !make_room(buffer, 0, status))
         return false;
     normalise(buffer);
-    if (!check_is_text(buffer, status))
+    if (!check_is_text(buffer, status) || !check_not_markup(buffer, status))
         return false;
     char *name = array_new(strlen(buffer->name) + 1, 1, "bytes of a file's name", status);
     if (!name)
