@@ -40,9 +40,9 @@ static bool read_once(const Form *form, const char *bytes, size_t size, Status *
     Text text;
     Catalogue stars = {0};
     Bodies bodies = {0};
-    const bool ok =
-        text_from_bytes(&text, form->name, bytes, size, TEXT_LIMIT_TABLE, status) &&
-        (form->stars ? stars_parse(&stars, &text, (Pulse){0}, status) : bodies_parse(&bodies, &text, status));
+    const bool ok = text_from_bytes(&text, form->name, bytes, size, TEXT_LIMIT_TABLE, status) &&
+                    (form->stars ? stars_parse(&stars, &text, NULL, (Pulse){0}, status)
+                                 : bodies_parse(&bodies, &text, NULL, status));
     catalogue_free(&stars);
     free(bodies.items);
     text_free(&text);

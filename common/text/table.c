@@ -4,22 +4,11 @@
 #include <string.h>
 
 #include "common/base/array.h"
-#include "common/base/log.h"
-#include "common/text/ecsv.h"
-#include "common/text/header.h"
 #include "common/text/number.h"
 
-enum { MOST_PREAMBLE_LINES = 200, RECENT_COMMENTS = 32, MOST_BREAKS_IN_ROW = 16 };
+enum { MOST_BREAKS_IN_ROW = 16 };
 
-/* What stands above the first row. */
-typedef struct {
-    Header header;                   /* the last line of words, be it a header or a title; `width` is 0 without one */
-    Lines comments[RECENT_COMMENTS]; /* the last so many, in a ring */
-    size_t comment_count;
-} Preamble;
-
-/* A tag such as <bodies>, a rule of dashes under a header, or Markdown's fence. */
-static bool is_decoration(Span line)
+bool table_is_decoration(Span line)
 {
     if (char_is_digit(line.end[-1]))
         return false;
@@ -39,207 +28,9 @@ static bool is_decoration(Span line)
 static bool next_row(Lines *lines)
 {
     while (lines_next(lines))
-        if (!is_decoration(lines->line))
+        if (!table_is_decoration(lines->line))
             return true;
     return false;
-}
-
-/* A first row with words in it must be reported, not skipped as a title: it gives itself away by being mostly
- * numbers, or by having a number and the shape of the row below. */
-static bool looks_like_row(const Lines *lines, const TableFormat *format)
-{
-    size_t required = 0;
-    for (size_t i = 0; i < format->column_count; i++)
-        required += !format->columns[i].optional;
-    const FieldCounts counts = fields_count(lines->line);
-    if (counts.leading >= required || 2 * counts.numbers > counts.count)
-        return true;
-    Lines below = *lines;
-    if (counts.numbers == 0 || !next_row(&below))
-        return false;
-    const FieldCounts next = fields_count(below.line);
-    return counts.leading > 0 && counts.count == next.count && next.numbers >= counts.numbers;
-}
-
-static void warn_of_title(const Lines *title)
-{
-    log_warning("%s:%zu: %s is taken for a title and skipped", title->text->name, title->number,
-                span_show(title->line).text);
-}
-
-/* The last comment that names all the required columns. */
-static bool find_naming_comment(const Preamble *preamble, const TableFormat *format, Header *header)
-{
-    for (size_t back = 1; back <= size_min(preamble->comment_count, RECENT_COMMENTS); back++) {
-        const Lines *lines = &preamble->comments[(preamble->comment_count - back) % RECENT_COMMENTS];
-        Span comment = {0}, label;
-        lines_comment(lines, &comment);
-        span_cut(comment, ':', &label, &comment); /* "# columns: l b r" */
-        *header = header_read(lines, comment, format);
-        if (header->missing == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool offer_to_format(const Table *table, void *context, bool *taken, Status *status)
-{
-    *taken = false;
-    return !table->format->preamble || table->format->preamble(context, &table->lines, taken, status);
-}
-
-/* Stops at the first row, and sets `waiting` if there is one. */
-static bool read_preamble(Table *table, Preamble *preamble, void *context, Status *status)
-{
-    const TableFormat *format = table->format;
-    Lines *lines = &table->lines;
-    for (size_t count = 0; lines_next_any(lines);) {
-        Span comment;
-        if (lines_comment(lines, &comment)) {
-            preamble->comments[preamble->comment_count++ % RECENT_COMMENTS] = *lines;
-            continue;
-        }
-        if (is_decoration(lines->line))
-            continue;
-        if (++count > MOST_PREAMBLE_LINES)
-            return lines_fail(lines, status, "found %s and %d lines of words above it, expected rows of numbers",
-                              span_show(lines->line).text, MOST_PREAMBLE_LINES);
-        bool taken;
-        if (!offer_to_format(table, context, &taken, status))
-            return false;
-        const bool named = preamble->header.found > 0 && preamble->header.missing == 0;
-        if (taken || (named && header_take_units(&preamble->header, lines, format)))
-            continue;
-
-        const Header header = header_read(lines, lines->whole, format);
-        if (header.missing > 0 && (named || looks_like_row(lines, format))) {
-            table->waiting = true;
-            break;
-        }
-        if (preamble->header.width > 0 && fields_count(preamble->header.row).leading > 0)
-            warn_of_title(&preamble->header.lines);
-        preamble->header = header;
-    }
-    return true;
-}
-
-static size_t count_fields(Span line, char separator)
-{
-    Fields fields = fields_of(line, separator);
-    size_t count = 0;
-    for (Span field; fields_next(&fields, &field);)
-        count++;
-    return count;
-}
-
-static bool in_format_order(const Header *header, const TableFormat *format)
-{
-    for (size_t i = 0; i < format->column_count; i++)
-        if (header->position[i] != i && header->position[i] != TABLE_ABSENT)
-            return false;
-    return true;
-}
-
-/* The rows may be separated otherwise than their header: our own body output's are. Tabs count one by one only where
- * that makes a row as wide as its header, since people also type several to line columns up. */
-static char separator_under(const Header *header, const Lines *row, char guessed)
-{
-    const char own = header->separator;
-    if (own == '\t' ? count_fields(row->whole, own) == header->width
-                    : own != FIELDS_BLANKS && span_find(row->line, own))
-        return own;
-    return guessed;
-}
-
-static void adopt(Table *table, const Header *header)
-{
-    table->named = true;
-    table->header_width = header->width;
-    memcpy(table->position, header->position, sizeof table->position);
-    memcpy(table->name, header->name, sizeof table->name);
-}
-
-/* A comment may be prose that happens to name the columns, so it places them only if it has a field for each of the
- * row's. One in the format's own order leaves the rows as free as they are without a header. */
-static bool adopt_comment(Table *table, const Header *comment, Status *status)
-{
-    const char separator = separator_under(comment, &table->lines, table->separator);
-    const size_t width = count_fields(table->lines.whole, separator);
-    const bool usual = in_format_order(comment, table->format) && comment->width == comment->found;
-    const bool complete = comment->found == table->format->column_count;
-    if (!usual && comment->width != width) {
-        if (complete && comment->width == comment->found)
-            return lines_fail(&table->lines, status, "found %zu fields, expected the %zu that line %zu names", width,
-                              comment->width, comment->lines.number);
-        if (!in_format_order(comment, table->format))
-            log_warning(
-                "%s:%zu: this comment names columns, but not %zu of them, so they are read in their usual order",
-                table->lines.text->name, comment->lines.number, width);
-        return true;
-    }
-    Status doubt = {0}; /* the stock client accepts any comment */
-    if (!header_check(comment, table->format, &doubt))
-        log_warning("%s", doubt.message);
-    if (!complete && comment->width > comment->found && width >= table->format->column_count)
-        log_warning("%s:%zu: the columns are read by the names in this comment", table->lines.text->name,
-                    comment->lines.number);
-    adopt(table, comment);
-    table->header_is_comment = true;
-    table->named = !usual;
-    if (table->named)
-        table->separator = separator;
-    else
-        for (size_t i = 0; i < table->format->column_count; i++)
-            table->position[i] = i;
-    return true;
-}
-
-/* Whether the line of words just above the rows heads their columns. One that lacks a column may still do so, and is
- * then an error rather than a title to skip, since the rows could be in any order. */
-static bool heads_columns(const Table *table, const Header *header, size_t row_width)
-{
-    const bool prose = header->separator == FIELDS_BLANKS && header->width > header->found;
-    if (header->missing == 0)
-        return !prose || header->width <= row_width;
-    if (table->format->free_names && in_format_order(header, table->format))
-        return false;
-    if (header->found < 2 && header->lines.number + 1 < table->lines.number && !ecsv_is(table->lines.text))
-        return false;
-    if (header->found > 0)
-        return header->width == row_width || !prose;
-    const bool delimited = header->separator != FIELDS_BLANKS && header->separator == table->separator;
-    return header->words == row_width && (delimited || ecsv_is(table->lines.text));
-}
-
-static bool choose_layout(Table *table, const Preamble *preamble, Status *status)
-{
-    const Header *header = &preamble->header;
-    table->separator = fields_count(table->lines.line).separator;
-    if (header->width > 0) {
-        const char separator = separator_under(header, &table->lines, table->separator);
-        const size_t row_width = count_fields(table->lines.whole, separator);
-        if (heads_columns(table, header, row_width)) {
-            table->separator = separator;
-            adopt(table, header);
-            return header_check(header, table->format, status);
-        }
-        if (header->width == row_width || header->missing == 0 || fields_count(header->row).leading > 0)
-            warn_of_title(&header->lines);
-    }
-    Header comment;
-    return !find_naming_comment(preamble, table->format, &comment) || adopt_comment(table, &comment, status);
-}
-
-bool table_open(Table *table, const Text *text, const TableFormat *format, void *context, Status *status)
-{
-    *table = (Table){.lines = lines_of(text), .format = format, .separator = FIELDS_BLANKS};
-    table->wanted = format->column_count;
-    for (size_t i = 0; i < TABLE_MAX_COLUMNS; i++)
-        table->position[i] = i < format->column_count ? i : TABLE_ABSENT;
-    Preamble preamble = {0};
-    if (!read_preamble(table, &preamble, context, status))
-        return false;
-    return !table->waiting || choose_layout(table, &preamble, status);
 }
 
 static bool ends_within_quotes(const Table *table)
@@ -288,13 +79,23 @@ size_t table_count_rows(const Table *table, size_t most)
 Fields table_fields(const Table *table)
 {
     Fields fields = fields_of(table->lines.whole, table->separator);
-    fields.plain = table->named ? table->header_width - 1 : 0;
+    Span label;
+    for (size_t i = 0; i < table->index_fields; i++)
+        fields_next(&fields, &label);
+    fields.plain = table->named ? table->header.width - 1 : 0;
     return fields;
 }
 
-static Span column_name(const Table *table, size_t column)
+static Span label_of(const Table *table, size_t column)
 {
-    return span_empty(table->name[column]) ? header_column_name(&table->format->columns[column]) : table->name[column];
+    const Span label = table->places[column].label;
+    return span_empty(label) ? column_name(&table->format->columns.items[column]) : label;
+}
+
+bool table_logical(Span field, double *value)
+{
+    *value = span_is(field, "true") || span_is(field, "t") || span_is(field, "yes");
+    return *value == 1 || span_is(field, "false") || span_is(field, "f") || span_is(field, "no");
 }
 
 /* Where both marks occur, one of them separates thousands, and 1,234 could mean either. */
@@ -319,32 +120,39 @@ static bool read_value(Table *table, size_t column, Span field, double *value, S
                                               : "a decimal point, as in the numbers before it,";
     if (!expected)
         return true;
-    const Span name = column_name(table, column);
+    if (!parsed && table->format->columns.items[column].logical) {
+        if (table_logical(field, value))
+            return table->had_logical = true;
+        expected = "a number, True or False";
+    }
+    const Span name = label_of(table, column);
     return lines_fail(&table->lines, status, "found %s, expected %s for %.*s (column %zu)", span_show(field).text,
-                      expected, (int)span_length(name), name.start, table->position[column] + 1);
+                      expected, (int)span_length(name), name.start,
+                      table->index_fields + table->places[column].position + 1);
 }
 
 static bool check_width(const Table *table, size_t count, Status *status)
 {
     size_t needed = 0, first_missing = TABLE_ABSENT;
-    for (size_t i = 0; i < table->wanted; i++) {
-        if (table_has(table, i) && table->position[i] >= count) {
-            needed = size_max(needed, table->position[i] + 1);
+    for (size_t i = 0; count < table->reach && i < table->wanted; i++) {
+        if (table_has(table, i) && table->places[i].position >= count) {
+            needed = size_max(needed, table->places[i].position + 1);
             if (first_missing == TABLE_ABSENT)
                 first_missing = i;
         }
     }
     if (needed > 0) {
-        const Span name = column_name(table, first_missing);
+        const Span name = label_of(table, first_missing);
         return lines_fail(&table->lines, status, "found %zu column%s, expected %zu: there is no %.*s", count,
                           count == 1 ? "" : "s", needed, (int)span_length(name), name.start);
     }
     /* A field too many, or one too few between blanks, would have moved the others from under their names. */
     const bool shifted =
-        table->width > table->header_width || (table->separator == FIELDS_BLANKS && count < table->header_width);
+        table->width > table->header.width || (table->separator == FIELDS_BLANKS && count < table->header.width);
     if (table->named && shifted)
-        return lines_fail(&table->lines, status, "found %zu columns, expected the header's %zu", table->width,
-                          table->header_width);
+        return lines_fail(&table->lines, status, "found %zu columns, expected the header's %zu%s", table->width,
+                          table->header.width,
+                          table->width == table->header.width + 1 ? "; an index column needs a name too" : "");
     return true;
 }
 
@@ -359,6 +167,20 @@ static bool is_summary(const Table *table, Span label)
     return false;
 }
 
+static bool convert(const Table *table, double *values, Status *status)
+{
+    for (size_t i = 0; i < table->wanted; i++) {
+        const Place *place = &table->places[i];
+        if (place->times == 0)
+            continue;
+        values[i] = values[i] * place->times / place->over;
+        if (!isfinite(values[i]))
+            return lines_fail(&table->lines, status, "found a number for %s that is too large to convert",
+                              span_show(label_of(table, i)).text);
+    }
+    return true;
+}
+
 bool table_values(Table *table, double *values, Status *status)
 {
     Fields fields = table_fields(table);
@@ -366,8 +188,8 @@ bool table_values(Table *table, double *values, Status *status)
     table->width = 0;
     for (Span field; fields_next(&fields, &field); count++) {
         size_t column = count;
-        if (column >= table->wanted || table->position[column] != count)
-            for (column = 0; column < table->wanted && table->position[column] != count;)
+        if (column >= table->wanted || table->places[column].position != count)
+            for (column = 0; column < table->wanted && table->places[column].position != count;)
                 column++;
         if (column < table->wanted && !read_value(table, column, field, &values[column], status))
             return false;
@@ -377,5 +199,5 @@ bool table_values(Table *table, double *values, Status *status)
         if (!span_empty(field))
             table->width = count + 1;
     }
-    return check_width(table, count, status);
+    return check_width(table, count, status) && (!table->converts || convert(table, values, status));
 }

@@ -2,6 +2,7 @@
 #ifndef NBODY_FORMAT_BODIES_H
 #define NBODY_FORMAT_BODIES_H
 
+#include "common/text/columns.h"
 #include "common/text/ecsv.h"
 #include "nbody/body.h"
 #include "nbody/score/settings.h"
@@ -9,8 +10,11 @@
 /* The unit of mass in which G = 1 with kpc and Gyr, as astropy spells it. */
 #define MASS_UNIT "222288.47 solMass"
 
-/* Reads manual bodies, or any of our own body outputs. Load the text with TEXT_LIMIT_TABLE. */
-bool bodies_parse(Bodies *out, const Text *text, Status *status);
+extern const TableColumns bodies_columns;
+
+/* Reads manual bodies, or any of our own body outputs. Load the text with TEXT_LIMIT_TABLE. `choices` is the text of
+ * --columns, or NULL. */
+bool bodies_parse(Bodies *out, const Text *text, const char *choices, Status *status);
 
 /* What -x and -b ask for: the columns and first lines of the stock clients before 1.93. They outrank `simple`. */
 typedef enum { FORMER_NONE, FORMER_CARTESIAN, FORMER_LBR_CARTESIAN } FormerLayout;

@@ -3,15 +3,14 @@
 #include <stdlib.h>
 
 #include "common/base/array.h"
-#include "common/base/log.h"
 #include "common/base/system.h"
 #include "common/text/number.h"
-#include "common/text/table.h"
+#include "nbody/format/body_kinds.h"
 
 enum { KIND, ID, X, Y, Z, VX, VY, VZ, MASS, BODY_COLUMNS };
 
 static const TableColumn columns[BODY_COLUMNS] = {
-    [KIND] = {.names = "type|dark|ignore", .optional = true},
+    [KIND] = {.names = KIND_NAMES, .optional = true, .logical = true},
     [ID] = {.names = "id", .optional = true},
     [X] = {.names = "x|pos_x", .unit = "kpc"},
     [Y] = {.names = "y|pos_y", .unit = "kpc"},
@@ -22,11 +21,11 @@ static const TableColumn columns[BODY_COLUMNS] = {
     [MASS] = {.names = "mass|m", .unit = MASS_UNIT},
 };
 
-/* The first column is a `type` in a manual file (negative: dark) and `ignore` in an output (1: dark). Manual files in
- * circulation head it "ignore" all the same, so that name alone settles nothing. */
+const TableColumns bodies_columns = {columns, BODY_COLUMNS};
+
 typedef struct {
-    bool is_output, is_simple; /* by the lines that an output starts with */
-    bool seen_negative, seen_zero, seen_positive;
+    KindEvidence kinds;
+    bool is_simple; /* it says that it is a simple output */
 } Evidence;
 
 static bool note_output_line(void *context, const Lines *lines, bool *taken, Status *status)
@@ -40,7 +39,7 @@ static bool note_output_line(void *context, const Lines *lines, bool *taken, Sta
         return true;
     *taken = span_is(key, "simple_output") || span_is(key, "hasMilkyway") || span_is(key, "centerOfMass") ||
              span_is(key, "cartesian");
-    evidence->is_output |= *taken;
+    evidence->kinds.is_output |= *taken;
     evidence->is_simple |= span_is(key, "simple_output") && span_is(value, "1");
     return true;
 }
@@ -53,55 +52,50 @@ static bool check_row(const Table *table, const double *values, const Evidence *
     if (trunc(values[ID]) < INT32_MIN || trunc(values[ID]) > INT32_MAX)
         return lines_fail(&table->lines, status, "found the id %s, expected one that fits in 32 bits",
                           number_format(values[ID]).text);
-    if (evidence->is_output && values[KIND] != 0 && values[KIND] != 1)
+    if (evidence->kinds.is_output && values[KIND] != 0 && values[KIND] != 1)
         return lines_fail(&table->lines, status,
                           "found %s for ignore, expected 0 (light) or 1 (dark) in an output file",
                           number_format(values[KIND]).text);
     return true;
 }
 
-/* Until `settle_kinds`, a body's `dark` means that its first column is negative or, if none is, positive. */
-static bool read_rows(Table *table, Bodies *bodies, Evidence *evidence, Status *status)
+/* Keeps the sign of each body's kind, whose meaning may depend on the rows that follow. */
+static bool read_rows(Table *table, Bodies *bodies, signed char *signs, Evidence *evidence, Status *status)
 {
+    KindEvidence *kinds = &evidence->kinds;
     for (size_t i = 0; table_next(table); i++) {
         double values[BODY_COLUMNS] = {[ID] = (double)i + 1};
         if (!table_values(table, values, status) || !check_row(table, values, evidence, status))
             return false;
         const double kind = trunc(values[KIND]);
-        if (kind < 0 && !evidence->seen_negative)
-            for (size_t earlier = 0; earlier < i; earlier++)
-                bodies->items[earlier].dark = false;
-        evidence->seen_negative |= kind < 0;
-        evidence->seen_zero |= kind == 0;
-        evidence->seen_positive |= kind > 0;
+        kinds->least = i == 0 || kind < kinds->least ? kind : kinds->least;
+        kinds->most = i == 0 || kind > kinds->most ? kind : kinds->most;
+        kinds->seen_zero |= kind == 0;
+        kinds->seen_fraction |= kind != values[KIND];
+        signs[i] = (signed char)((kind > 0) - (kind < 0));
         bodies->items[i] = (Body){.position = {values[X], values[Y], values[Z]},
                                   .velocity = {values[VX], values[VY], values[VZ]},
                                   .mass = values[MASS],
-                                  .id = (int32_t)values[ID],
-                                  .dark = evidence->seen_negative ? kind < 0 : kind > 0};
+                                  .id = (int32_t)values[ID]};
     }
     return true;
 }
 
-static bool settle_kinds(const Table *first_row, Bodies *bodies, const Evidence *evidence, Status *status)
+static bool read_bodies(Table *table, Bodies *bodies, Evidence *evidence, Status *status)
 {
-    const Span name = first_row->name[KIND];
-    if (evidence->seen_negative || !evidence->seen_positive || evidence->is_output || span_is(name, "dark"))
-        return true;
-    /* An output that has lost its first lines, or been through a spreadsheet, is still told by its header row. */
-    const bool spelt_as_output = evidence->seen_zero && span_is(first_row->name[VX], "v_x");
-    const bool stock_manual = first_row->header_is_comment && first_row->separator == FIELDS_BLANKS && !spelt_as_output;
-    if (span_is(name, "ignore") && !stock_manual)
-        return evidence->seen_zero ||
-               lines_fail(&first_row->lines, status,
-                          "found 1 for ignore in every row, which is light in a manual file and dark in an output; "
-                          "name the column type (1: light, -1: dark) or dark (0: light, 1: dark)");
-    if (evidence->seen_zero)
-        log_warning("%s: types 0 and 1 are both light; if 1 is meant to be dark, name the column dark",
-                    first_row->lines.text->name);
-    for (size_t i = 0; i < bodies->count; i++)
-        bodies->items[i].dark = false;
-    return true;
+    Table first_row = *table;
+    const Place *kind = &table->places[KIND];
+    KindRule rule = DARK_IF_NEGATIVE;
+    signed char *signs = array_new(bodies->count, 1, "kinds of bodies", status);
+    bool ok = signs && read_rows(table, bodies, signs, evidence, status);
+    first_row.had_logical = table->had_logical;
+    ok = ok && (!table_has(table, KIND) || kinds_choose_rule(&first_row, kind, &evidence->kinds, &rule, status));
+    for (size_t i = 0; ok && i < bodies->count; i++)
+        bodies->items[i].dark = rule == DARK_IF_NEGATIVE ? signs[i] < 0 : (signs[i] > 0) == (rule == DARK_IF_POSITIVE);
+    if (ok && !table_has(table, KIND) && !kind->chosen)
+        kinds_warn_of_unread_flags(&first_row);
+    free(signs);
+    return ok;
 }
 
 static bool allocate(const Table *table, Bodies *bodies, Status *status)
@@ -118,9 +112,9 @@ static bool allocate(const Table *table, Bodies *bodies, Status *status)
     return bodies->items || fail_within(status, "%s", text->name);
 }
 
-bool bodies_parse(Bodies *out, const Text *text, Status *status)
+bool bodies_parse(Bodies *out, const Text *text, const char *choices, Status *status)
 {
-    static const TableFormat format = {.columns = columns, .column_count = BODY_COLUMNS, .preamble = note_output_line};
+    const TableFormat format = {.columns = bodies_columns, .choices = choices, .preamble = note_output_line};
     Evidence evidence = {0};
     Table table;
     EcsvValue output_entry;
@@ -129,15 +123,13 @@ bool bodies_parse(Bodies *out, const Text *text, Status *status)
     ecsv_close(header);
     if (!ok || !table_open(&table, text, &format, &evidence, status))
         return false;
-    if (output_entry.found && span_is(table.name[KIND], "ignore"))
-        evidence.is_output = true;
-    if (evidence.is_output && !evidence.is_simple && span_empty(table.name[X]))
+    if (output_entry.found && span_is(table.places[KIND].name, "ignore"))
+        evidence.kinds.is_output = true;
+    if (evidence.kinds.is_output && !evidence.is_simple && span_empty(table.places[X].name))
         return lines_fail(&table.lines, status, "found a full body output, expected a header that names each column");
 
-    const Table first_row = table;
     Bodies bodies = {0};
-    if (allocate(&table, &bodies, status) && read_rows(&table, &bodies, &evidence, status) &&
-        settle_kinds(&first_row, &bodies, &evidence, status)) {
+    if (allocate(&table, &bodies, status) && read_bodies(&table, &bodies, &evidence, status)) {
         *out = bodies;
         return true;
     }

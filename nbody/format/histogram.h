@@ -2,12 +2,23 @@
 #ifndef NBODY_FORMAT_HISTOGRAM_H
 #define NBODY_FORMAT_HISTOGRAM_H
 
+#include "common/text/columns.h"
 #include "common/text/ecsv.h"
+#include "nbody/format/histogram_columns.h"
 #include "nbody/gravity.h"
 #include "nbody/score/histogram.h"
 
-/* Reads the stock format or a table with named columns, such as our ECSV. Load the text with TEXT_LIMIT_SMALL. */
-bool histogram_parse(Histogram *out, const Text *text, Status *status);
+/* The columns that a file may have. It points into itself, so it is filled in place. */
+typedef struct {
+    TableColumn items[HISTOGRAM_FIELDS];
+    char names[HISTOGRAM_FIELDS][160];
+} HistogramColumns;
+
+TableColumns histogram_columns(HistogramColumns *storage);
+
+/* Reads the stock format or a table with named columns, such as our ECSV. Load the text with TEXT_LIMIT_SMALL.
+ * `choices` is the text of --columns, or NULL. */
+bool histogram_parse(Histogram *out, const Text *text, const char *choices, Status *status);
 
 /* The run that a model histogram comes from, for its comment header. */
 typedef struct {

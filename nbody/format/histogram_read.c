@@ -172,7 +172,7 @@ static bool count_columns(const Reading *reading, const Table *table, unsigned *
     for (size_t i = FIELD_MEASURES; i < histogram_row_length(*columns); i++)
         if (!table_has(table, i))
             return lines_fail(&table->lines, status, "found no column named %s, expected it beside the other averages",
-                              table->format->columns[i].names);
+                              span_show(column_name(&table->format->columns.items[i])).text);
     return true;
 }
 
@@ -205,18 +205,37 @@ static bool read_bins(Reading *reading, Table *table, Status *status)
 
 _Static_assert((int)HISTOGRAM_FIELDS <= TABLE_MAX_COLUMNS, "the table reader has room for every column");
 
-bool histogram_parse(Histogram *out, const Text *text, Status *status)
+TableColumns histogram_columns(HistogramColumns *storage)
 {
-    HistogramFields names;
-    histogram_fields_name(&names);
-    TableColumn columns[HISTOGRAM_FIELDS];
-    for (size_t i = 0; i < HISTOGRAM_FIELDS; i++)
-        columns[i] = (TableColumn){.names = names.fields[i].name,
-                                   .unit = names.fields[i].unit,
-                                   .optional = i == FIELD_USE || i >= histogram_row_length(COLUMNS_BASIC)};
-    columns[FIELD_USE].names = "use|use_bin|used|flag";
-    const TableFormat format = {
-        .columns = columns, .column_count = HISTOGRAM_FIELDS, .free_names = true, .preamble = read_preamble_line};
+    /* The stock client's labels, in the order of the fields. */
+    static const char *const others[HISTOGRAM_FIELDS] = {
+        [FIELD_USE] = "|use_bin|used|flag",
+        [FIELD_MEASURES] = "|normalized_counts|normalised_counts",
+        "|count_error",
+        [FIELD_MEASURES + 4] = "|los_velocity_dispersion",
+        "|los_velocity_dispersion_error|velocity_dispersion_error",
+        "|los_velocity",
+        "|los_velocity_error",
+    };
+    HistogramFields own;
+    histogram_fields_name(&own);
+    for (size_t i = 0; i < HISTOGRAM_FIELDS; i++) {
+        snprintf(storage->names[i], sizeof storage->names[i], "%s%s", own.fields[i].name, others[i] ? others[i] : "");
+        storage->items[i] = (TableColumn){.names = storage->names[i],
+                                          .unit = own.fields[i].unit,
+                                          .optional = i == FIELD_USE || i >= histogram_row_length(COLUMNS_BASIC),
+                                          .logical = i == FIELD_USE};
+    }
+    return (TableColumns){storage->items, HISTOGRAM_FIELDS};
+}
+
+bool histogram_parse(Histogram *out, const Text *text, const char *choices, Status *status)
+{
+    HistogramColumns storage;
+    const TableFormat format = {.columns = histogram_columns(&storage),
+                                .choices = choices,
+                                .stock_label = "UseBin",
+                                .preamble = read_preamble_line};
 
     Reading reading = {0};
     Table table;

@@ -8,6 +8,8 @@
 static const Flag input_flags[] = {
     {"input-file", 'f', FLAG_FILE, AT(workunit), "FILE", "the Lua workunit", 0, 0},
     {"histogram-file", 'h', FLAG_FILE, AT(data), "FILE", "the observed histogram; asks for a likelihood", 0, 0},
+    {"columns", 0, FLAG_WORD, AT(columns), "NAME=COLUMN,...",
+     "which columns of body files and of the -h file hold what, by label or by number from 1", 0, 0},
     {"gravity", 0, FLAG_CHOICE, AT(gravity), "reference|fast",
      "how self-gravity is summed (default: the workunit's choice, else reference)", 0, 0},
     {"override-seed", 0, FLAG_SWITCH, AT(override_seed), NULL,

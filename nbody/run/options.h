@@ -16,7 +16,7 @@ typedef enum {
 } MatchKind;
 
 typedef struct {
-    const char *workunit, *data;
+    const char *workunit, *data, *columns;
     int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
     bool trust_lua, override_seed;
 

@@ -6,6 +6,7 @@
 #include "nbody/engine/force_error.h"
 #include "nbody/engine/self_test.h"
 #include "nbody/failure.h"
+#include "nbody/format/bodies.h"
 #include "nbody/format/histogram.h"
 #include "nbody/report/report.h"
 #include "nbody/run/fit.h"
@@ -14,18 +15,46 @@
 #include "nbody/simulation/revision.h"
 #include "nbody/simulation/tags.h"
 
-static bool load_histogram(Histogram *histogram, const char *path, Digest *digest, Status *status)
+/* The text of --columns if it chooses any of these columns, and otherwise NULL, which leaves digests as they are. */
+static const char *choices_among(const NbodyOptions *options, TableColumns columns)
+{
+    return columns_any_chosen(options->columns, columns) ? options->columns : NULL;
+}
+
+static const char *data_choices(const NbodyOptions *options)
+{
+    HistogramColumns storage;
+    return choices_among(options, histogram_columns(&storage));
+}
+
+static bool check_choices(const NbodyOptions *options, Status *status)
+{
+    HistogramColumns storage;
+    const TableColumns kinds[] = {bodies_columns, histogram_columns(&storage)};
+    if (!columns_check_choices(options->columns, kinds, sizeof kinds / sizeof *kinds, status))
+        return false;
+    if (!options->workunit && choices_among(options, bodies_columns))
+        return fail(status, "--columns chooses a body file's columns, but there is no workunit to read one");
+    return options->data || !data_choices(options) ||
+           fail(status, "--columns chooses a histogram's columns, but there is no -h FILE");
+}
+
+static bool load_histogram(Histogram *histogram, const char *path, const char *choices, Digest *digest, Status *status)
 {
     Text text = {0};
-    const bool ok = text_load(&text, path, TEXT_LIMIT_SMALL, status) && histogram_parse(histogram, &text, status);
+    const bool ok =
+        text_load(&text, path, TEXT_LIMIT_SMALL, status) && histogram_parse(histogram, &text, choices, status);
+    if (choices)
+        digest_string(digest, choices);
     if (ok)
         digest_bytes(digest, text.data, text.size);
     text_free(&text);
     return ok;
 }
 
-static bool match_files(Driver *driver, const char *data_path, const char *model_path, MatchKind kind, Status *status)
+static bool match_files(Driver *driver, const NbodyOptions *options, MatchKind kind, Status *status)
 {
+    const char *data_path = options->data, *model_path = options->match[kind];
     static const char letters[MATCH_KINDS + 1] = "sSVDQA"; /* the flag of each kind */
     ComponentSet use = 0;
     for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
@@ -38,8 +67,8 @@ static bool match_files(Driver *driver, const char *data_path, const char *model
     if (!data_path)
         return fail(status, "comparing %s needs a data histogram: give -h FILE", model_path);
     digest_integer(&result->inputs, kind);
-    bool ok = load_histogram(&data, data_path, &result->inputs, status) &&
-              load_histogram(&model, model_path, &result->inputs, status) &&
+    bool ok = load_histogram(&data, data_path, data_choices(options), &result->inputs, status) &&
+              load_histogram(&model, model_path, NULL, &result->inputs, status) &&
               score_compare(&data, &model, use, &score, status);
     if (ok) {
         score_warn_about_data(&data, SHAPE_EMD);
@@ -185,7 +214,8 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
         return print_force_error(driver, &inputs, status);
 
     inputs.data = options->data ? &data : NULL;
-    bool ok = !options->data || load_histogram(&data, options->data, &inputs.data_digest, status) ||
+    bool ok = !options->data ||
+              load_histogram(&data, options->data, data_choices(options), &inputs.data_digest, status) ||
               fail_as(status, ERROR_INPUT, ABOUT_HISTOGRAM);
     const SharedOptions *shared = driver_options(driver);
     ok = ok && files_prepare(&files, driver, options, status) &&
@@ -211,11 +241,13 @@ static bool run(Driver *driver, const void *own, Status *status)
 
     if (options->viewer || options->viewer_setting)
         log_warning("there is no live viewer; --report FILE.html writes a page that plays the run back");
+    if (!check_choices(options, status))
+        return false;
     if (fit_is_wanted(&shared->fit) && !scores_a_simulation(options))
         return fail(status, "--fit, --scan and --ensemble need -f WORKUNIT and -h DATA, and no other mode");
     for (MatchKind kind = 0; kind < MATCH_KINDS && !options->verify; kind++)
         if (options->match[kind])
-            return match_files(driver, options->data, options->match[kind], kind, status);
+            return match_files(driver, options, kind, status);
     if (!options->workunit)
         return fail(status, "no workunit: give -f FILE, or --help for examples");
     const bool simulates = !options->verify && !options->force_error && !shared->estimate;
@@ -224,10 +256,12 @@ static bool run(Driver *driver, const void *own, Status *status)
                fail_as(status, ERROR_INPUT, ABOUT_NO_OUTPUT);
 
     Text script = {0};
-    BodyFiles body_files = {0};
+    BodyFiles body_files = {.columns = choices_among(options, bodies_columns)};
     const bool ok = text_load(&script, options->workunit, TEXT_LIMIT_SMALL, status)
                         ? run_workunit(driver, options, &script, &body_files, status)
                         : fail_as(status, ERROR_INPUT, ABOUT_WORKUNIT);
+    if (ok && body_files.columns && body_files.count == 0)
+        log_warning("--columns chooses a body file's columns, but the workunit read none");
     body_files_free(&body_files);
     text_free(&script);
     return ok;

@@ -166,7 +166,10 @@ static int read_bodies(lua_State *lua)
     Status status = {0};
     const double work = (double)text->size / (double)FILE_BYTES_PER_UNIT;
     digest_bytes(&session->files, text->data, text->size);
-    const bool parsed = bodies_parse(bodies, text, &status);
+    const char *columns = session->input->body_files->columns;
+    if (columns)
+        digest_string(&session->files, columns);
+    const bool parsed = bodies_parse(bodies, text, columns, &status);
     pay_for_bodies(lua, parsed ? bodies->count : 0, work);
     session_require(lua, parsed, what, &status);
     return push_bodies(lua, bodies);

@@ -18,6 +18,7 @@ typedef struct {
         Text text;
     } * items;
     size_t count, capacity;
+    const char *columns; /* the text of --columns, or NULL */
 } BodyFiles;
 
 void body_files_free(BodyFiles *files);

@@ -11,6 +11,7 @@ enum { L, B, R, TRIPLE, STARS_PER_BEAT = 16384 };
 
 typedef struct {
     Pulse pulse;
+    const char *choices;
     bool counted;
     size_t count; /* as the file announces it */
     Lines count_line;
@@ -47,7 +48,29 @@ static const TableColumn columns[TRIPLE] = {
     {.names = "b|glat|gal_b|b_deg|bii|latitude", .unit = "deg"},
     {.names = "r|distance|dist|r_kpc|d", .unit = "kpc"},
 };
-static const TableFormat format = {.columns = columns, .column_count = TRIPLE, .preamble = take_count};
+const TableColumns stars_columns = {columns, TRIPLE};
+
+/* SDSS has a band named r. Our own labels have the distance r and, some columns on, the magnitude g. */
+static bool check_r_is_distance(const Table *table, Status *status)
+{
+    const Place *r = &table->places[R];
+    if (r->chosen || r->declared || !name_among(r->name, "r"))
+        return true;
+    const Header *header = &table->header;
+    const size_t g = header_find(header, "g|g0|gmag"), i = header_find(header, "i|i0|imag");
+    const bool has_z = header_find(header, "z") != TABLE_ABSENT && header_find(header, "x") == TABLE_ABSENT;
+    const int bands = (header_find(header, "u|u0|umag") != TABLE_ABSENT && header_find(header, "w") == TABLE_ABSENT) +
+                      (header_find(header, "g") != TABLE_ABSENT) + (i != TABLE_ABSENT) + has_z;
+    const bool after_g = g != TABLE_ABSENT && g + 1 == r->position && g == header_find(header, "g");
+    if (bands > 1 || after_g || i == r->position + 1)
+        return lines_fail(&header->lines, status,
+                          "found r among photometric bands, where it is a magnitude, expected a distance; if it is "
+                          "one, label it \"r [kpc]\" or give --columns r=r");
+    if (header_find(header, "g") != TABLE_ABSENT && header_find(header, "mu") == TABLE_ABSENT)
+        log_warning("%s:%zu: r is read as a distance in kpc, though beside g it may be a magnitude",
+                    header->lines.text->name, header->lines.number);
+    return true;
+}
 
 static bool add_star(Reader *reader, size_t index, const double *values, const Lines *lines, Status *status)
 {
@@ -87,7 +110,7 @@ static bool read_rows(Reader *reader, Table *table, size_t rows, Status *status)
             return lines_fail(&table->lines, status, "found %zu columns, expected %zu as in the rows above",
                               table->width, width);
         width = table->width;
-        if (width > TRIPLE && !table->header_is_comment)
+        if (width > TRIPLE && span_empty(table->places[R].name) && !reader->choices)
             log_warning("%s:%zu: of %zu columns without names, the first three are taken for l, b and r",
                         table->lines.text->name, table->lines.number, width);
     }
@@ -151,14 +174,28 @@ static bool read_run(Reader *reader, Table *table, size_t field_count, size_t sk
 /* The usual file, which is spared a second look at every field. */
 static bool is_plain_table(const Reader *reader, Table table, size_t rows)
 {
-    return table.named || (table_next(&table) && fields_count(table.lines.line).count == TRIPLE &&
-                           (!reader->counted || rows == reader->count));
+    return table.named || table.converts || reader->choices ||
+           (table_next(&table) && fields_count(table.lines.line).count == TRIPLE &&
+            (!reader->counted || rows == reader->count));
+}
+
+/* A count that takes in a first row of 0 1 2 shows that it is a star, and not a header. */
+static bool open_stars(Reader *reader, Table *table, TableFormat *format, const Text *text, Status *status)
+{
+    if (!table_open(table, text, format, reader, status))
+        return false;
+    if (!table->header.numbered || !reader->counted || table_count_rows(table, reader->count) + 1 != reader->count)
+        return check_r_is_distance(table, status);
+    reader->counted = false;
+    format->rows_only = true;
+    return table_open(table, text, format, reader, status);
 }
 
 static bool read_stars(Reader *reader, const Text *text, Status *status)
 {
+    TableFormat format = {.columns = stars_columns, .choices = reader->choices, .preamble = take_count};
     Table table;
-    if (!table_open(&table, text, &format, reader, status))
+    if (!open_stars(reader, &table, &format, text, status))
         return false;
     const size_t rows = table_count_rows(&table, (size_t)TRIPLE * MAX_STARS);
     if (rows == 0 && !reader->counted)
@@ -176,9 +213,9 @@ static bool read_stars(Reader *reader, const Text *text, Status *status)
     return read_rows(reader, &table, rows, status);
 }
 
-bool stars_parse(Catalogue *out, const Text *text, Pulse pulse, Status *status)
+bool stars_parse(Catalogue *out, const Text *text, const char *choices, Pulse pulse, Status *status)
 {
-    Reader reader = {.pulse = pulse};
+    Reader reader = {.pulse = pulse, .choices = choices};
     if (!read_stars(&reader, text, status)) {
         catalogue_free(&reader.stars);
         return false;
@@ -193,10 +230,11 @@ bool stars_parse(Catalogue *out, const Text *text, Pulse pulse, Status *status)
     return true;
 }
 
-bool stars_load(Catalogue *out, const char *path, Pulse pulse, Status *status)
+bool stars_load(Catalogue *out, const char *path, const char *choices, Pulse pulse, Status *status)
 {
     Text text = {0};
-    const bool ok = text_load(&text, path, TEXT_LIMIT_TABLE, status) && stars_parse(out, &text, pulse, status);
+    const bool ok = columns_check_choices(choices, &stars_columns, 1, status) &&
+                    text_load(&text, path, TEXT_LIMIT_TABLE, status) && stars_parse(out, &text, choices, pulse, status);
     text_free(&text);
     return ok;
 }

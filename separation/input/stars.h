@@ -3,10 +3,14 @@
 #define SEPARATION_INPUT_STARS_H
 
 #include "common/base/pulse.h"
+#include "common/text/columns.h"
 #include "common/text/text.h"
 #include "separation/model/catalogue.h"
 
-bool stars_parse(Catalogue *out, const Text *text, Pulse pulse, Status *status);
-bool stars_load(Catalogue *out, const char *path, Pulse pulse, Status *status);
+extern const TableColumns stars_columns;
+
+/* `choices` is the text of --columns, or NULL. */
+bool stars_parse(Catalogue *out, const Text *text, const char *choices, Pulse pulse, Status *status);
+bool stars_load(Catalogue *out, const char *path, const char *choices, Pulse pulse, Status *status);
 
 #endif

@@ -8,6 +8,8 @@ static const Flag input_flags[] = {
     {"star-points-file", 's', FLAG_FILE, AT(star_file), "FILE", "the stars' l, b and r (default: stars.txt)", 0, 0},
     {"drop-outside-stars", 0, FLAG_SWITCH, AT(drop_outside), NULL,
      "leave out the stars that lie outside the area or inside a cut", 0, 0},
+    {"columns", 0, FLAG_WORD, AT(columns), "NAME=COLUMN,...",
+     "which of the star file's columns are l, b and r, by label or by number from 1", 0, 0},
     {"modfit", 'f', FLAG_SWITCH, AT(modfit), NULL, "skewed absolute magnitudes, and the completeness factor", 0, 0},
     {"newbg", 'y', FLAG_SWITCH, AT(broken), NULL, "a broken power law in place of halo and disk", 0, 0},
     {"quadrature", 0, FLAG_CHOICE, AT(quadrature), "reduced|direct",

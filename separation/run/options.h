@@ -9,7 +9,7 @@
 enum { FORCE_X87, FORCE_SSE2, FORCE_SSE3, FORCE_SSE41, FORCE_AVX, FORCE_COUNT };
 
 typedef struct {
-    const char *parameter_file, *star_file;
+    const char *parameter_file, *star_file, *columns;
     const char *labels; /* NULL or empty for none */
     bool modfit, broken, drop_outside, likelihood_text;
     Quadrature quadrature;

@@ -79,7 +79,8 @@ static bool check_coverage(StripeWorkunit *workunit, const Options *options, Sta
 
 bool stripe_workunit_read_stars(StripeWorkunit *workunit, const Options *options, Pulse pulse, Status *status)
 {
-    return stars_load(&workunit->stars, options->star_file, pulse, status) && check_coverage(workunit, options, status);
+    return stars_load(&workunit->stars, options->star_file, options->columns, pulse, status) &&
+           check_coverage(workunit, options, status);
 }
 
 void stripe_workunit_free(StripeWorkunit *workunit)

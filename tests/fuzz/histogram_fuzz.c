@@ -11,7 +11,7 @@ static void check_round_trip_and_score(const Histogram *histogram, bool ecsv)
     Text text = fuzz_read_back(stream);
     Histogram back;
     Status status = {0};
-    EXPECT(histogram_parse(&back, &text, &status));
+    EXPECT(histogram_parse(&back, &text, NULL, &status));
     EXPECT(histogram_size(&back) == histogram_size(histogram) && back.columns == histogram->columns);
     EXPECT(back.total == histogram->total && (!ecsv || back.bins[0].lambda == histogram->bins[0].lambda));
 
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     Histogram histogram;
     Status status = {0};
-    if (fuzz_outcome(histogram_parse(&histogram, &text, &status), &status)) {
+    if (fuzz_outcome(histogram_parse(&histogram, &text, NULL, &status), &status)) {
         check_round_trip_and_score(&histogram, size % 2);
         histogram_free(&histogram);
     }

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     Catalogue stars;
     Status status = {0};
-    if (fuzz_outcome(stars_parse(&stars, &text, (Pulse){0}, &status), &status)) {
+    if (fuzz_outcome(stars_parse(&stars, &text, NULL, (Pulse){0}, &status), &status)) {
         EXPECT(6 * stars.count <= text.size);
         for (StarColumn column = STAR_R; column <= STAR_B; column++)
             for (size_t i = 0; i < stars.count; i++)

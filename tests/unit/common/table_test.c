@@ -5,7 +5,7 @@
 
 static const TableColumn columns[] = {
     {.names = "l|glon", .unit = "deg"}, {.names = "b|glat", .unit = "deg"}, {.names = "r|distance", .unit = "kpc"}};
-static const TableFormat format = {.columns = columns, .column_count = COUNT_OF(columns)};
+static const TableFormat format = {.columns = {columns, COUNT_OF(columns)}};
 
 #define ECSV_HEADER(unit)                                                                                              \
     "# %ECSV 1.0\n# ---\n# datatype:\n# - {name: l, unit: deg, datatype: float64}\n# - name: r\n#   unit: " unit       \
@@ -56,6 +56,31 @@ static void layouts_are_recognised(void)
         "col1,col2,col3\n1.5,-2,3\n4,5.25,6",
         "<stars>\n1.5\xc2\xa0-2\xc2\xa0 3\n4 5.25 6\n</stars>",
         "SDSS distance catalogue\n\n1.5 -2 3\n4 5.25 6",
+        "# My star catalogue\n1.5 -2 3\n4 5.25 6",
+        "# SDSS distance catalogue\n# Source: SDSS DR7 g0\n# d = 12\n1.5 -2 3\n4 5.25 6",
+        "## r l b\n3 1.5 -2\n6 4 5.25",
+        "# 1:r 2:l 3:b\n3 1.5 -2\n6 4 5.25",
+        "l,b,r [pc]\n1.5,-2,3000\n4,5.25,6000",
+        "l b distance_pc\n1.5 -2 3000\n4 5.25 6000",
+        "l b r [10^2 pc]\n1.5 -2 30\n4 5.25 60",
+        "l b r\narcmin arcmin pc\n90 -120 3000\n240 315 6000",
+        "# l b r\n# [deg] [deg] [pc]\n1.5 -2 3000\n4 5.25 6000",
+        "# l b r (deg, deg, pc)\n1.5 -2 3000\n4 5.25 6000",
+        "# l and b in degrees, r in pc\n1.5 -2 3000\n4 5.25 6000",
+        "# l deg b deg r pc\n1.5 -2 3000\n4 5.25 6000",
+        "# Units: deg, pc\n1.5 -2 3000\n4 5.25 6000",
+        (ECSV_HEADER("pc") "l b r\n1.5 -2 3000\n4 5.25 6000"),
+        "l,b,r,distance [kpc]\n1.5,-2,19,3\n4,5.25,20,6",
+        "l,b,r (mag),distance\n1.5,-2,19,3\n4,5.25,20,6",
+        "0,1,2\n1.5,-2,3\n4,5.25,6",
+        ",0,1,2\n0,1.5,-2,3\n1,4,5.25,6",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,-2,3\n\"2\",4,5.25,6",
+        "\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 3\n\"2\" 4 5.25 6",
+        "\"r\" \"l\" \"b\"\n\"17\" 3 1.5 -2\n\"5\" 6 4 5.25",
+        "r l b\n1 3 1.5 -2\n2 6 4 5.25",
+        " l b r\n7 1.5 -2 3\n3 4 5.25 6",
+        "r,l,b\nfloat64,float64,float64\n3,1.5,-2\n6,4,5.25",
+        "\\a=1\n| r| l| b|\n|double|real|int|\n| pc| | |\n|null|null|null|\n 3000 1.5 -2\n 6000 4 5.25",
         "# l b r (degrees)\n1.5 -2 3\n4 5.25 6",
         (ECSV_HEADER("kpc") "r note l b\n3 \"\" 1.5 -2\n6 \"two words\" 4 5.25"),
     };
@@ -82,9 +107,21 @@ static void doubts_are_errors(void)
         {"l b mag\n1.5 -2 3", "in:1: found the header \"l b mag\", expected it to have a column named r|distance"},
         {"ra,dec,mag\n1.5,-2,3", "expected it to have a column named l"},
         {"l,b,r,r\n1.5,-2,3,3", "in:1: found two columns named \"r\""},
-        {"l,b,r [pc]\n1.5,-2,3", "in \"pc\", expected it in kpc"},
-        {"l b r\nrad rad kpc\n1.5 -2 3", "in \"rad\", expected it in deg"},
-        {ECSV_HEADER("cm") "l b r\n1.5 -2 3", "in:6: found the column \"r\" in \"cm\""},
+        {"l,b,r,distance\n1.5,-2,3,3", "in:1: found two columns named \"r\" and \"distance\""},
+        {"l,b,r [furlong]\n1.5,-2,3", "in \"furlong\", expected it in kpc"},
+        {"l,b,r (kpc/h)\n1.5,-2,3", "in \"kpc/h\", expected it in kpc"},
+        {"# l b r [mag]\n1.5 -2 3", "in \"mag\", expected it in kpc"},
+        {"l b r\ndeg deg furlong\n1.5 -2 3", "in:2: found the column \"r\" in \"furlong\""},
+        {"l b [rad] r\n1.5 -2 3", "for \"b\" and none for \"l\""},
+        {"l b r [Mpc]\n1.5 -2 1e308", "too large to convert"},
+        {ECSV_HEADER("km / s") "l b r\n1.5 -2 3", "in:6: found the column \"r\" in \"km / s\""},
+        {"# l b g0\n1.5 -2 3", "in:1: found the header \"l b g0\""},
+        {"# ra dec mag\n# from a survey\n1.5 -2 3", "in:1: found the header \"ra dec mag\""},
+        {"RAJ2000 DEJ2000 g0\n\n1.5 -2 3", "expected it to have a column named l"},
+        {"a1,a2,b7\n1.5,-2,3", "expected it to have a column named l"},
+        {"# r l b from SDSS\n3 1.5 -2", "found 3 fields, expected the 5 that line 1 names"},
+        {"l b r\n15 -2 3 7\n40 5 6 7", "an index column needs a name"},
+        {"0,1.5,-2,3\n1,4,5.25,6\n2,4,5.25,6", "a first column that counts the rows"},
         {"# r l b\n3 1.5 -2 7", "in:2: found 4 fields, expected the 3 that line 1 names"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -12,7 +12,7 @@
 static bool parse(const char *string, Bodies *bodies, Status *status)
 {
     Text text = text_of_string(string);
-    const bool ok = bodies_parse(bodies, &text, status);
+    const bool ok = bodies_parse(bodies, &text, NULL, status);
     text_free(&text);
     return ok;
 }
@@ -29,6 +29,12 @@ static void the_header_says_which_are_dark(void)
         {"simple_output = 1\n# ignore" NAMES "1" REST, "d"},
         {"# x y z vx vy vz mass\n-1" REST, "d"},
         {NAMES REST, "l"},
+        {"#ignore" NAMES "0" REST "1" REST, "ld"},
+        {"typ" NAMES "0" REST "1" REST, "ld"},
+        {"dark" NAMES "False" REST "True" REST, "ld"},
+        {"isDark" NAMES "TRUE" REST, "d"},
+        {"is_star" NAMES "1" REST "0" REST, "ld"},
+        {"kind" NAMES "1" REST "-1" REST, "ld"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Bodies bodies;
@@ -51,8 +57,12 @@ static void wrong_files_are_refused(void)
         {"ignore" NAMES "1" REST, "name the column type"},
         {"simple_output = 1\n-1" REST, "in:2: found -1 for ignore"},
         {"simple_output = 0\n0" REST, "expected a header that names each column"},
-        {"x,y,z,vx [km/s],vy,vz,mass\n0,0,0,0,0,0,1", "expected it in kpc / Gyr"},
-        {"x,y,z,vx,vy,vz,mass (Msun)\n0,0,0,0,0,0,1", "expected it in 222288.47 solMass"},
+        {"x,y,z,vx [km/s],vy,vz,mass\n0,0,0,0,0,0,1", "for \"vx\" and none for \"vy\""},
+        {"x,y,z,vx,vy,vz,mass (1e10 Msun/h)\n0,0,0,0,0,0,1", "expected it in 222288.47 solMass"},
+        {"type" NAMES "0" REST "1" REST, "does not say which bodies are dark"},
+        {"type" NAMES "True" REST, "found True or False in the column \"type\""},
+        {"dark" NAMES "1" REST "-1" REST, "does not say which bodies are dark"},
+        {"dark type" NAMES "1 1" REST, "two columns named \"dark\" and \"type\""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Bodies bodies;
@@ -126,7 +136,7 @@ static void every_output_reads_back(void)
         Text text = written(&bodies, &output);
         Bodies back;
         Status status = {0};
-        REQUIRE_OK(bodies_parse(&back, &text, &status), &status);
+        REQUIRE_OK(bodies_parse(&back, &text, NULL, &status), &status);
         REQUIRE(back.count == bodies.count);
         for (size_t i = 0; i < back.count; i++) {
             const Body *a = &items[i], *b = &back.items[i];

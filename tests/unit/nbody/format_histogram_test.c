@@ -12,7 +12,7 @@
 static bool parse(const char *string, Histogram *histogram, Status *status)
 {
     Text text = text_of_string(string);
-    const bool ok = histogram_parse(histogram, &text, status);
+    const bool ok = histogram_parse(histogram, &text, NULL, status);
     text_free(&text);
     return ok;
 }
@@ -119,7 +119,7 @@ static void every_output_reads_back(void)
         histogram_write(file, &histogram, &output);
         Text text = text_of_stream(file);
         Status status = {0};
-        REQUIRE_OK(histogram_parse(&back, &text, &status), &status);
+        REQUIRE_OK(histogram_parse(&back, &text, NULL, &status), &status);
         check_same(&histogram, &back);
         if (output.origin && !output.ecsv)
             CU_ASSERT_PTR_NOT_NULL(strstr(text.data, "# Criterion = TreeCode\n# Theta = 0.000000\n"));

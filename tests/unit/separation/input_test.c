@@ -11,7 +11,7 @@
 static bool parse_stars(const char *string, Catalogue *stars, Status *status)
 {
     Text text = text_of_string(string);
-    const bool ok = stars_parse(stars, &text, (Pulse){0}, status);
+    const bool ok = stars_parse(stars, &text, NULL, (Pulse){0}, status);
     text_free(&text);
     return ok;
 }
