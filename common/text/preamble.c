@@ -44,23 +44,24 @@ static bool looks_like_row(const Lines *lines, TableColumns columns)
     return counts.leading > 0 && counts.count == next.count && next.numbers >= counts.numbers;
 }
 
-/* Under a header, one known unit among words makes a row of units. Elsewhere, nearly all must be known. */
+/* Under a header, one known unit among words makes a row of units, and so do dashes alone. Elsewhere, nearly all must
+ * be known. The only number allowed is 1, the unit of a pure number. */
 static bool is_unit_row(Span text, bool under_header)
 {
-    size_t known = 0, numbers = 0, others = 0;
+    size_t known = 0, ones = 0, others = 0;
     for (Span word; unit_next(&text, &word);) {
         const Unit unit = unit_parse(span_unquote(word));
         double value;
-        if (number_parse(span_unquote(word), &value))
-            numbers += value != 1;
-        else if (unit_is_known(unit))
-            known += span_length(word) > 1 || under_header;
-        else
+        if (!number_parse(span_unquote(word), &value)) {
+            known += unit_is_known(unit) && (span_length(word) > 1 || under_header);
             others += unit.kind == UNIT_UNKNOWN;
-        if (numbers > 0)
+        } else if (value == 1) {
+            ones++;
+        } else {
             return false;
+        }
     }
-    return under_header ? known > 0 : known > 1 && known >= 2 * others;
+    return under_header ? known > 0 || ones + others == 0 : known > 1 && known >= 2 * others;
 }
 
 static bool is_type_row(const Lines *lines, const Header *header)
