@@ -6,6 +6,13 @@
 
 #include "common/base/status.h"
 
+/* Up to `capacity` numbers, held in place. */
+#define NUMBER_ARRAY(capacity)                                                                                         \
+    struct {                                                                                                           \
+        size_t count;                                                                                                  \
+        double items[capacity];                                                                                        \
+    }
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* Zeroed memory for `count` items, aligned for any vector, to be released with free. It is never NULL for a

@@ -8,6 +8,12 @@
 
 enum { KEY_WORK = 12 };
 
+/* Any NUMBER_ARRAY. */
+typedef struct {
+    size_t count;
+    double items[];
+} Numbers;
+
 const Key *keys_find(const Key *keys, const char *name)
 {
     for (const Key *key = keys; key && key->name; key++)
@@ -42,6 +48,34 @@ int keys_choose(lua_State *lua, const char *what, const char *word, const Choice
     sandbox_raise(lua, "unknown %s '%.60s'; did you mean '%s'?", what, word, spelling.nearest);
 }
 
+static void store_numbers(lua_State *lua, int index, const char *what, const Key *key, Numbers *numbers)
+{
+    if ((key->flags & KEY_OR_NUMBER) && lua_isnumber(lua, index)) {
+        numbers->count = 1;
+        numbers->items[0] = lua_tonumber(lua, index);
+        return;
+    }
+    require(lua, lua_istable(lua, index), index, what, key,
+            key->flags & KEY_OR_NUMBER ? "number or a table of numbers" : "table of numbers");
+    const size_t count = lua_objlen(lua, index);
+    if (count < key->least || count > key->most)
+        sandbox_raise(lua, "%s: '%s' must hold %s%zu numbers, not %zu", what, key->name,
+                      key->least == key->most ? ""
+                      : count < key->least    ? "at least "
+                                              : "at most ",
+                      count < key->least ? key->least : key->most, count);
+    sandbox_charge(lua, (double)count);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(lua, index, (int)i + 1);
+        if (!lua_isnumber(lua, -1))
+            sandbox_raise(lua, "%s: entry %zu of '%s' must be a number, not %s", what, i + 1, key->name,
+                          object_type_name(lua, -1));
+        numbers->items[i] = lua_tonumber(lua, -1);
+        lua_pop(lua, 1);
+    }
+    numbers->count = count;
+}
+
 void key_store(lua_State *lua, int index, const char *what, const Key *key, void *base)
 {
     void *member = (char *)base + key->offset;
@@ -72,6 +106,9 @@ void key_store(lua_State *lua, int index, const char *what, const Key *key, void
         memcpy(member, &choice, sizeof choice);
         break;
     }
+    case KEY_NUMBERS:
+        store_numbers(lua, index, what, key, member);
+        break;
     case KEY_OBJECT:
     case KEY_REFERENCE: {
         void *object = object_test(lua, index, key->object);
@@ -115,12 +152,55 @@ static const char *string_value(const Key *key, const void *base)
     return *(const char *const *)((const char *)base + key->offset);
 }
 
+static const Numbers *numbers_value(const Key *key, const void *base)
+{
+    return (const void *)((const char *)base + key->offset);
+}
+
+static bool is_single(const Key *key, const Numbers *numbers)
+{
+    return (key->flags & KEY_OR_NUMBER) && numbers->count == 1;
+}
+
+static void push_numbers(lua_State *lua, const Key *key, const Numbers *numbers)
+{
+    if (is_single(key, numbers)) {
+        lua_pushnumber(lua, numbers->items[0]);
+        return;
+    }
+    sandbox_charge(lua, (double)numbers->count);
+    lua_createtable(lua, (int)numbers->count, 0);
+    for (size_t i = 0; i < numbers->count; i++) {
+        lua_pushnumber(lua, numbers->items[i]);
+        lua_rawseti(lua, -2, (int)i + 1);
+    }
+}
+
+static bool numbers_equal(const Numbers *a, const Numbers *b)
+{
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++)
+        equal = a->items[i] == b->items[i];
+    return equal;
+}
+
+static void list_numbers(FILE *file, const Key *key, const Numbers *numbers)
+{
+    const bool single = is_single(key, numbers);
+    fprintf(file, "  %s = %s", key->name, single ? "" : "{");
+    for (size_t i = 0; i < numbers->count; i++)
+        fprintf(file, "%s%.15g", i ? ", " : "", maths_canonical(numbers->items[i]));
+    fputs(single ? "\n" : "}\n", file);
+}
+
 void key_push(lua_State *lua, const Key *key, const void *base)
 {
     double value;
     plain_value(key, base, &value);
     if (key->type == KEY_OBJECT)
         object_push(lua, key->object, (const char *)base + key->offset);
+    else if (key->type == KEY_NUMBERS)
+        push_numbers(lua, key, numbers_value(key, base));
     else if (key->type == KEY_STRING)
         lua_pushstring(lua, string_value(key, base));
     else if (key->type == KEY_CHOICE)
@@ -216,6 +296,8 @@ bool keys_equal(const Key *keys, const void *a, const void *b)
         double first, second;
         if (plain_value(key, a, &first) && plain_value(key, b, &second) && first != second)
             return false;
+        if (key->type == KEY_NUMBERS && !numbers_equal(numbers_value(key, a), numbers_value(key, b)))
+            return false;
         if (key->type == KEY_STRING && strcmp(string_value(key, a), string_value(key, b)) != 0)
             return false;
     }
@@ -226,6 +308,8 @@ void keys_list(FILE *file, const Key *keys, const void *base)
 {
     for (const Key *key = keys; key->name; key++) {
         double value;
+        if (key->type == KEY_NUMBERS && !(key->flags & KEY_NO_FIELD))
+            list_numbers(file, key, numbers_value(key, base));
         if ((key->flags & KEY_NO_FIELD) || !plain_value(key, base, &value))
             continue;
         if (key->type == KEY_CHOICE)

@@ -13,6 +13,7 @@ typedef enum {
     KEY_BOOLEAN,   /* bool */
     KEY_STRING,    /* const char *, valid while the Lua value lives */
     KEY_CHOICE,    /* an enum, from one of its names in any letter case */
+    KEY_NUMBERS,   /* a NUMBER_ARRAY, from an array of `least` to `most` numbers. It reads back as a copy */
     KEY_OBJECT,    /* a copy of an `object` */
     KEY_REFERENCE, /* a pointer to an `object`, which is left on the stack; not for fields */
 } KeyType;
@@ -21,6 +22,7 @@ enum {
     KEY_OPTIONAL = 1,  /* if it is absent, the member keeps its value */
     KEY_NO_FIELD = 2,  /* an argument only */
     KEY_READ_ONLY = 4, /* a field that cannot be written */
+    KEY_OR_NUMBER = 8, /* an array that a single number may stand for, which then has a count of 1 */
 };
 
 typedef struct {
@@ -37,6 +39,7 @@ typedef struct {
     unsigned flags;
     const ObjectType *object;
     const Choices *choices;
+    size_t least, most;
 } Key;
 
 #define KEY(text, kind, Struct, member) .name = (text), .type = KEY_##kind, .offset = offsetof(Struct, member)
@@ -72,7 +75,7 @@ void key_push(lua_State *lua, const Key *key, const void *base);
 /* Objects among the members are passed over. */
 bool keys_equal(const Key *keys, const void *a, const void *b);
 
-/* A line "  name = value" for each field that is a number, count, boolean or choice. */
+/* A line "  name = value" for each field that is a number, count, boolean, choice or array. */
 void keys_list(FILE *file, const Key *keys, const void *base);
 
 #endif

@@ -160,6 +160,7 @@ static bool identify(Fit *fit, Digest *identity, Status *status)
     *identity = run_inputs_digest(&inputs);
     digest_integer(identity, fit->setup.workunit.files.value);
     digest_integer(identity, fit->setup.workunit.context.gravity.method);
+    rules_digest(identity, fit->setup.workunit.context.rules);
     return true;
 }
 

@@ -69,7 +69,7 @@ static bool recognise(void *self, Checkpoint *saved, Status *status)
     if (!(job->is_evaluated && setup_digest(&job->setup, seed).value == digest) && !evaluate(job, seed, true, status))
         return false;
     if (setup_digest(&job->setup, seed).value != digest)
-        checkpoint_reject(saved, "it comes from other body files or another gravity method");
+        checkpoint_reject(saved, "it comes from other body files, other rules or another gravity method");
     return checkpoint_ok(saved, status);
 }
 
@@ -79,6 +79,7 @@ static Digest late_identity(const void *self)
     Digest digest = workunit->files;
     if (workunit->context.gravity.method != GRAVITY_REFERENCE)
         digest_integer(&digest, workunit->context.gravity.method);
+    rules_digest(&digest, workunit->context.rules);
     return digest;
 }
 

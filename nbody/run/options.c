@@ -12,6 +12,8 @@ static const Flag input_flags[] = {
      "which columns of body files and of the -h file hold what, by label or by number from 1", 0, 0},
     {"gravity", 0, FLAG_CHOICE, AT(gravity), "reference|fast",
      "how self-gravity is summed (default: the workunit's choice, else reference)", 0, 0},
+    {"rules", 0, FLAG_CHOICE, AT(version), "1.93|1.94|1.95|1.96|1.97",
+     "follow this version of the stock client, whatever the workunit says", 0, 0},
     {"override-seed", 0, FLAG_SWITCH, AT(override_seed), NULL,
      "let the workunit's assignments to argSeed have no effect", 0, 0},
     {"verify-file", 'v', FLAG_SWITCH, AT(verify), NULL, "check the workunit, list its settings, and stop", 0, 0},
@@ -79,5 +81,10 @@ const FlagLetter nbody_letters[] = {
 
 NbodyOptions nbody_default_options(void)
 {
-    return (NbodyOptions){.gravity = GRAVITY_OF_WORKUNIT};
+    return (NbodyOptions){.gravity = GRAVITY_OF_WORKUNIT, .version = -1};
+}
+
+Rules nbody_option_rules(const NbodyOptions *options)
+{
+    return options->version < 0 ? RULES_UNSTATED : rules_of_version(RULES_1_93 + options->version);
 }

@@ -3,6 +3,7 @@
 #define NBODY_RUN_OPTIONS_H
 
 #include "common/cli/flags.h"
+#include "nbody/rules.h"
 
 /* The ways to compare two histogram files, the first taking precedence. */
 typedef enum {
@@ -18,6 +19,7 @@ typedef enum {
 typedef struct {
     const char *workunit, *data, *columns;
     int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
+    int version; /* of --rules, counted from 1.93, or -1 */
     bool trust_lua, override_seed;
 
     const char *bodies_file, *histogram_file;
@@ -33,6 +35,9 @@ typedef struct {
 } NbodyOptions;
 
 NbodyOptions nbody_default_options(void);
+
+/* Unstated without --rules. */
+Rules nbody_option_rules(const NbodyOptions *options);
 
 extern const FlagTopic nbody_topics[];
 extern const FlagLetter nbody_letters[];

@@ -185,6 +185,7 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
                 .parameter_count = shared->parameters.count,
                 .seed = driver_seed(driver),
                 .override_seed = options->override_seed,
+                .rules = nbody_option_rules(options),
                 .sandbox = {.debug_libraries = options->trust_lua && !on_grid,
                             .budget_scale = shared->lua_budget,
                             .pulse = driver_pulse(driver)},

@@ -4,6 +4,7 @@
 
 #include "common/base/status.h"
 #include "kernels/vec3.h"
+#include "nbody/rules.h"
 #include "nbody/score/components.h"
 
 enum { HISTOGRAM_MAX_BINS = 1 << 20 };
@@ -46,6 +47,7 @@ typedef struct {
     Clipping clippings[SCORE_COMPONENTS];
     double clipping_rounds; /* `IterMax`, as given; it is rounded down */
     ShapeMethod method;
+    Rules rules;
 } ScoreSettings;
 
 /* The stock client's defaults, with the usual 2.5 and 1.111 for every clipping. */

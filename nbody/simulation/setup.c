@@ -20,6 +20,7 @@ Digest setup_digest(const Setup *setup, uint32_t seed)
     digest_integer(&digest, seed);
     digest_integer(&digest, setup->workunit.files.value);
     digest_integer(&digest, setup->workunit.context.gravity.method);
+    rules_digest(&digest, setup->workunit.context.rules);
     return digest;
 }
 
@@ -27,7 +28,8 @@ static bool evaluate_binning(Setup *setup, BinningUse use, Status *status)
 {
     if (use == BINNING_UNUSED)
         return true;
-    setup->has_binning = workunit_histogram(&setup->binning, &setup->inputs.lua, &setup->no_binning);
+    const WorkunitInput later = workunit_later_input(&setup->workunit, &setup->inputs.lua);
+    setup->has_binning = workunit_histogram(&setup->binning, &later, &setup->no_binning);
     if (setup->has_binning)
         setup->workunit.context.score.method = setup->binning.method;
     if (setup->has_binning || (use == BINNING_WANTED && setup->no_binning.kind == ERROR_POINT))

@@ -37,7 +37,8 @@ Digest run_inputs_digest(const RunInputs *inputs);
 bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status);
 void setup_free(Setup *setup);
 
-/* What `digest` would be with that seed, if the workunit then read the same files and chose the same gravity. */
+/* What `digest` would be with that seed, if the workunit then read the same files and chose the same gravity and rules.
+ */
 Digest setup_digest(const Setup *setup, uint32_t seed);
 
 /* The first step after which the state is scored; past the last step if there is no best-likelihood window. */

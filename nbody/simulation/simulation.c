@@ -261,8 +261,9 @@ static bool open_engine(Simulation *simulation, Status *status)
     };
 
     const unsigned workers = pool_threads(backend_pool(simulation->backend));
+    const WorkunitInput later = workunit_later_input(&setup->workunit, &setup->inputs.lua);
     if (setup->workunit.open_host_field &&
-        !setup->workunit.open_host_field(&simulation->host_field, &setup->inputs.lua, workers, status))
+        !setup->workunit.open_host_field(&simulation->host_field, &later, workers, status))
         return false;
     engine.host_field = simulation->host_field;
     simulation->engine = engine_open(&engine, simulation->backend, status);

@@ -6,6 +6,8 @@
 #include "nbody/score/settings.h"
 
 typedef struct {
+    Rules rules; /* settled when the bodies have been made */
+
     double time_evolve; /* `timeEvolve` */
     double timestep;    /* the corrected step */
     uint32_t steps;     /* how many to make: `Ntsteps` with `Nstep_control`, which may be 0 */

@@ -143,21 +143,43 @@ static bool parse_version(const char *text, long *major, long *minor)
     return true;
 }
 
-static void finish_opening(lua_State *lua, void *context)
+static Rules declared_rules(lua_State *lua)
 {
-    const Session *session = context;
-    sandbox_options(lua)->quiet = session->input->sandbox.quiet;
+    long major = 0, minor = 0;
 
     lua_getglobal(lua, "nbodyMinVersion");
-    if (lua_isnil(lua, -1))
-        return;
     const char *text = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : luaL_typename(lua, -1);
-    long major = 0, minor = 0;
-    if (!parse_version(text, &major, &minor))
+    if (!lua_isnil(lua, -1) && !parse_version(text, &major, &minor))
         sandbox_raise(lua, "nbodyMinVersion must be a version such as \"1.80\", not %.60s", text);
     if (major > DIALECT_MAJOR || (major == DIALECT_MAJOR && minor > DIALECT_MINOR))
         sandbox_raise(lua, "nbodyMinVersion asks for version %.60s, but this program runs workunits up to %d.%d", text,
                       DIALECT_MAJOR, DIALECT_MINOR);
+    lua_pop(lua, 1);
+    return rules_of_version(major == DIALECT_MAJOR ? minor : 0);
+}
+
+Rules session_rules(lua_State *lua)
+{
+    const Session *session = session_of(lua);
+    if (session->input_rules != RULES_UNSTATED)
+        return session->input_rules;
+    const Rules declared = session->file_has_run ? RULES_UNSTATED : declared_rules(lua);
+    return declared > session->rules ? declared : session->rules;
+}
+
+void session_raise_rules(lua_State *lua, Rules rules)
+{
+    Session *session = session_of(lua);
+    if (rules > session->rules)
+        session->rules = rules;
+}
+
+static void finish_opening(lua_State *lua, void *context)
+{
+    Session *session = context;
+    sandbox_options(lua)->quiet = session->input->sandbox.quiet;
+    session->rules = session_rules(lua);
+    session->file_has_run = true;
 }
 
 Session *session_open(const WorkunitInput *input, bool again, Status *status)
@@ -168,6 +190,7 @@ Session *session_open(const WorkunitInput *input, bool again, Status *status)
     SandboxOptions options = input->sandbox;
     options.quiet = options.quiet || again;
     session->input = input;
+    session->input_rules = input->rules;
     session->sandbox = sandbox_open(&options, status);
     if (session->sandbox && sandbox_call(session->sandbox, open_language, session, status) &&
         blame(session, sandbox_run(session->sandbox, input->script, input->parameters, input->parameter_count, status),

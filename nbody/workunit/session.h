@@ -6,7 +6,7 @@
 #include "nbody/workunit/workunit.h"
 
 /* The version of the stock client whose language this is. */
-enum { DIALECT_MAJOR = 1, DIALECT_MINOR = 93 };
+enum { DIALECT_MAJOR = 1, DIALECT_MINOR = RULES_NEWEST };
 
 /* What older workunits, which could not set it, get as `coulomb_log`. */
 #define FORMER_COULOMB_LOG 0.470003629
@@ -28,6 +28,9 @@ typedef struct {
     bool lacked_file;    /* one could not be read or written, so a failure of the script may be the host's */
     Status host_failure; /* any other, which a script may catch but not undo */
 
+    Rules input_rules, rules; /* imposed, and the script's own so far. Ask session_rules */
+    bool file_has_run;
+
     bool has_lua_potential; /* makePotential has returned a function */
 
     LmcTrack track;          /* from the last reverseOrbit_LMC */
@@ -47,6 +50,12 @@ void session_close(Session *session);
 bool session_call(Session *session, SandboxTask *task, void *context, Status *status);
 
 Session *session_of(lua_State *lua);
+
+/* The rules that apply now. While the file still runs, `nbodyMinVersion` counts as it stands. */
+Rules session_rules(lua_State *lua);
+
+/* For a form that clients before those rules refuse. */
+void session_raise_rules(lua_State *lua, Rules rules);
 
 /* Pushes the global function of that name, or raises. */
 void session_push_function(lua_State *lua, const char *name);

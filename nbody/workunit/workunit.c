@@ -73,6 +73,7 @@ static void set_up(lua_State *lua, void *context)
     if (out->context.lmc)
         take_lmc(lua, &object, out);
     out->files = session_of(lua)->files;
+    out->context.rules = out->context.score.rules = session_rules(lua);
 }
 
 bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status)
@@ -87,6 +88,13 @@ bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status
     if (!ok)
         workunit_free(out);
     return ok || fail_as(status, ERROR_POINT, ABOUT_WORKUNIT);
+}
+
+WorkunitInput workunit_later_input(const Workunit *workunit, const WorkunitInput *input)
+{
+    WorkunitInput later = *input;
+    later.rules = workunit->context.rules;
+    return later;
 }
 
 void workunit_free(Workunit *workunit)
@@ -138,4 +146,5 @@ void workunit_list(FILE *file, const Workunit *workunit, const WorkunitHistogram
         keys_list(file, histogram_type.fields, &histogram->params);
         fprintf(file, "  nbodyLikelihoodMethod = %s\n", shape_method_name(histogram->method));
     }
+    fprintf(file, "Rules: 1.%d\n", (int)workunit->context.rules);
 }

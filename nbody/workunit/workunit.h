@@ -29,6 +29,7 @@ typedef struct {
     size_t parameter_count;
     uint32_t seed;
     bool override_seed;     /* assignments to argSeed have no effect */
+    Rules rules;            /* unless unstated, they outrank all that the script says of its version */
     SandboxOptions sandbox; /* set `quiet` to evaluate again without prints, files and warnings */
 
     bool on_grid; /* a BOINC client started us */
@@ -60,6 +61,9 @@ typedef struct {
 /* Runs the script, makeContext, makePotential and makeBodies. On failure `out` is zeroed. */
 bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status);
 void workunit_free(Workunit *workunit);
+
+/* The input for the run's later Lua states, in which its rules hold from the start. */
+WorkunitInput workunit_later_input(const Workunit *workunit, const WorkunitInput *input);
 
 typedef struct {
     HistogramParams params; /* checked */

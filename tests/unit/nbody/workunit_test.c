@@ -123,7 +123,7 @@ static void versions_are_two_integers(void)
 static void faults_are_named(void)
 {
     static const char *const faults[][2] = {
-        {"nbodyMinVersion = '1.94'", "asks for version 1.94"},
+        {"nbodyMinVersion = '1.98'", "asks for version 1.98"},
         {"nbodyMinVersion = '1.100'", "asks for version 1.100"},
         {"nbodyMinVersion = 2", "must be a version"},
         {"nbodyMinVersion = true", "must be a version"},

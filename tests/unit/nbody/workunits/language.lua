@@ -15,7 +15,7 @@ local x, v = Vector.create(10, 2, 3), Vector.create(-20, 180, 40)
 
 do -- globals
    assert(argSeed == 5 and arg == nil and deviceInfo == nil and mkdir == nil and getTime() > 1e9)
-   assert(NBODY_VERSION == "1.93" and isStandalone == true and isBOINCApplication == false)
+   assert(NBODY_VERSION == "1.97" and isStandalone == true and isBOINCApplication == false)
    assert(kiloparsecToLightyear(2) == 6523.18 and massUnitToSolarMass(1) == 222288.47)
    refuses("at most 1", solarMassToMassUnit, 1, 2)
 end
