@@ -9,8 +9,10 @@
 #define float_bits as_uint
 #define float_from_bits as_float
 #define float_fma fma
+#define float_abs fabs
 #else
 #define float_fma fmaf
+#define float_abs fabsf
 
 INLINE uint32_t float_bits(float value)
 {
@@ -32,20 +34,32 @@ typedef __m512 Single;
 #define single_of _mm512_set1_ps
 #define single_fma _mm512_fmadd_ps
 #define single_min _mm512_min_ps
+#define single_abs _mm512_abs_ps
+#define ints_max(a, b) ((Ints)_mm512_max_epi32((__m512i)(a), (__m512i)(b)))
 #elif defined(LANES_AVX2)
 typedef __m256 Single;
 #define single_of _mm256_set1_ps
 #define single_fma _mm256_fmadd_ps
 #define single_min _mm256_min_ps
+#define single_abs(value) _mm256_andnot_ps(_mm256_set1_ps(-0.0F), value)
+#define ints_max(a, b) ((Ints)_mm256_max_epi32((__m256i)(a), (__m256i)(b)))
 #elif defined(LANES_NEON)
 typedef float32x4_t Single;
 #define single_of vdupq_n_f32
 #define single_fma(a, b, c) vfmaq_f32(c, a, b)
 #define single_min vminq_f32
+#define single_abs vabsq_f32
+#define ints_max(a, b) ((Ints)vmaxq_s32((int32x4_t)(a), (int32x4_t)(b)))
 #else
 typedef float Single;
 #define single_of(value) (value)
 #define single_fma float_fma
+#define single_abs float_abs
+
+INLINE int32_t ints_max(int32_t a, int32_t b)
+{
+    return a > b ? a : b;
+}
 
 /* Neither may be a NaN. */
 INLINE float single_min(float a, float b)
@@ -63,6 +77,7 @@ INLINE float single_min(float a, float b)
 #define single_bits float_bits
 #define single_from_bits float_from_bits
 #define single_ints(value) ((int32_t)float_bits(value))
+typedef uint32_t SingleBits;
 typedef int32_t Ints;
 
 /* Rounds SINGLE_LANES doubles. */

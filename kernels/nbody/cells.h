@@ -3,7 +3,7 @@
 #ifndef KERNELS_NBODY_CELLS_H
 #define KERNELS_NBODY_CELLS_H
 
-#include "kernels/nbody/fast/opening.h"
+#include "kernels/nbody/fast/outline.h"
 #include "kernels/nbody/moments.h"
 #include "kernels/nbody/morton.h"
 
@@ -102,10 +102,9 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
     const Vec3 middle = vec3_scale(level > 0 ? side : 0.0, vec3_add(corner, vec3(0.5, 0.5, 0.5)));
     const Vec3 offset = vec3_sub(cell->at, middle);
     if (builder->rule.opening == OPEN_FAST) {
-        const double unit2 = builder->rule.units.length * builder->rule.units.length;
-        const Vec3 reach = farthest_corner(side, offset);
-        cell->extent.fast.radius2 = to_float(fabs(trace) / sum.mass * unit2);
-        cell->extent.fast.bulk = bulk_of(to_float(vec3_dot(reach, reach) * unit2), end - first);
+        const double unit = builder->rule.units.length;
+        cell->extent.fast.sizes = pack_sizes(to_float(fabs(trace) / sum.mass * (unit * unit)), to_float(side * unit));
+        cell->extent.fast.place = pack_place(vec3_scale(1.0 / side, offset), end - first);
     } else {
         cell->extent.opening = opening_of(builder->rule, side, offset);
     }

@@ -25,8 +25,7 @@ typedef struct RECORD_ALIGNED {
 typedef union {
     double opening; /* the squared distance within which a cell is opened */
     struct {
-        float radius2; /* the mean square radius of its mass, in fast units */
-        uint32_t bulk; /* see bulk_of */
+        uint32_t sizes, place; /* see fast/outline.h */
     } fast;
 } Extent;
 
@@ -58,9 +57,8 @@ enum { OPEN_TREE_CODE, OPEN_SW93, OPEN_BH86, OPEN_FAST };
 typedef struct {
     double length, mass;
     float eps2;
-    int32_t quadrupole_tolerance, monopole_tolerance, far_field_tolerance;
-    int32_t clearance; /* 1 / theta^2, likewise */
-    int32_t crowd;     /* a cell with more bodies is crowded */
+    int32_t edge_tolerance, quadrupole_tolerance, monopole_tolerance, far_field_tolerance;
+    int32_t unused;
 } FastUnits;
 
 #define WIDEST_FAST_ROOT 0x1p22 /* in those units, where the softening length is about 2^-20 */

@@ -35,7 +35,8 @@ static double unit_for(double value, int exponent)
 }
 
 /* The units keep every product within the normal floats. The tolerances were fitted so that the errors for a dwarf
- * or a stream stay at least a tenth below the reference's: bench/accuracy shows both. */
+ * or a stream stay at least a tenth below the reference's: bench/accuracy shows both, and bench/clusters
+ * those for a cluster inside a dwarf. */
 static FastUnits fast_units(const Gravity *gravity, Masses masses)
 {
     const double theta = gravity->theta, falloff = theta * theta * theta * theta * theta * sqrt(theta);
@@ -43,11 +44,10 @@ static FastUnits fast_units(const Gravity *gravity, Masses masses)
     return (FastUnits){.length = length,
                        .mass = unit_for(masses.total, 30),
                        .eps2 = (float)(gravity->eps2 * length * length),
-                       .quadrupole_tolerance = rough_log((float)(0.010 * falloff)),
-                       .monopole_tolerance = rough_log((float)(0.0018 * falloff * theta)),
-                       .far_field_tolerance = rough_log((float)(0.0006 * falloff * theta)),
-                       .clearance = rough_log((float)(1.0 / (theta * theta))),
-                       .crowd = (int32_t)(masses.massive < 256 * 64 ? masses.massive / 64 : 256)};
+                       .edge_tolerance = rough_log((float)(1.2 * falloff)),
+                       .quadrupole_tolerance = rough_log((float)(0.012 * falloff)),
+                       .monopole_tolerance = rough_log((float)(0.0022 * falloff * theta)),
+                       .far_field_tolerance = rough_log((float)(0.0008 * falloff * theta))};
 }
 
 static bool suits_fast(const Gravity *gravity, Masses masses)

@@ -12,7 +12,7 @@
 enum { TEST_BODIES = 601, TEST_STEPS = 2 };
 
 /* Of the thorough test's runs of gravity. Each kind of field has a known answer of its own, in its row. */
-static const uint32_t known_checksum = 0x60666d09;
+static const uint32_t known_checksum = 0xb123588d;
 
 static const Gravity direct = {.criterion = CRITERION_EXACT, .eps2 = 1e-4};
 

@@ -15,7 +15,7 @@ static const struct {
     bool (*is_used)(const Workunit *workunit);
     unsigned revision;
 } methods[] = {
-    {uses_fast_gravity, 3},
+    {uses_fast_gravity, 4},
 };
 
 unsigned workunit_revision(const Workunit *workunit)

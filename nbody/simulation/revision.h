@@ -6,7 +6,7 @@
 
 enum {
     NBODY_BASE_REVISION = 3, /* of what every run uses */
-    NBODY_NEWEST_REVISION = 3,
+    NBODY_NEWEST_REVISION = 4,
 };
 
 /* The highest revision among the methods that the run uses. */

@@ -1,5 +1,6 @@
 """Every back end writes the same bytes. A thorough run takes all of orphan.lua."""
 import re
+import sys
 
 import pytest
 
@@ -12,6 +13,8 @@ ORPHAN_TIME = 4 if THOROUGH else 0.004
 WORKUNITS = {
     **{f"dwarf-{bodies}": ["-f", BENCH / "dwarf.lua", "-m", bodies, 3] for bodies in (1, 2, 33, 5000)},
     "deep": ["-f", ROOT / "tests" / "e2e" / "deep.lua"],
+    "cluster": ["-f", BENCH / "cluster.lua", "TreeCode", "plummer", 1, 1e-6, 1500, 1000, 1, 0, 0, 0, 155, 0.1, 1e-4, 1,
+                0, 0],
     "orphan": ["-f", BENCH / "orphan.lua", "-h", BENCH / "orphan-stock" / "data.hist", ORPHAN_TIME, 1, 0.2, 0.2, 12,
                0.2, 2000],
 }
@@ -48,7 +51,14 @@ def test_tree_forces_approach_direct_summation(shape, tmp_path):
         assert fast[1] <= reference[1] < tail
 
 
-def test_fast_gravity_sees_a_light_clump_in_crowded_cells(tmp_path):
+@pytest.mark.parametrize("shape", ["clump", "knot"])
+def test_fast_gravity_sees_a_light_clump_in_a_heavy_host(shape, tmp_path):
     for theta in 1, 0.5:
-        reference, fast = (force_errors("clump", theta, method, tmp_path) for method in ("reference", "fast"))
+        reference, fast = (force_errors(shape, theta, method, tmp_path) for method in ("reference", "fast"))
         assert fast[0] <= reference[0] and fast[1] <= reference[1]
+
+
+def test_fast_gravity_is_right_for_clusters_inside_a_dwarf(tmp_path):
+    done = run(sys.executable, "-B", BENCH / "clusters", "--cases", 36, "--most-bodies", 5000, cwd=tmp_path,
+               status=None)
+    assert done.returncode == 0 and "36 of 36 cases" in done.stdout, done.stdout + done.stderr

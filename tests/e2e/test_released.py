@@ -4,11 +4,13 @@ import json
 import re
 import shlex
 import shutil
+import struct
 
 import pytest
 from fits import log_rows
 from programs import BUILD, NBODY, ROOT, SEPARATION, run, warnings_of_short_run
 from tasks import SAMPLES
+from test_checkpoints import with_checksum
 
 RELEASED = ROOT / "tests" / "released"
 RELEASES = sorted(path for path in RELEASED.iterdir() if path.is_dir())
@@ -27,6 +29,9 @@ def each(name, paths):
 
 
 RUNS = in_every_release("runs/*")
+# These have physics revision 3, and revision 4 corrected fast gravity.
+CORRECTED = [RELEASED / "0.1.0" / "runs" / name for name in ("nbody-fast-flag", "nbody-fast-key")]
+UNCHANGED = [sample for sample in RUNS if sample not in CORRECTED]
 
 
 def lines(path):
@@ -48,6 +53,11 @@ def run_sample(folder, *flags):
     done = run_command((folder / "command").read_text(), *flags, cwd=folder)
     assert not warnings_of_short_run(done.stderr)
     return done
+
+
+def result_of(folder, *flags):
+    done = run_command((folder / "command").read_text(), "--result", "now.json", *flags, cwd=folder)
+    return done, json.loads((folder / "now.json").read_text())
 
 
 def describe(folder, checkpoint):
@@ -87,7 +97,7 @@ def test_a_checkpoint_is_described(sample):
 
 
 @pytest.mark.parametrize("backend", ["scalar", "auto"])
-@each("sample", RUNS)
+@each("sample", UNCHANGED)
 def test_a_checkpoint_resumes_to_the_released_result(sample, backend, tmp_path):
     folder = copied(sample, tmp_path)
     check_tags_and_log(folder, resume(folder, "checkpoint", "result.json", "--backend", backend))
@@ -99,12 +109,55 @@ def test_a_checkpoint_resumes_on_a_device(sample, tmp_path):
     assert "Back end: opencl" in done.stderr
 
 
-@each("sample", RUNS)
+@each("sample", UNCHANGED)
 def test_an_unbroken_run_gives_the_released_result(sample, tmp_path):
     folder = copied(sample, tmp_path)
     done = run_sample(folder, "--validate", "result.json")
     assert "Resumed" not in done.stdout
     check_tags_and_log(folder, done)
+
+
+@each("sample", CORRECTED)
+def test_a_checkpoint_of_a_corrected_method_resumes_with_a_warning(sample, tmp_path):
+    done, result = result_of(copied(sample, tmp_path), "--checkpoint", "checkpoint")
+    assert "Resumed from the checkpoint checkpoint " in done.stdout
+    assert "warning: this run began under physics revision 3 and goes on under revision 4" in done.stderr
+    assert (result["physics_revision"], result["resumed_from_revision"]) == (4, 3)
+    released = json.loads((sample / "result.json").read_text())
+    assert result["input_digest"] == released["input_digest"]
+    assert result["milestones"]["step 1"] == released["milestones"]["step 1"]
+
+
+@each("sample", CORRECTED)
+def test_an_unbroken_run_of_a_corrected_method_has_another_revision(sample, tmp_path):
+    folder = copied(sample, tmp_path)
+    done = run_command((folder / "command").read_text(), "--validate", "result.json", cwd=folder, status=20)
+    assert re.search(r"the physics revisions differ: (3 .* and 4|4 .* and 3) ", done.stderr)
+
+
+@each("sample", in_every_release("runs/nbody-exact"))
+def test_direct_summation_keeps_its_revision_and_bits_though_fast_gravity_is_named(sample, tmp_path):
+    _, result = result_of(copied(sample, tmp_path), "--gravity", "fast")
+    released = json.loads((sample / "result.json").read_text())
+    assert (result["physics_revision"], result["state_digest"]) == (3, released["state_digest"])
+
+
+def test_a_small_theta_keeps_the_revision_and_bits_of_reference_gravity(tmp_path):
+    folder = copied(RELEASED / "0.1.0" / "runs" / "nbody-fast-key", tmp_path)
+    workunit = folder / "workunit.lua"
+    workunit.write_text(workunit.read_text().replace("theta = 0.8", "theta = 0.2"))
+    (_, named), (_, reference) = result_of(folder), result_of(folder, "--gravity", "reference")
+    assert (named["physics_revision"], named["state_digest"]) == (3, reference["state_digest"])
+
+
+def test_a_checkpoint_of_revision_4_does_not_resume_a_reference_run(tmp_path):
+    folder = copied(RELEASED / "0.1.0" / "runs" / "nbody-reference", tmp_path)
+    data = (folder / "checkpoint").read_bytes()
+    (folder / "checkpoint").write_bytes(with_checksum(data[:12] + struct.pack("<I", 4) + data[16:]))
+    done, result = result_of(folder, "--checkpoint", "checkpoint")
+    assert "another physics revision" in done.stderr and "Resumed" not in done.stdout
+    assert "resumed_from_revision" not in result
+    run(NBODY, "--compare", "result.json", "now.json", cwd=folder)
 
 
 @each("sample", in_every_release("runs/nbody-film"))

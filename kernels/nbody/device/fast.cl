@@ -38,7 +38,6 @@ INLINE Judgement judge(__local const Team *team, uint place, __global const Node
                        __global const Children *restrict child_lists, Vec3 origin, FastUnits units, Hull hull,
                        FarField *far_field)
 {
-    const uint first = get_global_id(0) - get_local_id(0);
     Judgement judgement;
     judgement.node = team->nodes[place];
     const Node node = nodes[judgement.node];
@@ -52,15 +51,14 @@ INLINE Judgement judge(__local const Team *team, uint place, __global const Node
         const Single3 d = offset_to(judgement.monopole, single3(body.x, body.y, body.z));
         q = single_min(q, single3_dot(d, d, units.eps2));
     }
-    const Sighting sighting = {
-        judgement.monopole.mass, node.extent.fast.radius2, (int)node.extent.fast.bulk, (int)(node.skip / 2 - first), q,
-        team->pulls[place]};
-    const int decision = opening_decision(units, sighting);
-    judgement.pull = inherited_pull(sighting);
-    judgement.count = decision == AS_MONOPOLE ? 1 : decision == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
-
     const Single3 d =
         offset_from_middle(hull, single3(judgement.monopole.x, judgement.monopole.y, judgement.monopole.z));
+    const Sighting sighting = {judgement.monopole.mass, unpack_outline(node.extent.fast.sizes, node.extent.fast.place),
+                               d, q, team->pulls[place]};
+    const int decision = opening_decision(units, hull, sighting);
+    judgement.pull = inherited_pull(hull, sighting);
+    judgement.count = decision == AS_MONOPOLE ? 1 : decision == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
+
     const float middle_q = single3_dot(d, d, units.eps2);
     if (decision == AS_MONOPOLE && is_far(units, hull, sighting, middle_q)) {
         add_to_far_field(far_field, d, middle_q, sighting.mass);
@@ -110,12 +108,48 @@ INLINE void sum_round(__local const Team *team, uint counts, Single3 at, float e
     }
 }
 
-INLINE Hull hull_of_team(__local const Team *team)
+/* Gives every work-item the least key. A body with too few followers reads others, which its key ignores. */
+INLINE uint least_spacing(__local Team *team, uint lane, uint size)
 {
-    Box box = {{0.0F, 0.0F}, {0.0F, 0.0F}, {0.0F, 0.0F}}; /* the origin is one of the bodies */
+    const Monopole own = team->bodies[lane];
+    float spacing = 0.0F;
+#pragma unroll
+    for (uint i = 1; i <= FOLLOWERS; i++) {
+        const Single3 d = offset_to(team->bodies[(lane + i) % TEAM], single3(own.x, own.y, own.z));
+        spacing = single3_dot(d, d, spacing);
+    }
+    team->counts[lane] = spacing_key(spacing, lane, size);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint least = UINT_MAX;
+#pragma unroll
     for (uint i = 0; i < TEAM; i++)
+        least = min(least, team->counts[i]);
+    return least;
+}
+
+/* Fills in the team's bodies, their origin and the stack. A work-item past the last body repeats it, without mass. */
+INLINE Hull start_team(__local Team *team, uint lane, __global const Point *points, TreeRule rule, Vec3 *origin)
+{
+    const uint first = get_global_id(0) - lane, size = min(rule.count - first, (uint)TEAM);
+    const Point own = points[first + min(lane, size - 1)];
+    team->bodies[lane] = monopole_of(own.at, 0.0, points[first + size / 2].at, rule.units);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const uint spacing = least_spacing(team, lane, size);
+    *origin = points[first + min(place_in_key(spacing), size - 1)].at; /* after a fault, keys may be NaNs */
+    team->bodies[lane] = monopole_of(own.at, lane < size ? own.mass : 0.0, *origin, rule.units);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    Box box = {{0.0F, 0.0F}, {0.0F, 0.0F}, {0.0F, 0.0F}}; /* the origin is one of the bodies */
+    float mass = 0.0F;
+    for (uint i = 0; i < TEAM; i++) {
         box = box_with(box, team->bodies[i].x, team->bodies[i].y, team->bodies[i].z);
-    return hull_of(box);
+        mass += team->bodies[i].mass;
+    }
+    const Hull hull = hull_of(box, spacing);
+    team->nodes[lane] = tree_root(rule.massive);
+    team->pulls[lane] = (short)own_pull(rule.units, hull, mass);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return hull;
 }
 
 /* Gives every work-item the sum of all their far fields. The stack is empty, and lends its room. */
@@ -142,16 +176,11 @@ pull_fast(__global const Point *points, TREE_BUFFERS(const), __global Vec3 *acce
           __global const Readback *readback, TreeRule rule)
 {
     __local Team team;
-    const uint lane = get_local_id(0), body = get_global_id(0), last = rule.count - 1;
-    const Vec3 origin = points[min(body - lane + TEAM / 2, last)].at;
-    const Monopole own = monopole_of(points[min(body, last)].at, 0.0, origin, rule.units);
+    const uint lane = get_local_id(0), body = get_global_id(0);
+    Vec3 origin;
+    const Hull hull = start_team(&team, lane, points, rule, &origin);
+    const Monopole own = team.bodies[lane];
     const Single3 at = single3(own.x, own.y, own.z), zero = single3(0.0F, 0.0F, 0.0F);
-    team.bodies[lane] = own;
-    team.nodes[lane] = tree_root(rule.massive);
-    team.pulls[lane] = NO_PULL;
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    const Hull hull = hull_of_team(&team);
     FarField far_field = {{0.0F}};
     Vec3 total = vec3(0.0, 0.0, 0.0);
     Single3 monopoles = zero, quadrupoles = zero;
@@ -184,6 +213,6 @@ pull_fast(__global const Point *points, TREE_BUFFERS(const), __global Vec3 *acce
     }
     add_up_far_fields(&team, lane, &far_field);
     total = vec3_add(total, far_field_pull(far_field.terms, hull, at.x, at.y, at.z));
-    if (body <= last)
+    if (body < rule.count)
         accelerations[body] = fast_pull(total, rule.units);
 }

@@ -5,50 +5,11 @@
 
 #include "kernels/nbody/fast/terms.h"
 
-typedef struct {
-    float least, most;
-} Interval;
-
-typedef struct {
-    Interval x, y, z;
-} Box;
-
-/* The sphere around the box that holds a team. */
-typedef struct {
-    float x, y, z, radius2;
-} Hull;
-
 enum { FAR_X, FAR_Y, FAR_Z, FAR_XX, FAR_XY, FAR_XZ, FAR_YY, FAR_YZ, FAR_ZZ, FAR_TERMS };
 
 typedef struct {
     Single terms[FAR_TERMS];
 } FarField;
-
-INLINE Interval interval_with(Interval interval, float value)
-{
-    const Interval wider = {value < interval.least ? value : interval.least,
-                            value > interval.most ? value : interval.most};
-    return wider;
-}
-
-INLINE Box box_with(Box box, float x, float y, float z)
-{
-    const Box wider = {interval_with(box.x, x), interval_with(box.y, y), interval_with(box.z, z)};
-    return wider;
-}
-
-INLINE Hull hull_of(Box box)
-{
-    const float x = 0.5F * (box.x.most - box.x.least), y = 0.5F * (box.y.most - box.y.least);
-    const float z = 0.5F * (box.z.most - box.z.least);
-    const Hull hull = {box.x.least + x, box.y.least + y, box.z.least + z, x * x + y * y + z * z};
-    return hull;
-}
-
-INLINE Single3 offset_from_middle(Hull hull, Single3 at)
-{
-    return single3(at.x - hull.x, at.y - hull.y, at.z - hull.z);
-}
 
 /* All ones where a monopole may go into the far field, which errs by about m radius^2 / (q middle_q). The last is the
  * softened squared distance from the middle. See add_to_far_field for the floor on m / middle_q^(3/2). */

@@ -1,11 +1,11 @@
 /* Fast gravity: the order of its walk, and its terms. docs/contributors/tree.md has the reasoning.
  *
- * A team of TEAM consecutive bodies shares one walk, in floats that are measured from its middle body. A stack
- * starts with the root. Each round takes round_size nodes off the top, and goes through them from the lowest: an
- * opened cell's children go on the stack in order, and any other node is added to a sum of monopoles, to one of
- * quadrupoles, or to the far field (far_field.h). After every ROUNDS_PER_SUM rounds, and at the end, the two sums are
- * added to a total in doubles. Each place in a round keeps a far field of its own; at the end they are added up, from
- * the first, and their pull goes into the total. */
+ * A team of TEAM consecutive bodies shares one walk, in floats that are measured from the one with the least
+ * spacing (hull.h). A stack starts with the root. Each round takes round_size nodes off the top, and goes through them
+ * from the lowest: an opened cell's children go on the stack in order, and any other node is added to a sum of
+ * monopoles, to one of quadrupoles, or to the far field (far_field.h). After every ROUNDS_PER_SUM rounds, and at the
+ * end, the two sums are added to a total in doubles. Each place in a round keeps a far field of its own; at the end
+ * they are added up, from the first, and their pull goes into the total. */
 #ifndef KERNELS_NBODY_FAST_TERMS_H
 #define KERNELS_NBODY_FAST_TERMS_H
 
@@ -55,7 +55,7 @@ INLINE void list_children(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const 
         list->child[count++] = child;
 
     const double unit = rule.units.mass * rule.units.length * rule.units.length;
-    const double trace = cell.mass * rule.units.mass * cell.extent.fast.radius2;
+    const double trace = cell.mass * rule.units.mass * packed_b2(cell.extent.fast.sizes);
     const Quadrupole quadrupole = {to_float(unit * t.xx),
                                    to_float(unit * t.xy),
                                    to_float(unit * t.xz),

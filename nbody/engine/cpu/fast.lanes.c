@@ -38,7 +38,6 @@ typedef union {
 typedef struct {
     const Tree *tree;
     FastUnits units;
-    uint32_t first;
     Vec3 origin;
     Row x, y, z;
     Hull hull;
@@ -54,12 +53,19 @@ typedef struct {
 
 typedef struct {
     uint32_t size, vectors;
-    Row radii2, q;
-    Single bulks[VECTORS], skips[VECTORS]; /* whole numbers' patterns */
-    Row middle_q, far_masses;              /* 0 for a node that is not for the far field */
+    Single sizes[VECTORS], places[VECTORS]; /* the words of the nodes' outlines */
+    Row q, middle_q;
+    Row far_masses; /* 0 for a node that is not for the far field */
     uint32_t opened_count, opened[TEAM + SINGLE_LANES];
     int32_t opened_pulls[TEAM + SINGLE_LANES];
 } Round;
+
+INLINE Single single_load(const float *from)
+{
+    Single values;
+    memcpy(&values, from, sizeof values);
+    return values;
+}
 
 INLINE Single3 offsets_from_origin(const Team *team, const Real3 at[PARTS])
 {
@@ -87,9 +93,7 @@ INLINE void fetch_round(Team *team, Round *round)
             load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, child), &links[i], &masses[i]);
             masses[i] *= team->units.mass;
         }
-        split_pairs(extents, &round->radii2.vectors[v], &round->bulks[v]);
-        Single children;
-        split_pairs(links, &children, &round->skips[v]);
+        split_pairs(extents, &round->sizes[v], &round->places[v]);
         const Single3 at = offsets_from_origin(team, centres);
         judged->x.vectors[to] = at.x;
         judged->y.vectors[to] = at.y;
@@ -133,22 +137,22 @@ INLINE void list_add(List *list, Ints keep, Ints places)
 INLINE void judge_round(Team *team, Round *round)
 {
     const FastUnits units = team->units;
+    const Hull hull = team->hull;
     Judged *judged = &team->judged;
     uint32_t opened = 0;
     for (uint32_t v = 0, from = judged->vectors; v < round->vectors; v++, from++) {
         const uint32_t first = v * SINGLE_LANES, place = from * SINGLE_LANES;
         const Ints numbers = ints_load(team->nodes + team->stacked + first);
         const Sighting node = {.mass = judged->mass.vectors[from],
-                               .b2 = round->radii2.vectors[v],
-                               .bulk = single_ints(round->bulks[v]),
-                               .end = (single_ints(round->skips[v]) >> 1) - (int32_t)team->first,
+                               .outline = unpack_outline(single_bits(round->sizes[v]), single_bits(round->places[v])),
+                               .d = offset_from_middle(hull, positions_in(judged, from)),
                                .q = round->q.vectors[v],
                                .pull = ints_load(team->pulls + team->stacked + first)};
-        const Ints decisions = opening_decision(units, node);
+        const Ints decisions = opening_decision(units, hull, node);
 
         const Ints in_round = lane_numbers() + (int32_t)first - (int32_t)round->size; /* holds where negative */
         const Ints monopoles = (in_round & (decisions - AS_QUADRUPOLE)) >> 31;
-        const Ints far = monopoles & is_far(units, team->hull, node, round->middle_q.vectors[v]);
+        const Ints far = monopoles & is_far(units, hull, node, round->middle_q.vectors[v]);
         const Ints places = lane_numbers() + (int32_t)place;
         ints_store(&round->far_masses.vectors[v], single_ints(node.mass) & far);
         ints_store(judged->nodes + place, numbers);
@@ -156,7 +160,7 @@ INLINE void judge_round(Team *team, Round *round)
         list_add(&judged->quadrupoles, in_round & -(decisions & AS_QUADRUPOLE), places);
         const Compression compression = compression_of(in_round & -(decisions & AS_CHILDREN));
         compress_store(round->opened + opened, compression, numbers);
-        compress_store(round->opened_pulls + opened, compression, inherited_pull(node));
+        compress_store(round->opened_pulls + opened, compression, inherited_pull(hull, node));
         opened += compression.count;
     }
     round->opened_count = opened;
@@ -275,29 +279,64 @@ static void sum_far_fields(Team *team)
     }
 }
 
-static void start_team(Team *team, uint32_t first)
+INLINE void place_bodies(Team *team, const Real3 *positions, Vec3 origin)
 {
-    const Point *points = team->tree->points;
-    const uint32_t count = team->tree->rule.count;
-    team->first = first;
-    team->origin = points[first + TEAM / 2 < count ? first + TEAM / 2 : count - 1].at;
-    for (uint32_t v = 0; v < VECTORS; v++) {
-        Real3 positions[PARTS];
-        for (uint32_t i = 0; i < PARTS; i++)
-            positions[i] = load_positions(points, first + v * SINGLE_LANES + i * LANES, count);
-        const Single3 at = offsets_from_origin(team, positions);
+    team->origin = origin;
+    for (size_t v = 0; v < VECTORS; v++) {
+        const Single3 at = offsets_from_origin(team, positions + v * PARTS);
         team->x.vectors[v] = at.x;
         team->y.vectors[v] = at.y;
         team->z.vectors[v] = at.z;
     }
+}
+
+INLINE uint32_t least_spacing(const Team *team, uint32_t size)
+{
+    float x[TEAM + FOLLOWERS] = {0}, y[TEAM + FOLLOWERS] = {0}, z[TEAM + FOLLOWERS] = {0};
+    memcpy(x, &team->x, sizeof team->x);
+    memcpy(y, &team->y, sizeof team->y);
+    memcpy(z, &team->z, sizeof team->z);
+    Row spacings;
+    for (size_t v = 0, body = 0; v < VECTORS; v++, body += SINGLE_LANES) {
+        Single sum = single_of(0.0F);
+        for (size_t next = body + 1; next <= body + FOLLOWERS; next++) {
+            const Single3 d =
+                single3(single_load(x + next) - team->x.vectors[v], single_load(y + next) - team->y.vectors[v],
+                        single_load(z + next) - team->z.vectors[v]);
+            sum = single3_dot(d, d, sum);
+        }
+        spacings.vectors[v] = sum;
+    }
+    uint32_t least = UINT32_MAX;
+    for (uint32_t body = 0; body < TEAM; body++) {
+        const uint32_t key = spacing_key(spacings.each[body], body, size);
+        least = key < least ? key : least;
+    }
+    return least;
+}
+
+static void start_team(Team *team, uint32_t first)
+{
+    const Point *points = team->tree->points + first;
+    const uint32_t rest = team->tree->rule.count - first, size = rest < TEAM ? rest : TEAM;
+    Real3 positions[TEAM / LANES];
+    for (uint32_t i = 0; i < TEAM / LANES; i++)
+        positions[i] = load_positions(points, i * LANES, size);
+    place_bodies(team, positions, points[size / 2].at);
+    const uint32_t spacing = least_spacing(team, size);
+    place_bodies(team, positions, points[place_in_key(spacing)].at);
+
     Box box = {0}; /* the origin is one of the bodies */
-    for (size_t body = 0; body < TEAM; body++)
+    float mass = 0.0F;
+    for (size_t body = 0; body < size; body++) {
         box = box_with(box, team->x.each[body], team->y.each[body], team->z.each[body]);
-    team->hull = hull_of(box);
+        mass += (float)(points[body].mass * team->units.mass);
+    }
+    team->hull = hull_of(box, spacing);
     memset(team->far_fields, 0, sizeof team->far_fields);
     memset(&team->totals, 0, sizeof team->totals);
     team->nodes[0] = tree_root(team->tree->rule.massive);
-    team->pulls[0] = NO_PULL;
+    team->pulls[0] = LANE(own_pull(team->units, team->hull, mass), 0);
     team->stacked = 1;
 }
 

@@ -36,7 +36,7 @@ static void the_error_is_of_second_order(void)
 
 static void a_node_near_the_hull_is_never_far(void)
 {
-    const Hull hull = hull_of(box_with(box_with((Box){0}, 2.0F, -1.0F, 0.0F), -4.0F, 7.0F, 0.0F));
+    const Hull hull = hull_of(box_with(box_with((Box){0}, 2.0F, -1.0F, 0.0F), -4.0F, 7.0F, 0.0F), 0);
     CU_ASSERT(hull.x == -1.0F && hull.y == 3.0F && hull.z == 0.0F && hull.radius2 == 25.0F);
     const FastUnits units = {.far_field_tolerance = rough_log(1e-3F)};
     const Ints pull = rough_log(1.0F);
