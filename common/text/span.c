@@ -65,3 +65,19 @@ SpanShown span_show(Span span)
                  cut ? "..." : "");
     return shown;
 }
+
+uint32_t utf8_take(const unsigned char **text)
+{
+    const unsigned char *c = (*text)++;
+    const unsigned more = *c >= 0xf0 ? 3 : *c >= 0xe0 ? 2 : *c >= 0xc2 ? 1 : 0;
+    uint32_t code = *c & (0x3fU >> more);
+    for (unsigned i = 1; i <= more; i++) {
+        if ((c[i] & 0xc0) != 0x80)
+            return *c;
+        code = code << 6 | (c[i] & 0x3fU);
+    }
+    if (more == 0 || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+        return *c;
+    *text += more;
+    return code;
+}

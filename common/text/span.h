@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     const char *start, *end;
@@ -68,5 +69,8 @@ typedef struct {
     char text[72];
 } SpanShown;
 SpanShown span_show(Span span);
+
+/* Moves past one character of UTF-8, or else past one byte, which is taken for Latin-1. */
+uint32_t utf8_take(const unsigned char **text);
 
 #endif

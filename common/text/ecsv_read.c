@@ -1,14 +1,10 @@
 #include "common/text/ecsv.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
 #include "common/base/array.h"
-#include "common/base/output.h"
-#include "common/text/number.h"
 
 /* libyaml's time grows with the square of the depth and of the number of anchors, and aliases can make a value endless.
  */
@@ -22,106 +18,6 @@ struct EcsvHeader {
     size_t steps;             /* of the current search */
     const yaml_node_t *rival; /* a second and different value that it met for a key */
 };
-
-bool ecsv_wanted(const char *path)
-{
-    return path_has_extension(path, ".ecsv");
-}
-
-/* Moves past one character of UTF-8, or else past one byte, which is taken for Latin-1. */
-static uint32_t take_character(const unsigned char **text)
-{
-    const unsigned char *c = (*text)++;
-    const unsigned more = *c >= 0xf0 ? 3 : *c >= 0xe0 ? 2 : *c >= 0xc2 ? 1 : 0;
-    uint32_t code = *c & (0x3fU >> more);
-    for (unsigned i = 1; i <= more; i++) {
-        if ((c[i] & 0xc0) != 0x80)
-            return *c;
-        code = code << 6 | (c[i] & 0x3fU);
-    }
-    if (more == 0 || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-        return *c;
-    *text += more;
-    return code;
-}
-
-/* Escaped down to ASCII, so that the file opens in any encoding and no text can end its line or make a tag. */
-static void write_string(FILE *file, const char *text)
-{
-    fputc('"', file);
-    for (const unsigned char *c = (const unsigned char *)text; *c;) {
-        const uint32_t code = take_character(&c);
-        if (code < ' ' || code > '~' || code == '"' || code == '\\' || code == '<')
-            fprintf(file, code <= 0xff ? "\\x%02" PRIx32 : "\\U%08" PRIx32, code);
-        else
-            fputc((int)code, file);
-    }
-    fputc('"', file);
-}
-
-/* YAML 1.1 has its own words for what is not finite, and takes "1e-05" for a string. */
-static void write_scalar(FILE *file, double value)
-{
-    const NumberText number = number_format(value);
-    const int before_exponent = (int)strcspn(number.text, "e");
-    if (!isfinite(value))
-        fputs(isnan(value) ? ".nan" : value < 0 ? "-.inf" : ".inf", file);
-    else if (number.text[before_exponent] && !strchr(number.text, '.'))
-        fprintf(file, "%.*s.0%s", before_exponent, number.text, number.text + before_exponent);
-    else
-        fputs(number.text, file);
-}
-
-static void write_entries(FILE *file, const EcsvEntry *entries, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        fprintf(file, "# - {%s: ", entries[i].key);
-        if (entries[i].text)
-            write_string(file, entries[i].text);
-        else
-            write_scalar(file, entries[i].number);
-        fputs("}\n", file);
-    }
-}
-
-static void write_attribute(FILE *file, const char *key, const char *text)
-{
-    if (text && *text) {
-        fprintf(file, ", %s: ", key);
-        write_string(file, text);
-    }
-}
-
-void ecsv_write_header(FILE *file, const EcsvTable *table)
-{
-    fputs("# %ECSV 1.0\n# ---\n# datatype:\n", file);
-    for (const EcsvColumn *column = table->columns; column < table->columns + table->column_count; column++) {
-        fputs("# - {name: ", file);
-        write_string(file, column->name);
-        write_attribute(file, "unit", column->unit);
-        fprintf(file, ", datatype: %s", column->whole ? "int64" : "float64");
-        write_attribute(file, "description", column->description);
-        fputs("}\n", file);
-    }
-    fputs("# meta: !!omap\n", file);
-    write_entries(file, &(EcsvEntry){.key = "creator", .text = "Halostream " HALOSTREAM_VERSION}, 1);
-    write_entries(file, table->provenance.entries, table->provenance.count);
-    write_entries(file, table->entries, table->entry_count);
-    fputs("# schema: astropy-2.0\n", file);
-    for (size_t i = 0; i < table->column_count; i++)
-        fprintf(file, "%s%c", table->columns[i].name, i + 1 < table->column_count ? ' ' : '\n');
-}
-
-void ecsv_write_row(FILE *file, const EcsvTable *table, const double *values)
-{
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (table->columns[i].whole)
-            fprintf(file, "%.0f", values[i]);
-        else
-            fputs(number_format(values[i]).text, file);
-        fputc(i + 1 < table->column_count ? ' ' : '\n', file);
-    }
-}
 
 bool ecsv_is(const Text *text)
 {
@@ -148,7 +44,7 @@ static bool append(EcsvHeader *header, const void *bytes, size_t size, Status *s
 static bool append_character(EcsvHeader *header, const unsigned char **text, Status *status)
 {
     const unsigned char *start = *text;
-    const uint32_t code = take_character(text);
+    const uint32_t code = utf8_take(text);
     if ((code < ' ' && code != '\t') || (code > '~' && code < 0xa0) || code / 2 == 0x2028 / 2 || code / 2 == 0xfffe / 2)
         return append(header, "?", 1, status);
     if (code == 0xa0) /* a no-break space */
