@@ -213,6 +213,7 @@ static bool check_is_text(const Buffer *buffer, Status *status)
     return true;
 }
 
+/* Other markup passes, because a task's web page serves as a reference. */
 static bool check_not_markup(const Buffer *buffer, Status *status)
 {
     Span start = span_trim((Span){buffer->data, buffer->data + buffer->size});
@@ -221,12 +222,10 @@ static bool check_not_markup(const Buffer *buffer, Status *status)
         return fail(status, "%s: found a BOINC link to %s, expected that file itself", buffer->name,
                     span_show(target).text);
     }
-    if (span_take(&start, "<!DOCTYPE html") || span_take(&start, "<html"))
-        return fail(status, "%s: found a web page (HTML), expected plain text", buffer->name);
-    if (!span_take(&start, "<?xml") && !span_take(&start, "<VOTABLE") && !span_take(&start, "<!DOCTYPE VOTABLE"))
-        return true;
-    return fail(status, "%s: found %s, expected plain text", buffer->name,
-                strstr(buffer->data, "VOTABLE") ? "a VOTable (astropy and TOPCAT can save it as ECSV)" : "XML");
+    if (span_take(&start, "<") && strstr(buffer->data, "<VOTABLE"))
+        return fail(status, "%s: found a VOTable (astropy and TOPCAT can save it as ECSV), expected plain text",
+                    buffer->name);
+    return true;
 }
 
 static bool become_text(Text *out, Buffer *buffer, Status *status)
