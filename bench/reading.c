@@ -42,7 +42,7 @@ static bool read_once(const Form *form, const char *bytes, size_t size, Status *
     Bodies bodies = {0};
     const bool ok = text_from_bytes(&text, form->name, bytes, size, TEXT_LIMIT_TABLE, status) &&
                     (form->stars ? stars_parse(&stars, &text, NULL, (Pulse){0}, status)
-                                 : bodies_parse(&bodies, &text, NULL, status));
+                                 : bodies_parse(&bodies, &text, NULL, RULES_1_93, status));
     catalogue_free(&stars);
     free(bodies.items);
     text_free(&text);

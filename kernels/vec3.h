@@ -44,4 +44,14 @@ INLINE double vec3_length(Vec3 v)
     return sqrt(vec3_dot(v, v));
 }
 
+INLINE bool vec3_equal(Vec3 a, Vec3 b)
+{
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+INLINE bool vec3_is_finite(Vec3 v)
+{
+    return isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+}
+
 #endif

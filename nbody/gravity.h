@@ -2,7 +2,7 @@
 #ifndef NBODY_GRAVITY_H
 #define NBODY_GRAVITY_H
 
-#include <stdbool.h>
+#include "kernels/nbody/softening.h"
 
 typedef enum { CRITERION_TREE_CODE, CRITERION_SW93, CRITERION_BH86, CRITERION_EXACT } Criterion;
 
@@ -18,7 +18,8 @@ typedef enum { GRAVITY_REFERENCE, GRAVITY_FAST } GravityMethod;
 typedef struct {
     GravityMethod method;
     Criterion criterion;
-    double theta, eps2;
+    double theta;
+    Softening eps2;
     double root_side; /* `treeRSize`: the side that the root starts with */
     bool quadrupoles, allow_incest;
 } Gravity;

@@ -222,7 +222,7 @@ static bool take_remaining_parameters(Parser *parser, const Syntax *syntax, Stat
     return true;
 }
 
-static bool read_words(Parser *parser, const Syntax *syntax, Status *status)
+static bool read_options(Parser *parser, Status *status)
 {
     while (parser->next < parser->end && is_option(*parser->next)) {
         if (!read_option_word(parser, status))
@@ -237,7 +237,7 @@ static bool read_words(Parser *parser, const Syntax *syntax, Status *status)
             parser->appending = true;
         }
     }
-    return take_remaining_parameters(parser, syntax, status);
+    return true;
 }
 
 static bool apply_uses(const Parser *parser, bool appended, void *own, SharedOptions *shared, Status *status)
@@ -248,24 +248,54 @@ static bool apply_uses(const Parser *parser, bool appended, void *own, SharedOpt
     return true;
 }
 
-bool flags_parse(const Syntax *syntax, int argc, const char *const *argv, void *own, SharedOptions *shared,
-                 Status *status)
+static void parser_start(Parser *parser, const Syntax *syntax, bool in_mode, int argc, const char *const *argv)
 {
-    Parser parser = {.next = argv + (argc > 0), .end = argv + argc, .announced = -1};
-
-    flag_table_fill(&parser.table, syntax);
-    for (size_t i = 0; i < parser.table.count; i++) {
-        const FlagRow *row = &parser.table.rows[i];
+    *parser = (Parser){.next = argv + (argc > 0), .end = argv + argc, .announced = -1};
+    flag_table_fill(&parser->table, syntax);
+    for (size_t i = 0; i < parser->table.count; i++) {
+        const FlagRow *row = &parser->table.rows[i];
         unsigned kind = row->flag->argument ? POPT_ARG_STRING : POPT_ARG_NONE;
         if (strcmp(row->flag->name, "np") == 0)
             kind |= POPT_ARGFLAG_ONEDASH;
-        parser.popt[i] = (struct poptOption){row->flag->name, row->letter, kind, .val = (int)i + 1};
+        parser->popt[i] = (struct poptOption){row->flag->name, row->letter, kind, .val = (int)i + 1};
+        for (const FlagLetter *other = syntax->mode.letters; in_mode && other->name; other++) {
+            if (strcmp(other->name, row->flag->name) == 0)
+                parser->popt[i].shortName = other->letter;
+            else if (other->letter == row->letter)
+                parser->popt[i].shortName = 0;
+        }
     }
+}
+
+/* A trial reading. A word that it leaves over, and that is no number, is the argument of a usual flag. */
+static bool is_in_mode(const Syntax *syntax, int argc, const char *const *argv)
+{
+    Parser parser;
+    Status ignored = {0};
+    bool found = false;
+    double number;
+
+    parser_start(&parser, syntax, true, argc, argv);
+    const bool ok = read_options(&parser, &ignored);
+    for (size_t i = 0; i < parser.use_count; i++)
+        found |= strcmp(parser.uses[i].row->flag->name, syntax->mode.when) == 0;
+    free(parser.uses);
+    return found && (!ok || parser.next == parser.end || strcmp(*parser.next, "--") == 0 ||
+                     number_parse(span_of(*parser.next), &number));
+}
+
+bool flags_parse(const Syntax *syntax, int argc, const char *const *argv, void *own, SharedOptions *shared,
+                 Status *status)
+{
+    Parser parser;
+
+    parser_start(&parser, syntax, syntax->mode.when && is_in_mode(syntax, argc, argv), argc, argv);
     *shared = shared_defaults();
 
     /* What a BOINC client appended goes first, so that the workunit's own flags override it. */
-    const bool ok = read_words(&parser, syntax, status) && apply_uses(&parser, true, own, shared, status) &&
-                    apply_uses(&parser, false, own, shared, status) && shared_complete(shared, status);
+    const bool ok = read_options(&parser, status) && take_remaining_parameters(&parser, syntax, status) &&
+                    apply_uses(&parser, true, own, shared, status) && apply_uses(&parser, false, own, shared, status) &&
+                    shared_complete(shared, status);
     shared->parameters = parser.parameters;
     free(parser.uses);
     return ok;

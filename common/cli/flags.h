@@ -60,12 +60,19 @@ typedef struct {
     const char *name;
 } FlagLetter;
 
+/* With the flag `when` among the options, these letters stand for these switches instead of their usual flags. */
+typedef struct {
+    const char *when;
+    const FlagLetter *letters;
+} FlagMode;
+
 typedef struct {
     const char *program;
     const char *summary;  /* what the program does; --help wraps it */
     const char *examples; /* printed as it stands */
     const FlagTopic *topics;
     const FlagLetter *letters;
+    FlagMode mode;    /* optional */
     bool exact_count; /* fewer parameters than -np announced is an error rather than a warning */
 } Syntax;
 

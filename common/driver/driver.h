@@ -16,6 +16,7 @@ typedef struct Driver Driver;
 
 typedef struct {
     Syntax syntax;
+    const char *dialect; /* optional: ends the version line, with the stock client's version that it follows */
     unsigned base_revision, newest_revision; /* the lowest and the highest physics revision that a run can have */
     const char *checkpoint;                  /* the default file name */
 

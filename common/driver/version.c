@@ -13,8 +13,9 @@ extern const char halostream_commit[]; /* from cmake/Commit.cmake */
 VersionLine version_line(const Program *program)
 {
     VersionLine line;
-    snprintf(line.text, sizeof line.text, "%s %s %s double Halostream, physics revision %u, OpenCL" GRID_FEATURE,
-             program->syntax.program, HALOSTREAM_VERSION, system_platform(), program->newest_revision);
+    snprintf(line.text, sizeof line.text, "%s %s %s double Halostream, physics revision %u, OpenCL" GRID_FEATURE "%s",
+             program->syntax.program, HALOSTREAM_VERSION, system_platform(), program->newest_revision,
+             program->dialect ? program->dialect : "");
     return line;
 }
 

@@ -48,11 +48,11 @@ int keys_choose(lua_State *lua, const char *what, const char *word, const Choice
     sandbox_raise(lua, "unknown %s '%.60s'; did you mean '%s'?", what, word, spelling.nearest);
 }
 
-static void store_numbers(lua_State *lua, int index, const char *what, const Key *key, Numbers *numbers)
+static void store_numbers(lua_State *lua, int index, const char *what, const Key *key, size_t *length, double *items)
 {
     if ((key->flags & KEY_OR_NUMBER) && lua_isnumber(lua, index)) {
-        numbers->count = 1;
-        numbers->items[0] = lua_tonumber(lua, index);
+        *length = 1;
+        items[0] = lua_tonumber(lua, index);
         return;
     }
     require(lua, lua_istable(lua, index), index, what, key,
@@ -70,10 +70,20 @@ static void store_numbers(lua_State *lua, int index, const char *what, const Key
         if (!lua_isnumber(lua, -1))
             sandbox_raise(lua, "%s: entry %zu of '%s' must be a number, not %s", what, i + 1, key->name,
                           object_type_name(lua, -1));
-        numbers->items[i] = lua_tonumber(lua, -1);
+        items[i] = lua_tonumber(lua, -1);
         lua_pop(lua, 1);
     }
-    numbers->count = count;
+    *length = count;
+}
+
+static void store_vector(lua_State *lua, int index, const char *what, const Key *key, Vec3 *vector)
+{
+    const Vec3 *given = object_test(lua, index, &vector_type);
+    size_t length;
+    double parts[3] = {0};
+    if (!given)
+        store_numbers(lua, index, what, &(Key){.name = key->name, .least = 3, .most = 3}, &length, parts);
+    *vector = given ? *given : vec3(parts[0], parts[1], parts[2]);
 }
 
 void key_store(lua_State *lua, int index, const char *what, const Key *key, void *base)
@@ -107,7 +117,10 @@ void key_store(lua_State *lua, int index, const char *what, const Key *key, void
         break;
     }
     case KEY_NUMBERS:
-        store_numbers(lua, index, what, key, member);
+        store_numbers(lua, index, what, key, &((Numbers *)member)->count, ((Numbers *)member)->items);
+        break;
+    case KEY_VECTOR:
+        store_vector(lua, index, what, key, member);
         break;
     case KEY_OBJECT:
     case KEY_REFERENCE: {
@@ -157,6 +170,11 @@ static const Numbers *numbers_value(const Key *key, const void *base)
     return (const void *)((const char *)base + key->offset);
 }
 
+static Vec3 vector_value(const Key *key, const void *base)
+{
+    return *(const Vec3 *)((const char *)base + key->offset);
+}
+
 static bool is_single(const Key *key, const Numbers *numbers)
 {
     return (key->flags & KEY_OR_NUMBER) && numbers->count == 1;
@@ -193,6 +211,12 @@ static void list_numbers(FILE *file, const Key *key, const Numbers *numbers)
     fputs(single ? "\n" : "}\n", file);
 }
 
+static void list_vector(FILE *file, const Key *key, Vec3 v)
+{
+    fprintf(file, "  %s = {%.15g, %.15g, %.15g}\n", key->name, maths_canonical(v.x), maths_canonical(v.y),
+            maths_canonical(v.z));
+}
+
 void key_push(lua_State *lua, const Key *key, const void *base)
 {
     double value;
@@ -201,6 +225,8 @@ void key_push(lua_State *lua, const Key *key, const void *base)
         object_push(lua, key->object, (const char *)base + key->offset);
     else if (key->type == KEY_NUMBERS)
         push_numbers(lua, key, numbers_value(key, base));
+    else if (key->type == KEY_VECTOR)
+        vector_push(lua, vector_value(key, base));
     else if (key->type == KEY_STRING)
         lua_pushstring(lua, string_value(key, base));
     else if (key->type == KEY_CHOICE)
@@ -298,6 +324,8 @@ bool keys_equal(const Key *keys, const void *a, const void *b)
             return false;
         if (key->type == KEY_NUMBERS && !numbers_equal(numbers_value(key, a), numbers_value(key, b)))
             return false;
+        if (key->type == KEY_VECTOR && !vec3_equal(vector_value(key, a), vector_value(key, b)))
+            return false;
         if (key->type == KEY_STRING && strcmp(string_value(key, a), string_value(key, b)) != 0)
             return false;
     }
@@ -310,6 +338,8 @@ void keys_list(FILE *file, const Key *keys, const void *base)
         double value;
         if (key->type == KEY_NUMBERS && !(key->flags & KEY_NO_FIELD))
             list_numbers(file, key, numbers_value(key, base));
+        if (key->type == KEY_VECTOR && !(key->flags & KEY_NO_FIELD))
+            list_vector(file, key, vector_value(key, base));
         if ((key->flags & KEY_NO_FIELD) || !plain_value(key, base, &value))
             continue;
         if (key->type == KEY_CHOICE)

@@ -14,6 +14,7 @@ typedef enum {
     KEY_STRING,    /* const char *, valid while the Lua value lives */
     KEY_CHOICE,    /* an enum, from one of its names in any letter case */
     KEY_NUMBERS,   /* a NUMBER_ARRAY, from an array of `least` to `most` numbers. It reads back as a copy */
+    KEY_VECTOR,    /* a Vec3, from a Vector or an array of three numbers. It reads back as a Vector */
     KEY_OBJECT,    /* a copy of an `object` */
     KEY_REFERENCE, /* a pointer to an `object`, which is left on the stack; not for fields */
 } KeyType;
@@ -75,7 +76,7 @@ void key_push(lua_State *lua, const Key *key, const void *base);
 /* Objects among the members are passed over. */
 bool keys_equal(const Key *keys, const void *a, const void *b);
 
-/* A line "  name = value" for each field that is a number, count, boolean, choice or array. */
+/* A line "  name = value" for each field that is a number, count, boolean, choice, array or vector. */
 void keys_list(FILE *file, const Key *keys, const void *base);
 
 #endif

@@ -121,6 +121,21 @@ static int compare(lua_State *lua)
     return 1;
 }
 
+/* Replaces the array of numbers on top of the stack with its text. */
+static void spell_array(lua_State *lua)
+{
+    const int count = (int)lua_objlen(lua, -1);
+    lua_pushliteral(lua, "{");
+    for (int i = 1; i <= count; i++) {
+        lua_pushstring(lua, i > 1 ? ", " : "");
+        lua_rawgeti(lua, -3, i);
+        lua_concat(lua, 3);
+    }
+    lua_pushliteral(lua, "}");
+    lua_concat(lua, 2);
+    lua_replace(lua, -2);
+}
+
 /* Its plain fields, rather than an address that would differ from run to run. */
 static int describe(lua_State *lua)
 {
@@ -135,6 +150,8 @@ static int describe(lua_State *lua)
         key_push(lua, key, object);
         if (luaL_callmeta(lua, -1, "__tostring"))
             lua_replace(lua, -2);
+        if (lua_istable(lua, -1))
+            spell_array(lua);
         if (lua_isboolean(lua, -1)) {
             lua_pushstring(lua, lua_toboolean(lua, -1) ? "true" : "false");
             lua_replace(lua, -2);

@@ -28,6 +28,7 @@ FROM_SLEEF(expm1)
 FROM_SLEEF(log10)
 FROM_SLEEF(log1p)
 FROM_SLEEF(cbrt)
+FROM_SLEEF(lgamma)
 
 double maths_pow(double x, double y)
 {
@@ -65,6 +66,33 @@ double maths_erf(double x)
         sum = 1.0 + sum * square / (n + 0.5);
     const double value = 0x1.20dd750429b6dp0 * x * sum * maths_exp(-square);
     return fabs(value) < 1.0 ? value : copysign(1.0, x);
+}
+
+/* The series and the continued fraction are 8.7.1 and 8.9.2 of the NIST Digital Library of Mathematical Functions. */
+GammaShares maths_gamma_shares(double a, double log_x)
+{
+    enum { MOST_TERMS = 2000 };
+    const double x = maths_exp(log_x), factor = isinf(x) ? 0.0 : maths_exp(a * log_x - x - maths_lgamma(a));
+    if (x < a + 1.0) {
+        double term = 1.0 / a, sum = term;
+        for (int n = 1; n < MOST_TERMS && term > 0x1p-56 * sum; n++) {
+            term *= x / (a + n);
+            sum += term;
+        }
+        return (GammaShares){factor * sum, 1.0 - factor * sum};
+    }
+    if (factor == 0.0)
+        return (GammaShares){1.0, 0.0};
+    /* Lentz's ratios of successive numerators and denominators. None is near 0 when x > a + 1. */
+    double fraction = x + 1.0 - a, above = fraction, below = 0.0, change = 0.0;
+    for (int n = 1; n < MOST_TERMS && fabs(change - 1.0) > 0x1p-52; n++) {
+        const double numerator = n * (a - n), denominator = x + 1.0 - a + 2.0 * n;
+        above = denominator + numerator / above;
+        below = 1.0 / (denominator + numerator * below);
+        change = above * below;
+        fraction *= change;
+    }
+    return (GammaShares){1.0 - factor / fraction, factor / fraction};
 }
 
 /* P_n(x), and its derivative in `slope`. */
@@ -140,6 +168,7 @@ bool maths_check(Status *status)
         {"log10", maths_log10, 40.0, 0xe472ef3ebc79c2abUL},
         {"log1p", maths_log1p, 3.0, 0x563ae3f6d9301635UL},
         {"cbrt", maths_cbrt, 40.0, 0xa04a1aeca3855bacUL},
+        {"lgamma", maths_lgamma, 40.0, 0x0ef32e153f968329UL},
         {"pow, atan2 or hypot", two_arguments, 9.0, 0x0b9253f665c85c22UL},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)

@@ -27,9 +27,18 @@ double maths_expm1(double x);
 double maths_log10(double x);
 double maths_log1p(double x);
 double maths_cbrt(double x);
+double maths_lgamma(double x);
 double maths_pow(double x, double y);
 double maths_atan2(double y, double x);
 double maths_hypot(double x, double y);
+
+/* The regularised incomplete gamma functions P(a, x) and Q(a, x) = 1 - P, for an a from 0 to a few thousand. Each keeps
+ * its digits where it is small. They take ln x, since P can be far from 0 where x itself underflows. */
+typedef struct {
+    double lower, upper;
+} GammaShares;
+
+GammaShares maths_gamma_shares(double a, double log_x);
 
 /* The Gauss-Legendre rule of that order on [-1, 1], nodes ascending. */
 void maths_gauss_legendre(size_t order, double *nodes, double *weights);

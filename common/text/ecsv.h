@@ -15,8 +15,10 @@ typedef struct {
 
 typedef struct {
     const char *key;
-    const char *text; /* any bytes; if NULL, the value is `number` */
+    const char *text; /* any bytes; without it and `list`, the value is `number` */
     double number;
+    const double *list;
+    size_t length; /* of the list */
 } EcsvEntry;
 
 /* What a run knows of itself: program, command line, seed, input digest. The writer adds `creator`, with our version.

@@ -39,12 +39,24 @@ static void write_scalar(FILE *file, double value)
         fputs(number.text, file);
 }
 
+static void write_list(FILE *file, const double *list, size_t length)
+{
+    fputc('[', file);
+    for (size_t i = 0; i < length; i++) {
+        fputs(i ? ", " : "", file);
+        write_scalar(file, list[i]);
+    }
+    fputc(']', file);
+}
+
 static void write_entries(FILE *file, const EcsvEntry *entries, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         fprintf(file, "# - {%s: ", entries[i].key);
         if (entries[i].text)
             write_string(file, entries[i].text);
+        else if (entries[i].list)
+            write_list(file, entries[i].list, entries[i].length);
         else
             write_scalar(file, entries[i].number);
         fputs("}\n", file);

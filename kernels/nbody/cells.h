@@ -3,8 +3,8 @@
 #ifndef KERNELS_NBODY_CELLS_H
 #define KERNELS_NBODY_CELLS_H
 
-#include "kernels/nbody/fast/outline.h"
-#include "kernels/nbody/moments.h"
+#include "kernels/nbody/fast/dark_mass.h"
+#include "kernels/nbody/fast/softening.h"
 #include "kernels/nbody/morton.h"
 
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     GLOBAL const Moments *blocks;
     GLOBAL Node *nodes;
     GLOBAL Tensor *tensors;
+    DarkMasses dark;
 #if !defined(__OPENCL_VERSION__)
     const int16_t *levels; /* every measure_gap */
 #endif
@@ -105,6 +106,8 @@ INLINE void weigh_cell(const Builder *builder, uint32_t first, uint32_t end, int
         const double unit = builder->rule.units.length;
         cell->extent.fast.sizes = pack_sizes(to_float(fabs(trace) / sum.mass * (unit * unit)), to_float(side * unit));
         cell->extent.fast.place = pack_place(vec3_scale(1.0 / side, offset), end - first);
+        if (HAS_THREE_LENGTHS(builder->rule))
+            cell->mass = with_dark_share(sum.mass, dark_mass_of(builder->dark, first, end) / sum.mass);
     } else {
         cell->extent.opening = opening_of(builder->rule, side, offset);
     }
@@ -123,7 +126,13 @@ INLINE bool make_leaf(const Builder *builder, Gap gap, int level_behind)
     /* A body after which the level rises starts a cell. One after which it falls ends a cell, and lends its number
      * only if that is a first child. */
     const bool has_number = (gap.level != level_behind) & (gap.level > gap.level_before);
-    const Node leaf = {point.at, {0.0}, has_number, node_starting_at(builder, gap.body + 1, gap.level), point.mass};
+    Node leaf = {
+        point.at, {0.0}, LEAF_AFTER_CELL * has_number, node_starting_at(builder, gap.body + 1, gap.level), point.mass};
+    if (HAS_THREE_LENGTHS(builder->rule)) {
+        const uint32_t dark = builder->dark.motions[gap.body].dark;
+        leaf.child |= LEAF_DARK * dark;
+        leaf.mass = builder->rule.opening == OPEN_FAST ? with_dark_share(leaf.mass, dark) : leaf.mass;
+    }
     builder->nodes[node_of_body(gap.body)] = leaf;
     return gap.level_before != gap.level;
 }

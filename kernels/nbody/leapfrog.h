@@ -3,6 +3,7 @@
 #define KERNELS_NBODY_LEAPFROG_H
 
 #include "kernels/nbody/field/field.h"
+#include "kernels/nbody/field/lmc.h"
 #include "kernels/nbody/tree.h"
 
 typedef struct {
@@ -12,9 +13,9 @@ typedef struct {
 
 typedef struct {
     FieldInstant instant;
-    Vec3 lmc;
-    double lmc_mass, lmc_scale;
-    uint32_t has_field, has_lmc;
+    Vec3 lmc_centre;
+    LmcProfile lmc;
+    uint64_t has_field;
 } Outside;
 
 INLINE Vec3 kicked(Vec3 velocity, Vec3 acceleration, Kick kick)
@@ -34,8 +35,8 @@ INLINE Real3 add_outside(Real3 acceleration, Outside outside, GLOBAL const Field
 {
     if (outside.has_field)
         acceleration = real3_add(acceleration, field_acceleration(model, tables, outside.instant, at));
-    if (outside.has_lmc)
-        acceleration = real3_add(acceleration, lmc_pull(outside.lmc_mass, outside.lmc_scale, outside.lmc, at));
+    if (outside.lmc.kind != LMC_NONE)
+        acceleration = real3_add(acceleration, lmc_pull(outside.lmc, outside.lmc_centre, at));
     return acceleration;
 }
 

@@ -66,6 +66,15 @@ INLINE void make_block(GLOBAL const Point *points, GLOBAL Moments *blocks, uint3
     blocks[block_index(massive, tier, first)] = sum;
 }
 
+/* That of the largest block that starts at this body and does not pass `end`; 0 for the body alone. */
+INLINE uint32_t largest_tier(uint32_t body, uint32_t end)
+{
+    uint32_t tier = 0;
+    while ((body & ((4U << 2 * tier) - 1)) == 0 && 4U << 2 * tier <= end - body)
+        tier++;
+    return tier;
+}
+
 /* Adds, from left to right, the largest blocks that fit. */
 INLINE Moments moments_of(GLOBAL const Point *points, GLOBAL const Moments *blocks, uint32_t massive, uint32_t first,
                           uint32_t end)
@@ -74,9 +83,7 @@ INLINE Moments moments_of(GLOBAL const Point *points, GLOBAL const Moments *bloc
     Moments sum = no_moments();
     for (uint32_t body = first; body < end;) {
         const Vec3 d = vec3_sub(points[body].at, origin);
-        uint32_t tier = 0;
-        while ((body & ((4U << 2 * tier) - 1)) == 0 && 4U << 2 * tier <= end - body)
-            tier++;
+        const uint32_t tier = largest_tier(body, end);
         if (tier == 0)
             add_point(&sum, points[body].mass, d);
         else

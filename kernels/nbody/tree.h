@@ -2,6 +2,7 @@
 #ifndef KERNELS_NBODY_TREE_H
 #define KERNELS_NBODY_TREE_H
 
+#include "kernels/nbody/softening.h"
 #include "kernels/vec3.h"
 
 #if defined(__OPENCL_VERSION__)
@@ -19,7 +20,7 @@ typedef struct RECORD_ALIGNED {
 typedef struct RECORD_ALIGNED {
     Vec3 velocity;
     uint32_t origin; /* the body's place in the workunit's order */
-    uint32_t unused;
+    uint32_t dark;   /* 0 or 1 */
 } Motion;
 
 typedef union {
@@ -35,9 +36,11 @@ typedef union {
 typedef struct RECORD_ALIGNED {
     Vec3 at;              /* the centre of mass */
     Extent extent;        /* all zeros for a body */
-    uint32_t child, skip; /* a body's `child` says whether the node before it is a cell */
-    double mass;
+    uint32_t child, skip; /* a body's `child` holds LEAF_* flags */
+    double mass;          /* see fast/softening.h for its last bits */
 } Node;
+
+enum { LEAF_AFTER_CELL = 1, LEAF_DARK = 2 };
 
 /* That of node 2i is at index i. */
 typedef struct RECORD_ALIGNED {
@@ -56,7 +59,10 @@ enum { OPEN_TREE_CODE, OPEN_SW93, OPEN_BH86, OPEN_FAST };
 /* Fast gravity multiplies lengths and masses by these powers of two. Tolerances are as rough_log gives them. */
 typedef struct {
     double length, mass;
-    float eps2;
+    float eps2;                 /* the least, if there are three */
+    float light, mixed, dark;   /* all three */
+    float far_floor;            /* the squared distance beyond which they hardly differ; 0 for one length */
+    int32_t log_squared_spread; /* the rough_log of the square of the largest less the least */
     int32_t edge_tolerance, quadrupole_tolerance, monopole_tolerance, far_field_tolerance;
     int32_t unused;
 } FastUnits;
@@ -65,14 +71,23 @@ typedef struct {
 
 /* What stays the same for a whole run. */
 typedef struct {
-    double theta, eps2;
-    double base_side;     /* the root's side before any doubling */
-    FastUnits units;      /* for OPEN_FAST */
-    uint32_t count;       /* of bodies */
-    uint32_t massive;     /* those with mass, which the sort puts first */
-    uint32_t opening;     /* one of OPEN_* */
-    uint32_t quadrupoles; /* 0 or 1 */
+    double theta;
+    Softening eps2;
+    double base_side;       /* the root's side before any doubling */
+    FastUnits units;        /* for OPEN_FAST */
+    uint32_t count;         /* of bodies */
+    uint32_t massive;       /* those with mass, which the sort puts first */
+    uint32_t opening;       /* one of OPEN_* */
+    uint32_t quadrupoles;   /* 0 or 1 */
+    uint64_t three_lengths; /* 1 unless the softenings are all the same */
 } TreeRule;
+
+/* A device's program is built for one case or the other, so that a single length pays nothing. */
+#if defined(__OPENCL_VERSION__)
+#define HAS_THREE_LENGTHS(rule) THREE_LENGTHS
+#else
+#define HAS_THREE_LENGTHS(rule) ((rule).three_lengths != 0)
+#endif
 
 /* Why a tree cannot be built. */
 enum { FAULT_NONE, FAULT_RUNAWAY, FAULT_COINCIDENT, FAULT_TOO_WIDE };
@@ -90,7 +105,7 @@ INLINE uint32_t node_of_body(uint32_t body)
 /* Whether there is a node 2 * body. */
 INLINE bool has_cell(GLOBAL const Node *nodes, uint32_t body)
 {
-    return nodes[node_of_body(body)].child;
+    return nodes[node_of_body(body)].child & LEAF_AFTER_CELL;
 }
 
 INLINE uint32_t tree_root(uint32_t massive)

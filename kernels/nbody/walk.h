@@ -6,9 +6,17 @@
 
 #if LANES == 1
 
+/* A cell is softened with the mixed length whatever it holds, as in the stock client. */
+INLINE double node_softening(TreeRule rule, uint32_t number, Node node, bool for_dark)
+{
+    if (!HAS_THREE_LENGTHS(rule) || !node_is_body(number))
+        return rule.eps2.mixed;
+    return softening_between(rule.eps2, for_dark, node.child & LEAF_DARK);
+}
+
 /* A massive body that never meets its own node has accepted a cell that holds it: that sets `*incest`. */
 INLINE Vec3 walk_alone(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Tensor *tensors, uint32_t body, Vec3 at,
-                       bool *incest)
+                       bool dark, bool *incest)
 {
     Vec3 from_cells = vec3(0.0, 0.0, 0.0), from_bodies = from_cells;
     bool met_itself = false;
@@ -16,7 +24,7 @@ INLINE Vec3 walk_alone(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Ten
     for (uint32_t here = tree_root(rule.massive), left = end; here < end && left > 0; left--) {
         const Node node = nodes[here];
         const Vec3 d = vec3_sub(node.at, at);
-        const double distance2 = squared_length(d), q = distance2 + rule.eps2;
+        const double distance2 = squared_length(d), q = distance2 + node_softening(rule, here, node, dark);
         if (distance2 < node.extent.opening) {
             here = node.child;
             continue;
@@ -38,10 +46,10 @@ INLINE Vec3 walk_alone(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const Ten
 #endif
 
 /* One term of direct summation, which goes through the bodies in the workunit's order. */
-INLINE Real3 add_direct(Real3 sum, Real3 at, Point source, double eps2)
+INLINE Real3 add_direct(Real3 sum, Real3 at, Point source, Real eps2)
 {
     const Real3 d = real3_sub(real3_of(source.at), at);
-    const Real q = real_fma(d.z, d.z, real_fma(d.y, d.y, real_fma(d.x, d.x, real_of(eps2))));
+    const Real q = real_fma(d.z, d.z, real_fma(d.y, d.y, real_fma(d.x, d.x, eps2)));
     return add_monopole(sum, d, inverse_root(q), source.mass);
 }
 

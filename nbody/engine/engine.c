@@ -21,7 +21,7 @@ struct Engine {
 static bool start_on_device(void *context, Device *device, Status *status)
 {
     Engine *engine = context;
-    DeviceProgram *program = checked_program(device, status);
+    DeviceProgram *program = checked_program(device, engine->setup.gravity.eps2, status);
     if (program)
         engine->mover = audited_mover_open(&engine->setup, program, engine->on, &engine->requests, status);
     return engine->mover.self != NULL;

@@ -5,6 +5,7 @@
 
 #include "common/base/pulse.h"
 #include "common/cpu/pool.h"
+#include "kernels/nbody/field/lmc.h"
 #include "nbody/body.h"
 #include "nbody/field/host_field.h"
 #include "nbody/gravity.h"
@@ -17,10 +18,9 @@ typedef struct Field Field;
 typedef struct {
     size_t count;
     Gravity gravity;
-    const Field *field;   /* NULL for none */
-    HostField host_field; /* in place of `field`, where `accelerate` is set */
-    bool has_lmc;
-    double lmc_mass, lmc_scale;
+    const Field *field;      /* NULL for none */
+    HostField host_field;    /* in place of `field`, where `accelerate` is set */
+    LmcProfile lmc;          /* zeros for none */
     uint64_t expected_steps; /* lets `auto` judge whether a device is worth opening; the last is audited */
     Pulse pulse;             /* beaten by every thread while the CPU makes a step; if it fails, the bodies are lost */
 } EngineSetup;

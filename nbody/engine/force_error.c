@@ -13,6 +13,7 @@ typedef struct {
     const Puller *direct;
     Vec3 *pulls;      /* of all the sorted bodies, by the tree */
     Point *points;    /* the sampled bodies without their masses, then all the bodies */
+    Motion *motions;  /* likewise, for their kinds */
     size_t stride;    /* between sampled bodies */
     Tree direct_tree; /* of those points */
     double *errors;
@@ -47,10 +48,14 @@ static int ascending(const void *a, const void *b)
 static ForceError measure(Measurement *measurement, size_t sampled, Pool *pool)
 {
     const Tree *tree = cpu_tree(measurement->cpu);
-    for (size_t i = 0; i < sampled; i++)
+    for (size_t i = 0; i < sampled; i++) {
         measurement->points[i].at = tree->points[i * measurement->stride].at;
+        measurement->motions[i] = tree->motions[i * measurement->stride];
+    }
+    memcpy(measurement->motions + sampled, tree->motions, tree->rule.count * sizeof(Motion));
     memcpy(measurement->points + sampled, tree->points, tree->rule.count * sizeof(Point));
-    measurement->direct_tree = (Tree){.rule = tree->rule, .points = measurement->points};
+    measurement->direct_tree =
+        (Tree){.rule = tree->rule, .points = measurement->points, .motions = measurement->motions};
     measurement->direct_tree.rule.count += (uint32_t)sampled;
 
     pool_for(pool, tree->rule.count, PULL_RUN, pull_by_tree, measurement);
@@ -69,15 +74,17 @@ bool force_error_measure(const Gravity *gravity, const Body *bodies, size_t coun
                                .direct = LANES_PICK(direct_puller, on.isa),
                                .pulls = array_new(count, sizeof(Vec3), "forces", status),
                                .points = array_new(sampled + count, sizeof(Point), "bodies", status),
+                               .motions = array_new(sampled + count, sizeof(Motion), "bodies", status),
                                .stride = stride,
                                .errors = array_new(sampled, sizeof(double), "errors", status)};
-    const bool ok = cpu && measurement.pulls && measurement.points && measurement.errors &&
+    const bool ok = cpu && measurement.pulls && measurement.points && measurement.motions && measurement.errors &&
                     cpu_prepare(cpu, bodies, (EngineState){gravity->root_side, false}, status);
     if (ok)
         *error = measure(&measurement, sampled, on.pool);
     cpu_close(cpu);
     free(measurement.pulls);
     free(measurement.points);
+    free(measurement.motions);
     free(measurement.errors);
     return ok;
 }

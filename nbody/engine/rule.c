@@ -34,19 +34,36 @@ static double unit_for(double value, int exponent)
     return ldexp(1.0, exponent - own);
 }
 
+static double least_of(Softening eps2)
+{
+    return fmin(eps2.mixed, fmin(eps2.light, eps2.dark));
+}
+
+static double spread_of(Softening eps2)
+{
+    return fmax(eps2.mixed, fmax(eps2.light, eps2.dark)) - least_of(eps2);
+}
+
 /* The units keep every product within the normal floats. The tolerances were fitted so that the errors for a dwarf
  * or a stream stay at least a tenth below the reference's: bench/accuracy shows both, and bench/clusters
  * those for a cluster inside a dwarf. */
 static FastUnits fast_units(const Gravity *gravity, Masses masses)
 {
     const double theta = gravity->theta, falloff = theta * theta * theta * theta * theta * sqrt(theta);
-    const double length = unit_for(sqrt(gravity->eps2), -19);
+    const Softening eps2 = gravity->eps2;
+    const double length = unit_for(sqrt(least_of(eps2)), -19), monopole_tolerance = 0.0022 * falloff * theta;
+    const double spread = spread_of(eps2) * length * length;
     return (FastUnits){.length = length,
                        .mass = unit_for(masses.total, 30),
-                       .eps2 = (float)(gravity->eps2 * length * length),
+                       .eps2 = (float)(least_of(eps2) * length * length),
+                       .light = (float)(eps2.light * length * length),
+                       .mixed = (float)(eps2.mixed * length * length),
+                       .dark = (float)(eps2.dark * length * length),
+                       .far_floor = (float)(spread / monopole_tolerance),
+                       .log_squared_spread = 2 * rough_log((float)spread),
                        .edge_tolerance = rough_log((float)(1.2 * falloff)),
                        .quadrupole_tolerance = rough_log((float)(0.012 * falloff)),
-                       .monopole_tolerance = rough_log((float)(0.0022 * falloff * theta)),
+                       .monopole_tolerance = rough_log((float)monopole_tolerance),
                        .far_field_tolerance = rough_log((float)(0.0008 * falloff * theta))};
 }
 
@@ -54,8 +71,9 @@ static bool suits_fast(const Gravity *gravity, Masses masses)
 {
     const bool floats_hold_masses =
         masses.massive > 1 && masses.least > 0x1p-200 && masses.total < 0x1p200 && masses.total < 0x1p40 * masses.least;
+    const bool floats_hold_lengths = spread_of(gravity->eps2) <= 0x1p12 * least_of(gravity->eps2);
     return gravity->method == GRAVITY_FAST && gravity->criterion != CRITERION_EXACT &&
-           gravity->theta >= least_fast_theta && floats_hold_masses;
+           gravity->theta >= least_fast_theta && floats_hold_masses && floats_hold_lengths;
 }
 
 bool gravity_is_fast(const Gravity *gravity, const Bodies *bodies)
@@ -84,7 +102,8 @@ bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, s
                        .count = (uint32_t)count,
                        .massive = masses.massive,
                        .opening = openings[gravity->criterion],
-                       .quadrupoles = gravity->quadrupoles};
+                       .quadrupoles = gravity->quadrupoles,
+                       .three_lengths = !softening_is_single(gravity->eps2)};
     if (suits_fast(gravity, masses)) {
         rule->opening = OPEN_FAST;
         rule->units = fast_units(gravity, masses);

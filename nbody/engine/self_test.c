@@ -12,14 +12,16 @@
 enum { TEST_BODIES = 601, TEST_STEPS = 2 };
 
 /* Of the thorough test's runs of gravity. Each kind of field has a known answer of its own, in its row. */
-static const uint32_t known_checksum = 0xb123588d;
+static const uint32_t known_for_one_length = 0xb123588d, known_for_three_lengths = 0x383096ea;
 
-static const Gravity direct = {.criterion = CRITERION_EXACT, .eps2 = 1e-4};
+static const Softening one_length = {1e-4, 1e-4, 1e-4}, three_lengths = {1e-4, 2e-3, 5e-4};
 
 typedef struct {
     DeviceProgram *program; /* NULL to try `on` */
     Processors on;
     Body start[TEST_BODIES], right[TEST_BODIES], given[TEST_BODIES];
+    Softening eps2;
+    LmcProfile lmc;
     uint32_t checksum; /* of the right answers since it was cleared */
 } SelfTest;
 
@@ -30,7 +32,7 @@ static void make_bodies(Body *bodies)
     random_start(&random, 1);
     for (size_t i = 0; i < TEST_BODIES; i++) {
         const double radius = 0.1 / random_open_open(&random), mass = random_open_open(&random);
-        bodies[i] = (Body){.mass = i % 50 == 7 ? 0.0 : 0.03 * mass};
+        bodies[i] = (Body){.mass = i % 50 == 7 ? 0.0 : 0.03 * mass, .dark = i % 3 == 1};
         bodies[i].position = vec3_add(vec3(-7.0, 3.0, 1.0), vec3_scale(radius, random_cube_point(&random)));
         bodies[i].velocity = vec3_add(vec3(90.0, 180.0, -40.0), random_cube_point(&random));
     }
@@ -66,8 +68,7 @@ static Mover open_tested(const SelfTest *test, const EngineSetup *setup, Status 
 static bool try_one(SelfTest *test, size_t count, Gravity gravity, const Potential *potential, Status *status)
 {
     Field *field = field_new(potential, status);
-    const EngineSetup setup = {
-        .count = count, .gravity = gravity, .field = field, .has_lmc = true, .lmc_mass = 4e5, .lmc_scale = 15.0};
+    const EngineSetup setup = {.count = count, .gravity = gravity, .field = field, .lmc = test->lmc};
     bool ok = field &&
               run_on(cpu_mover_open(&setup, (Processors){.isa = ISA_SCALAR}, status), &setup, test->start, test->right,
                      status) &&
@@ -80,6 +81,11 @@ static bool try_one(SelfTest *test, size_t count, Gravity gravity, const Potenti
     test->checksum = 31 * test->checksum + journal_checksum(test->right, count);
     field_free(field);
     return ok;
+}
+
+static Gravity direct_gravity(const SelfTest *test)
+{
+    return (Gravity){.criterion = CRITERION_EXACT, .eps2 = test->eps2};
 }
 
 static bool add_sample(Potential *potential, const ComponentKind *kind, Status *status)
@@ -102,7 +108,7 @@ static bool try_kind(SelfTest *test, const ComponentKind *kind, Status *status)
 {
     Potential potential = {0};
     test->checksum = 0;
-    return add_sample(&potential, kind, status) && try_one(test, 200, direct, &potential, status) &&
+    return add_sample(&potential, kind, status) && try_one(test, 200, direct_gravity(test), &potential, status) &&
            checksum_is(test, kind->known_answer, status);
 }
 
@@ -113,63 +119,100 @@ static bool try_gravity(SelfTest *test, bool thorough, Status *status)
         !add_sample(&galaxy, component_kind_named(FAMILY_DISK, "miyamotoNagai"), status) ||
         !add_sample(&galaxy, component_kind_named(FAMILY_HALO, "nfw"), status))
         return false;
-    Gravity gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, true};
+    Gravity gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, test->eps2, 4.0, true, true};
     Gravity fast = gravity;
     fast.method = GRAVITY_FAST;
     bool ok = try_one(test, TEST_BODIES, gravity, &galaxy, status) &&
-              try_one(test, TEST_BODIES, fast, &galaxy, status) && try_one(test, 70, direct, &galaxy, status);
+              try_one(test, TEST_BODIES, fast, &galaxy, status) &&
+              try_one(test, 70, direct_gravity(test), &galaxy, status);
     for (int i = 0; ok && thorough && i < 2 * CRITERION_EXACT; i++) {
         gravity.criterion = (Criterion)(i / 2);
         gravity.quadrupoles = i % 2;
         gravity.theta = 0.7;
         ok = try_one(test, TEST_BODIES, gravity, &galaxy, status);
     }
-    return ok && (!thorough || checksum_is(test, known_checksum, status));
+    return ok;
 }
 
-static bool try_back_end(DeviceProgram *program, Processors on, bool thorough, Status *status)
+static SelfTest *test_new(DeviceProgram *program, Processors on, Softening eps2, Status *status)
 {
     SelfTest *test = array_new(1, sizeof *test, "self-test", status);
     if (!test)
-        return false;
+        return NULL;
     test->program = program;
     test->on = on;
+    test->eps2 = eps2;
+    test->lmc = (LmcProfile){.mass = 4e5, .scale = 15.0, .kind = LMC_PLUMMER};
     make_bodies(test->start);
-    bool ok = try_gravity(test, thorough, status);
-    for (size_t i = 0; ok && thorough && i < component_kind_count; i++)
+    return test;
+}
+
+static bool try_one_length(DeviceProgram *program, Processors on, Status *status)
+{
+    SelfTest *test = test_new(program, on, one_length, status);
+    bool ok = test && try_gravity(test, true, status) && checksum_is(test, known_for_one_length, status);
+    for (size_t i = 0; ok && i < component_kind_count; i++)
         ok = try_kind(test, &component_kinds[i], status) ||
              fail_within(status, "with the field %s", component_kinds[i].type);
     free(test);
     return ok;
 }
 
-static bool check_program(void *context, DeviceProgram *program, Status *status)
+/* The other LMC profiles ride along. The cut-off passes through the bodies. */
+static bool try_three_lengths(DeviceProgram *program, Processors on, Status *status)
 {
-    (void)context;
-    return try_back_end(program, (Processors){.isa = ISA_SCALAR}, false, status);
+    SelfTest *test = test_new(program, on, three_lengths, status);
+    bool ok = test != NULL;
+    for (uint64_t kind = LMC_HERNQUIST; ok && kind <= LMC_CUT_HERNQUIST; kind++) {
+        test->lmc = (LmcProfile){4e5, 15.0, 52.2, kind};
+        ok = try_gravity(test, kind == LMC_CUT_HERNQUIST, status);
+    }
+    ok = (ok && checksum_is(test, known_for_three_lengths, status)) ||
+         fail_within(status, "with three softening lengths");
+    free(test);
+    return ok;
 }
 
-DeviceProgram *checked_program(Device *device, Status *status)
+static bool check_program(void *eps2, DeviceProgram *program, Status *status)
+{
+    SelfTest *test = test_new(program, (Processors){.isa = ISA_SCALAR}, *(const Softening *)eps2, status);
+    const bool ok = test && try_gravity(test, false, status);
+    free(test);
+    return ok;
+}
+
+DeviceProgram *checked_program(Device *device, Softening eps2, Status *status)
 {
     extern const char nbody_step_source[];
+    const bool single = softening_is_single(eps2);
     const ProgramRecipe recipe = {.name = "nbody",
                                   .source = nbody_step_source,
+                                  .defines = single ? "-DTHREE_LENGTHS=0" : "-DTHREE_LENGTHS=1",
                                   .group_size = 256,
                                   .variant_vendor = VENDOR_NVIDIA,
                                   .variant_defines = "-DNVIDIA_WARPS",
-                                  .check = check_program};
+                                  .check = check_program,
+                                  .check_context = (void *)(single ? &one_length : &three_lengths)};
     return device_program(device, &recipe, status);
 }
 
-static bool take_program(void *program, Device *device, Status *status)
+typedef struct {
+    DeviceProgram *one, *three;
+} Programs;
+
+static bool take_programs(void *context, Device *device, Status *status)
 {
-    return (*(DeviceProgram **)program = checked_program(device, status)) != NULL;
+    Programs built = {.one = checked_program(device, one_length, status)};
+    if (!built.one || !(built.three = checked_program(device, three_lengths, status)))
+        return false;
+    *(Programs *)context = built;
+    return true;
 }
 
 bool nbody_self_test(Backend *backend, Status *status)
 {
     const Processors on = {backend_isa(backend), backend_pool(backend), NULL};
-    DeviceProgram *program = NULL;
-    return backend_start(backend, &(BackendJob){0}, take_program, (void *)&program, status) &&
-           try_back_end(program, on, true, status);
+    Programs programs = {0};
+    return backend_start(backend, &(BackendJob){0}, take_programs, &programs, status) &&
+           try_one_length(programs.one, on, status) && try_three_lengths(programs.three, on, status);
 }

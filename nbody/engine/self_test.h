@@ -5,10 +5,10 @@
 #include "nbody/engine/cpu/cpu.h"
 #include "nbody/engine/opencl/device.h"
 
-/* For --self-test: every criterion, both methods and every kind of field. */
+/* For --self-test: every criterion, both methods, three softening lengths, and every kind of field and of LMC. */
 bool nbody_self_test(Backend *backend, Status *status);
 
-/* The kernels, built and put through a shorter test. */
-DeviceProgram *checked_program(Device *device, Status *status);
+/* The kernels for one softening length or for three, built and put through a shorter test. */
+DeviceProgram *checked_program(Device *device, Softening eps2, Status *status);
 
 #endif

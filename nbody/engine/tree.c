@@ -24,7 +24,8 @@ bool tree_allocate(Tree *tree, size_t count, const Gravity *gravity, Status *sta
            ALLOCATE(spare_keys, count) && ALLOCATE(buckets, count) && ALLOCATE(tallies, MAX_CHUNKS) &&
            ALLOCATE(levels, count + 1 + 2 * (size_t)LEVEL_MARGIN) && ALLOCATE(blocks, block_count((uint32_t)count)) &&
            ALLOCATE(nodes, 2 * count + 1) && ALLOCATE(tensors, count) &&
-           (gravity->method != GRAVITY_FAST || ALLOCATE(child_lists, count));
+           (gravity->method != GRAVITY_FAST || ALLOCATE(child_lists, count)) &&
+           (!gravity_has_dark_blocks(gravity) || ALLOCATE(dark_blocks, block_count((uint32_t)count)));
 }
 
 void tree_free(Tree *tree)
@@ -41,6 +42,7 @@ void tree_free(Tree *tree)
     free(tree->tallies);
     free(tree->levels);
     free(tree->blocks);
+    free(tree->dark_blocks);
     free(tree->nodes);
     free(tree->tensors);
     free(tree->child_lists);
@@ -51,7 +53,7 @@ void tree_marshal(const Body *bodies, size_t count, Point *points, Motion *motio
 {
     for (size_t i = 0; i < count; i++) {
         points[i] = (Point){bodies[i].position, bodies[i].mass};
-        motions[i] = (Motion){.velocity = bodies[i].velocity, .origin = (uint32_t)i};
+        motions[i] = (Motion){.velocity = bodies[i].velocity, .origin = (uint32_t)i, .dark = bodies[i].dark};
     }
 }
 

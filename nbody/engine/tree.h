@@ -30,10 +30,16 @@ typedef struct {
     uint32_t (*tallies)[MAX_BUCKETS]; /* for each chunk */
     int16_t *levels;                  /* of the gap before each sorted body, with LEVEL_MARGIN more at either end */
     Moments *blocks;
+    double *dark_blocks; /* for the fast method with three lengths */
     Node *nodes;
     Tensor *tensors;
     Children *child_lists; /* for the fast method */
 } Tree;
+
+static inline bool gravity_has_dark_blocks(const Gravity *gravity)
+{
+    return gravity->method == GRAVITY_FAST && !softening_is_single(gravity->eps2);
+}
 
 /* On failure the tree must still be freed. */
 bool tree_allocate(Tree *tree, size_t count, const Gravity *gravity, Status *status);

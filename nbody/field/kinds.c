@@ -108,6 +108,12 @@ static void prepare_nfw(const Component *component, FieldPart *part)
     part->mass = speed * speed * part->length / 0.2162165954;
 }
 
+/* `mass` lies inside s = 15.3 scale lengths, where an NFW halo holds ln(1 + s) - s/(1 + s) of its own M. */
+static void prepare_erkal(const Component *component, FieldPart *part)
+{
+    part->mass = component->value[MASS] / 1.8525148010642507;
+}
+
 static void prepare_sech2(const Component *component, FieldPart *part)
 {
     (void)component;
@@ -165,6 +171,8 @@ const ComponentKind component_kinds[] = {
         .known_answer = 0xb7d55094, .check = all_finite, .prepare = prepare_nfw},
     {FAMILY_HALO, SHAPE_NFW, "nfwmass", "nfwmass", {MASS, LENGTH},
         .known_answer = 0xede51bda, .check = all_finite},
+    {FAMILY_HALO, SHAPE_NFW, "sphericalnfwerkal", "sphericalnfwerkal", {MASS, LENGTH},
+        .known_answer = 0x4d6f7c42, .check = all_finite, .prepare = prepare_erkal},
     {FAMILY_HALO, SHAPE_PLUMMER, "plummer", "plummer", {MASS, LENGTH},
         .known_answer = 0x537d69ae, .check = all_finite},
     {FAMILY_HALO, SHAPE_HERNQUIST, "hernquist", "hernquist", {MASS, LENGTH},

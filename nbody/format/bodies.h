@@ -14,7 +14,7 @@ extern const TableColumns bodies_columns;
 
 /* Reads manual bodies, or any of our own body outputs. Load the text with TEXT_LIMIT_TABLE. `choices` is the text of
  * --columns, or NULL. */
-bool bodies_parse(Bodies *out, const Text *text, const char *choices, Status *status);
+bool bodies_parse(Bodies *out, const Text *text, const char *choices, Rules rules, Status *status);
 
 /* What -x and -b ask for: the columns and first lines of the stock clients before 1.93. They outrank `simple`. */
 typedef enum { FORMER_NONE, FORMER_CARTESIAN, FORMER_LBR_CARTESIAN } FormerLayout;
@@ -26,6 +26,8 @@ typedef struct {
     bool has_milky_way; /* the potential is a built-in one */
     bool tagged;        /* under a BOINC client */
     bool ecsv;          /* see ecsv_wanted */
+    bool has_lmc;
+    Vec3 lmc_position, lmc_velocity;
     Sun sun;
     const HistogramParams *params; /* NULL leaves Lambda and Beta out; the caller warns */
     double time;                   /* of the state, in Gyr; for ECSV */

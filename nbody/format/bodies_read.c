@@ -33,12 +33,12 @@ static bool note_output_line(void *context, const Lines *lines, bool *taken, Sta
     (void)status;
     Evidence *evidence = context;
     Span key, value, line = lines->line;
-    if (span_take(&line, "lbr & xyz")) /* from -b or -x */
+    if (span_take(&line, "lbr & xyz") || span_take(&line, "LMC position"))
         return *taken = true;
     if (!lines_setting(lines, &key, &value))
         return true;
     *taken = span_is(key, "simple_output") || span_is(key, "hasMilkyway") || span_is(key, "centerOfMass") ||
-             span_is(key, "cartesian");
+             span_is(key, "cartesian") || span_is(key, "hasLMC");
     evidence->kinds.is_output |= *taken;
     evidence->is_simple |= span_is(key, "simple_output") && span_is(value, "1");
     return true;
@@ -91,7 +91,7 @@ static bool read_bodies(Table *table, Bodies *bodies, Evidence *evidence, Status
     first_row.had_logical = table->had_logical;
     ok = ok && (!table_has(table, KIND) || kinds_choose_rule(&first_row, kind, &evidence->kinds, &rule, status));
     for (size_t i = 0; ok && i < bodies->count; i++)
-        bodies->items[i].dark = rule == DARK_IF_NEGATIVE ? signs[i] < 0 : (signs[i] > 0) == (rule == DARK_IF_POSITIVE);
+        bodies->items[i].dark = kind_is_dark(rule, signs[i]);
     if (ok && !table_has(table, KIND) && !kind->chosen)
         kinds_warn_of_unread_flags(&first_row);
     free(signs);
@@ -112,10 +112,10 @@ static bool allocate(const Table *table, Bodies *bodies, Status *status)
     return bodies->items || fail_within(status, "%s", text->name);
 }
 
-bool bodies_parse(Bodies *out, const Text *text, const char *choices, Status *status)
+bool bodies_parse(Bodies *out, const Text *text, const char *choices, Rules rules, Status *status)
 {
     const TableFormat format = {.columns = bodies_columns, .choices = choices, .preamble = note_output_line};
-    Evidence evidence = {0};
+    Evidence evidence = {.kinds.rules = rules};
     Table table;
     EcsvValue output_entry;
     EcsvHeader *header = ecsv_open(text, status);

@@ -101,6 +101,11 @@ static void write_stock_header(FILE *file, const Bodies *bodies, const BodiesOut
     fprintf(file, "hasMilkyway  = %d\n", output->has_milky_way);
     write_centre(file, "centerOfMass", moment, mass);
     write_centre(file, "   centerOfMomentum", momentum, mass);
+    if (output->has_lmc) {
+        write_centre(file, "\nLMC position", output->lmc_position, 1);
+        write_centre(file, "   LMC velocity", output->lmc_velocity, 1);
+        fputc(' ', file);
+    }
     fputs("\n# ignore \t id", file);
     for (size_t i = WHOLE_COLUMNS; i < layout->count; i++)
         fprintf(file, " %22s", layout->columns[i].name);
@@ -118,13 +123,18 @@ static void write_stock_row(FILE *file, const double *values, size_t count)
 void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output)
 {
     const Layout layout = layout_of(output);
+    const Vec3 at = output->lmc_position, moving = output->lmc_velocity;
+    enum { LMC_ENTRIES = 2 };
     const EcsvEntry entries[] = {
         {.key = "simple_output", .number = !is_full(output)},
         {.key = "hasMilkyway", .number = output->has_milky_way},
         {.key = "time_gyr", .number = output->time},
         {.key = "sunGCDist", .number = output->sun.distance},
+        {.key = "LMCposition", .list = (const double[]){at.x, at.y, at.z}, .length = 3},
+        {.key = "LMCvelocity", .list = (const double[]){moving.x, moving.y, moving.z}, .length = 3},
     };
-    const EcsvTable table = {layout.columns, layout.count, entries, COUNT_OF(entries), output->provenance};
+    const size_t entry_count = COUNT_OF(entries) - (output->has_lmc ? 0 : LMC_ENTRIES);
+    const EcsvTable table = {layout.columns, layout.count, entries, entry_count, output->provenance};
     const bool tagged = output->tagged && !output->ecsv;
     if (tagged)
         fputs("<bodies>\n", file);

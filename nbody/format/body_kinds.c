@@ -40,6 +40,15 @@ bool kinds_choose_rule(const Table *table, const Place *kind, const KindEvidence
     if (table->had_logical)
         return refuse(table, kind, "True or False", status);
 
+    if (evidence->rules >= RULES_1_96 && !kind->chosen) {
+        if (!evidence->seen_zero)
+            log_warning("%s: every body is dark, because since 1.96 only a 0 marks a light one. If 1 is meant to be "
+                        "light, as it was before, head the column light or give --columns light=COLUMN",
+                        table->lines.text->name);
+        *rule = DARK_UNLESS_ZERO;
+        return true;
+    }
+
     *rule = DARK_IF_NEGATIVE;
     if (evidence->least < 0 || evidence->most == 0 || (type && kind->chosen))
         return true;

@@ -1,6 +1,7 @@
 #include "nbody/format/histogram.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/array.h"
@@ -11,7 +12,19 @@
 
 enum { MOST_RANGE_LIMITS = 1 << 16 };
 
-typedef enum { LAMBDA_BINS, BETA_BINS, TOTAL, SIMULATED, SMOOTHING, HAS_MOTIONS, BODY_MASS, RANGES, KEYS } HeaderKey;
+typedef enum {
+    LAMBDA_BINS,
+    BETA_BINS,
+    TOTAL,
+    SIMULATED,
+    SMOOTHING,
+    HAS_MOTIONS,
+    BODY_MASS,
+    RANGES,
+    MOMENTUM,
+    MOMENTUM_ERROR,
+    KEYS
+} HeaderKey;
 
 /* Those before BODY_MASS are whole numbers. */
 static const struct {
@@ -26,6 +39,8 @@ static const struct {
     [HAS_MOTIONS] = {"hasPM", 0, 1},
     [BODY_MASS] = {"massPerParticle", 0, 0},
     [RANGES] = {"EMDRange", 0, 0},
+    [MOMENTUM] = {"L", 0, 0},
+    [MOMENTUM_ERROR] = {"LErr", 0, 0},
 };
 
 typedef struct {
@@ -36,7 +51,7 @@ typedef struct {
 } Reading;
 
 /* Commas separate, unless a semicolon follows a number: then they are decimal commas. */
-static const char *range_separators(Span list)
+static const char *list_separators(Span list)
 {
     for (const char *c = list.start + 1; c < list.end; c++)
         if (*c == ';' && char_is_digit(c[-1]))
@@ -44,13 +59,15 @@ static const char *range_separators(Span list)
     return "{}()[];, \t\"";
 }
 
-static bool read_ranges(Histogram *histogram, const Lines *lines, Span list, Status *status)
+static bool is_list(Span value)
 {
-    if (span_empty(list) || !strchr("{[(", *list.start))
-        return lines_fail(lines, status, "found %s, expected a list such as {-30,-10} for EMDRange",
-                          span_show(list).text);
-    histogram->has_ranges = true;
-    const char *separators = range_separators(list);
+    return !span_empty(value) && strchr("{[(", *value.start);
+}
+
+/* The caller frees `*numbers`, which starts as NULL, after a failure too. */
+static bool read_list(const char *name, const Lines *lines, Span list, double **numbers, size_t *count, Status *status)
+{
+    const char *separators = list_separators(list);
     size_t capacity = 0;
     for (const char *c = list.start; c < list.end; c++) {
         Span word = {c, c};
@@ -58,29 +75,58 @@ static bool read_ranges(Histogram *histogram, const Lines *lines, Span list, Sta
             word.end = ++c;
         if (span_empty(word = span_trim(word)))
             continue;
-        double limit;
-        if (!number_parse(word, &limit) || !isfinite(limit))
-            return lines_fail(lines, status, "found %s, expected a finite number in EMDRange", span_show(word).text);
-        if (histogram->range_limit_count == MOST_RANGE_LIMITS)
-            return lines_fail(lines, status, "found more than %d ranges, which is the limit", MOST_RANGE_LIMITS / 2);
-        double *grown = array_grow(histogram->range_limits, &capacity, histogram->range_limit_count + 1, sizeof *grown,
-                                   "ends of ranges", status);
+        double number;
+        if (!number_parse(word, &number) || !isfinite(number))
+            return lines_fail(lines, status, "found %s, expected a finite number in %s", span_show(word).text, name);
+        if (*count == MOST_RANGE_LIMITS)
+            return lines_fail(lines, status, "found more than %d numbers in %s, which is the limit", MOST_RANGE_LIMITS,
+                              name);
+        double *grown = array_grow(*numbers, &capacity, *count + 1, sizeof *grown, "numbers in a list", status);
         if (!grown)
             return false;
-        histogram->range_limits = grown;
-        grown[histogram->range_limit_count++] = limit;
+        *numbers = grown;
+        grown[(*count)++] = number;
     }
     return true;
+}
+
+static bool read_ranges(Histogram *histogram, const Lines *lines, Span list, Status *status)
+{
+    if (!is_list(list))
+        return lines_fail(lines, status, "found %s, expected a list such as {-30,-10} for EMDRange",
+                          span_show(list).text);
+    histogram->has_ranges = true;
+    return read_list(keys[RANGES].name, lines, list, &histogram->range_limits, &histogram->range_limit_count, status);
+}
+
+static bool read_vector(const char *name, const Lines *lines, Span list, Vec3 *vector, Status *status)
+{
+    double *numbers = NULL;
+    size_t count = 0;
+    const bool ok = read_list(name, lines, list, &numbers, &count, status) &&
+                    (count == 3 || lines_fail(lines, status, "found %zu numbers, expected 3 for %s", count, name));
+    if (ok && numbers)
+        *vector = vec3(numbers[0], numbers[1], numbers[2]);
+    free(numbers);
+    return ok;
 }
 
 static bool read_key(Reading *reading, HeaderKey key, const Lines *lines, Span value, Status *status)
 {
     const char *name = keys[key].name;
+    if (key >= MOMENTUM && !is_list(value)) { /* the file may mean a longitude or a length */
+        log_warning("%s:%zu: %s is not a list such as {1, 2, 3}, and is ignored", lines->text->name, lines->number,
+                    name);
+        return true;
+    }
     if (reading->line[key])
         return lines_fail(lines, status, "found %s again, expected it only once (line %zu)", name, reading->line[key]);
     reading->line[key] = lines->number;
     if (key == RANGES)
         return read_ranges(&reading->histogram, lines, value, status);
+    Momentum *momentum = &reading->histogram.momentum;
+    if (key >= MOMENTUM)
+        return read_vector(name, lines, value, key == MOMENTUM ? &momentum->mean : &momentum->error, status);
     if (key == BODY_MASS) {
         double *mass = &reading->histogram.body_mass;
         return (number_parse(value, mass) && isfinite(*mass) && *mass >= 0) ||
@@ -187,6 +233,9 @@ static bool read_bins(Reading *reading, Table *table, Status *status)
     histogram->total = (uint64_t)reading->whole[TOTAL];
     histogram->simulated = (uint64_t)reading->whole[SIMULATED];
     histogram->smoothing = reading->whole[SMOOTHING];
+    histogram->has_momentum = reading->line[MOMENTUM] != 0;
+    if (histogram->has_momentum != (reading->line[MOMENTUM_ERROR] != 0))
+        log_warning("%s: there is only one of L and LErr, so the other is taken as zeros", table->lines.text->name);
 
     table->wanted = histogram_row_length(histogram->columns);
     /* The stock client divides an empty histogram's counts by its n of 0. */

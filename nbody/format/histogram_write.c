@@ -9,7 +9,7 @@
 #include "common/maths/maths.h"
 #include "nbody/format/histogram_columns.h"
 
-enum { ORIGIN_ENTRIES = 14, GRID_ENTRIES = 12 };
+enum { ORIGIN_ENTRIES = 14, GRID_ENTRIES = 12, MOST_LISTS = 3 };
 
 /* A line of the comment header, which is also an entry of the ECSV's metadata. */
 typedef struct {
@@ -28,20 +28,20 @@ static Facts facts_of(const HistogramOrigin *origin)
     const double lambda_step = (params->lambda_end - params->lambda_start) / params->lambda_bins;
     const double beta_step = (params->beta_end - params->beta_start) / params->beta_bins;
     return (Facts){{
-        {"Lambda Bin size", "", {"lambdaBinSize", NULL, lambda_step}},
-        {"Beta Bin size", "", {"betaBinSize", NULL, beta_step}},
-        {"Nbody", NULL, {"nbody", NULL, (double)origin->body_count}},
-        {"Evolve backward time", "", {"timeBack", NULL, origin->time_back}},
-        {"Evolve forward time", "", {"timeForward", NULL, origin->time_forward}},
-        {"Best Likelihood", "", {"bestLikelihood", NULL, origin->best_likelihood}},
-        {"Timestep", "", {"timestep", NULL, origin->timestep}},
-        {"Sun GC Dist", "", {"sunGCDist", NULL, origin->sun_distance}},
-        {"Criterion", "", {"criterion", criterion_name(origin->gravity.criterion), 0}},
-        {"Theta", "", {"openingAngle", NULL, origin->gravity.theta}},
-        {"Quadrupole Moments", "", {"useQuad", origin->gravity.quadrupoles ? "true" : "false", 0}},
-        {"Eps", "", {"eps", NULL, sqrt(origin->gravity.eps2)}},
-        {"Bar Time Error", "", {"barTimeError", NULL, origin->bar_time_error}},
-        {"Bar Angle Error", " rad", {"barAngleError", NULL, origin->bar_angle_error}},
+        {"Lambda Bin size", "", {.key = "lambdaBinSize", .number = lambda_step}},
+        {"Beta Bin size", "", {.key = "betaBinSize", .number = beta_step}},
+        {"Nbody", NULL, {.key = "nbody", .number = (double)origin->body_count}},
+        {"Evolve backward time", "", {.key = "timeBack", .number = origin->time_back}},
+        {"Evolve forward time", "", {.key = "timeForward", .number = origin->time_forward}},
+        {"Best Likelihood", "", {.key = "bestLikelihood", .number = origin->best_likelihood}},
+        {"Timestep", "", {.key = "timestep", .number = origin->timestep}},
+        {"Sun GC Dist", "", {.key = "sunGCDist", .number = origin->sun_distance}},
+        {"Criterion", "", {.key = "criterion", .text = criterion_name(origin->gravity.criterion)}},
+        {"Theta", "", {.key = "openingAngle", .number = origin->gravity.theta}},
+        {"Quadrupole Moments", "", {.key = "useQuad", .text = origin->gravity.quadrupoles ? "true" : "false"}},
+        {"Eps", "", {.key = "eps", .number = sqrt(origin->gravity.eps2.light)}},
+        {"Bar Time Error", "", {.key = "barTimeError", .number = origin->bar_time_error}},
+        {"Bar Angle Error", " rad", {.key = "barAngleError", .number = origin->bar_angle_error}},
     }};
 }
 
@@ -125,6 +125,38 @@ static void write_comment_header(FILE *file, const Histogram *histogram, const H
     write_titles(file, histogram);
 }
 
+/* The keys whose values are lists. It points into itself, so it is filled in place. */
+typedef struct {
+    EcsvEntry entries[MOST_LISTS];
+    size_t count;
+    double mean[3], error[3];
+} Lists;
+
+static void lists_fill(Lists *lists, const Histogram *histogram)
+{
+    const Vec3 mean = histogram->momentum.mean, error = histogram->momentum.error;
+    *lists = (Lists){.mean = {mean.x, mean.y, mean.z}, .error = {error.x, error.y, error.z}};
+    if (histogram->has_momentum) {
+        lists->entries[lists->count++] = (EcsvEntry){.key = "L", .list = lists->mean, .length = 3};
+        lists->entries[lists->count++] = (EcsvEntry){.key = "LErr", .list = lists->error, .length = 3};
+    }
+    if (histogram->range_limit_count > 0)
+        lists->entries[lists->count++] =
+            (EcsvEntry){.key = "EMDRange", .list = histogram->range_limits, .length = histogram->range_limit_count};
+}
+
+static void write_lists(FILE *file, const Histogram *histogram)
+{
+    Lists lists;
+    lists_fill(&lists, histogram);
+    for (const EcsvEntry *entry = lists.entries; entry < lists.entries + lists.count; entry++) {
+        fprintf(file, "%s = {", entry->key);
+        for (size_t i = 0; i < entry->length; i++)
+            fprintf(file, "%s%f", i ? ", " : "", maths_canonical(entry->list[i]));
+        fputs("}\n", file);
+    }
+}
+
 static void write_stock(FILE *file, const Histogram *histogram, bool tagged)
 {
     if (tagged)
@@ -132,6 +164,7 @@ static void write_stock(FILE *file, const Histogram *histogram, bool tagged)
     fprintf(file, "n = %" PRIu64 "\nmassPerParticle = %.15f\ntotalSimulated = %" PRIu64 "\n", histogram->total,
             maths_canonical(histogram->body_mass), histogram->simulated);
     fprintf(file, "lambdaBins = %" PRIu32 "\nbetaBins = %" PRIu32 "\n", histogram->lambda_bins, histogram->beta_bins);
+    write_lists(file, histogram);
     if (histogram->columns >= COLUMNS_WITH_MOTIONS)
         fputs("hasPM = 1\n", file);
     if (histogram->columns > COLUMNS_BASIC)
@@ -155,19 +188,19 @@ static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOu
     const HistogramOrigin *origin = output->origin;
     const HistogramParams params = origin ? origin->params : (HistogramParams){0};
     enum { OWN_ENTRIES = 5 };
-    EcsvEntry entries[GRID_ENTRIES + ORIGIN_ENTRIES + 1] = {
-        {"n", NULL, (double)histogram->total},
-        {"massPerParticle", NULL, histogram->body_mass},
-        {"totalSimulated", NULL, (double)histogram->simulated},
-        {"lambdaBins", NULL, histogram->lambda_bins},
-        {"betaBins", NULL, histogram->beta_bins},
-        {"phi", NULL, params.phi},
-        {"theta", NULL, params.theta},
-        {"psi", NULL, params.psi},
-        {"lambdaStart", NULL, params.lambda_start},
-        {"lambdaEnd", NULL, params.lambda_end},
-        {"betaStart", NULL, params.beta_start},
-        {"betaEnd", NULL, params.beta_end},
+    EcsvEntry entries[GRID_ENTRIES + ORIGIN_ENTRIES + 1 + MOST_LISTS] = {
+        {.key = "n", .number = (double)histogram->total},
+        {.key = "massPerParticle", .number = histogram->body_mass},
+        {.key = "totalSimulated", .number = (double)histogram->simulated},
+        {.key = "lambdaBins", .number = histogram->lambda_bins},
+        {.key = "betaBins", .number = histogram->beta_bins},
+        {.key = "phi", .number = params.phi},
+        {.key = "theta", .number = params.theta},
+        {.key = "psi", .number = params.psi},
+        {.key = "lambdaStart", .number = params.lambda_start},
+        {.key = "lambdaEnd", .number = params.lambda_end},
+        {.key = "betaStart", .number = params.beta_start},
+        {.key = "betaEnd", .number = params.beta_end},
     };
     size_t count = origin ? GRID_ENTRIES : OWN_ENTRIES;
     if (origin) {
@@ -177,6 +210,10 @@ static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOu
         if (origin->potential)
             entries[count++] = (EcsvEntry){.key = "potential", .text = origin->potential};
     }
+    Lists lists;
+    lists_fill(&lists, histogram);
+    for (size_t i = 0; i < lists.count; i++)
+        entries[count++] = lists.entries[i];
     HistogramFields names;
     histogram_fields_name(&names);
     const EcsvTable table = {names.fields, histogram_row_length(histogram->columns), entries, count,

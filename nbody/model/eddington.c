@@ -61,7 +61,8 @@ static bool lay_mesh(Eddington *model, const MassProfile *profiles, size_t count
 {
     double shortest = profiles[0].length, longest = shortest;
     for (size_t i = 0; i < count; i++) {
-        const double lengths[] = {profiles[i].length, profiles[i].core, profiles[i].core_edge, profiles[i].cut};
+        const double lengths[] = {profiles[i].length, profiles[i].core, profiles[i].core_edge, profiles[i].innermost,
+                                  profiles[i].cut};
         for (size_t k = 0; k < COUNT_OF(lengths); k++) {
             shortest = lengths[k] > 0.0 && lengths[k] < shortest ? lengths[k] : shortest;
             longest = lengths[k] > longest ? lengths[k] : longest;
@@ -78,7 +79,7 @@ static Shell total_shell(const MassProfile *profiles, size_t count, double r)
 {
     Shell total = {0};
     for (size_t i = 0; i < count; i++) {
-        const Shell shell = profiles[i].kind->shell(&profiles[i], r);
+        const Shell shell = mass_profile_shell(&profiles[i], r);
         total.enclosed += profiles[i].amplitude * shell.enclosed;
         total.density += profiles[i].amplitude * shell.density;
     }
@@ -110,10 +111,10 @@ static void tabulate_profile(Eddington *model, const MassProfile *profiles, size
 {
     const MassProfile *profile = &profiles[component];
     Population *population = &model->populations[component];
-    population->mass_within_cut = profile->cut > 0.0 ? profile->kind->shell(profile, profile->cut).enclosed : 0.0;
+    population->mass_within_cut = profile->cut > 0.0 ? mass_profile_shell(profile, profile->cut).enclosed : 0.0;
     for (size_t j = 0; j < NODES; j++) {
         const double r = radius_at(model, (double)j);
-        const Shell shell = profile->kind->shell(profile, r);
+        const Shell shell = mass_profile_shell(profile, r);
         population->log_mass[j] = maths_log(shell.enclosed);
         population->response[j] = -shell.slope * shell.density * r / total_shell(profiles, count, r).enclosed;
     }

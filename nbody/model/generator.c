@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "common/base/array.h"
 #include "common/maths/maths.h"
 #include "nbody/model/eddington.h"
+#include "nbody/model/king.h"
 
 /* The order of the draws is the stock client's, which is that of Aarseth, Henon & Wielen (1974). */
 static Phase plummer_body(double mass, double scale, Random *random)
@@ -79,6 +79,42 @@ static bool draw_groups(const MassProfile *profiles, const Bodies *groups, size_
     return ok;
 }
 
+/* One component has all the bodies, and the other is left out. */
+static bool draw_king(const MassProfile profiles[2], const Bodies groups[2], Random *random, Pulse pulse,
+                      Status *status)
+{
+    const bool dark = groups[1].count > 0;
+    const MassProfile *profile = &profiles[dark];
+    const Bodies bodies = groups[dark];
+    if (bodies.count == 0)
+        return true;
+    if (profile->kind != &king_profile || groups[!dark].count > 0)
+        return fail(status,
+                    "a King model stands alone, so the other component must have no bodies: set nbody_baryon to %s",
+                    profiles[0].kind == &king_profile ? "nbody" : "0");
+    King *model = king_new(profile, status);
+    bool ok = model != NULL;
+    for (size_t i = 0; ok && i < bodies.count; i++) {
+        bodies.items[i] = body_at(king_draw(model, random), profile->sampled_mass / (double)bodies.count, dark);
+        ok = work_goes_on(pulse, i, status);
+    }
+    free(model);
+    return ok;
+}
+
+static bool size_components(const Recipe *recipe, const Dwarf components[2], MassProfile profiles[2], Status *status)
+{
+    const double lengths = components[0].value[DWARF_SCALE_LENGTH] + components[1].value[DWARF_SCALE_LENGTH];
+    for (int i = 0; i < 2; i++) {
+        const Sizing sizing = {recipe->rules, lengths, recipe->bounds.items[i]};
+        if (!(isfinite(sizing.bound) && sizing.bound >= 0.0))
+            return fail(status, "samplingBounds must be finite and not negative");
+        if (!mass_profile_of_dwarf(&components[i], sizing, &profiles[i], status))
+            return fail_within(status, "comp%d: Dwarf.%s", i + 1, components[i].kind->name);
+    }
+    return true;
+}
+
 static bool draw_light_and_dark(const Recipe *recipe, const Dwarf components[2], Random *random, Bodies bodies,
                                 Bodies groups[2], Pulse pulse, Status *status)
 {
@@ -90,8 +126,11 @@ static bool draw_light_and_dark(const Recipe *recipe, const Dwarf components[2],
     groups[0] = (Bodies){bodies.items, light};
     groups[1] = (Bodies){bodies.items + light, bodies.count - light};
     MassProfile profiles[2];
-    return mass_profiles_of_dwarf(components, profiles, status) &&
-           draw_groups(profiles, groups, 2, false, random, pulse, status);
+    if (!size_components(recipe, components, profiles, status))
+        return false;
+    if (profiles[0].kind == &king_profile || profiles[1].kind == &king_profile)
+        return draw_king(profiles, groups, random, pulse, status);
+    return draw_groups(profiles, groups, 2, false, random, pulse, status);
 }
 
 static bool draw_mixed(const Recipe *recipe, Random *random, Bodies bodies, Pulse pulse, Status *status)

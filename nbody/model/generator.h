@@ -2,10 +2,12 @@
 #ifndef NBODY_MODEL_GENERATOR_H
 #define NBODY_MODEL_GENERATOR_H
 
+#include "common/base/array.h"
 #include "common/maths/random.h"
 #include "nbody/body.h"
 #include "nbody/model/dwarf.h"
 #include "nbody/model/work.h"
+#include "nbody/rules.h"
 
 enum { GENERATOR_MAX_KEYS = 4 };
 
@@ -17,6 +19,8 @@ typedef struct {
     bool dark;                          /* `ignore` */
     double numbers[GENERATOR_MAX_KEYS]; /* in the order of the generator's keys */
     Dwarf components[2];                /* `comp1` and `comp2` */
+    NUMBER_ARRAY(2) bounds;             /* `samplingBounds`; zeros when absent */
+    Rules rules;
 } Recipe;
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "nbody/model/lmc.h"
 
 #include "common/maths/maths.h"
-#include "kernels/nbody/field/field.h"
 #include "nbody/field/batch.h"
 
 #define FRICTION_MIN_SPEED 0x1p-8
@@ -20,6 +19,27 @@ typedef struct {
     double density, pressure;
 } Medium;
 
+uint64_t lmc_kind_of(double function)
+{
+    const double kind = round(function);
+    return kind >= LMC_PLUMMER && kind <= LMC_CUT_HERNQUIST ? (uint64_t)kind : LMC_NONE;
+}
+
+bool lmc_check(const Lmc *lmc, Status *status)
+{
+    const LmcProfile *profile = &lmc->profile;
+    if (profile->kind == LMC_NONE)
+        return fail(status, "LMCfunction must be 1 (Plummer), 2 (Hernquist) or 3 (Hernquist, cut off at LMCscale2)");
+    if (profile->kind != LMC_PLUMMER && !(isfinite(profile->scale) && profile->scale >= 0.0))
+        return fail(status, "a Hernquist LMC needs an LMCscale that is finite and not negative");
+    if (profile->kind == LMC_CUT_HERNQUIST && !(isfinite(profile->cutoff) && profile->cutoff > 0.0))
+        return fail(status, "LMCfunction 3 needs an LMCscale2 that is finite and greater than 0");
+    if (lmc->friction && lmc->rules >= RULES_1_95 && !(isfinite(lmc->coulomb_log) && lmc->coulomb_log > 0.0))
+        return fail(status, "since 1.94 coulomb_log is a length in kpc, usually 15; with LMCDynaFric it must be finite "
+                            "and greater than 0");
+    return true;
+}
+
 Vec3 lmc_track_frame(const LmcTrack *track, uint64_t step)
 {
     return track->frames[step < track->frame_count ? step : track->frame_count - 1];
@@ -27,7 +47,7 @@ Vec3 lmc_track_frame(const LmcTrack *track, uint64_t step)
 
 Vec3 lmc_frame_term(const Lmc *lmc, Vec3 position)
 {
-    return vec3_scale(-1.0, lmc_pull(lmc->mass, lmc->scale, position, vec3(0.0, 0.0, 0.0)));
+    return vec3_scale(-1.0, lmc_pull(lmc->profile, position, vec3(0.0, 0.0, 0.0)));
 }
 
 /* The pressure is the weight of the column from there straight out to the halo's edge. */
@@ -63,14 +83,23 @@ static bool medium_at(const Field *field, FieldInstant now, Vec3 at, Medium *med
     return true;
 }
 
-/* Chandrasekhar's (1943) formula, for Maxwellian velocities with sigma^2 = pressure/density. */
-static Vec3 friction(const Lmc *lmc, Medium medium, Vec3 velocity)
+static double coulomb_logarithm(const Lmc *lmc, Vec3 position)
 {
-    const double length = vec3_length(velocity), speed = length > FRICTION_MIN_SPEED ? length : FRICTION_MIN_SPEED;
+    if (lmc->rules < RULES_1_95)
+        return lmc->coulomb_log;
+    const double lambda = vec3_length(position) / (1.22 * lmc->coulomb_log);
+    return lambda > 1.0 ? maths_log(lambda) : 0.0;
+}
+
+/* Chandrasekhar's (1943) formula, for Maxwellian velocities with sigma^2 = pressure/density. */
+static Vec3 friction(const Lmc *lmc, Medium medium, Phase at)
+{
+    const double length = vec3_length(at.velocity), speed = length > FRICTION_MIN_SPEED ? length : FRICTION_MIN_SPEED;
     const double xi = speed / sqrt(2.0 * medium.pressure / medium.density);
     const double slower_share = maths_erf(xi) - 2.0 / sqrt(PI) * xi * maths_exp(-xi * xi);
-    const double drag = 4.0 * PI * lmc->mass * lmc->coulomb_log * medium.density * slower_share;
-    return vec3_scale(-drag / (speed * speed * speed), velocity);
+    const double drag =
+        4.0 * PI * lmc->profile.mass * coulomb_logarithm(lmc, at.position) * medium.density * slower_share;
+    return vec3_scale(-drag / (speed * speed * speed), at.velocity);
 }
 
 bool lmc_acceleration(const Lmc *lmc, const Field *field, FieldInstant now, Phase at, Vec3 *out, Status *status)
@@ -80,7 +109,7 @@ bool lmc_acceleration(const Lmc *lmc, const Field *field, FieldInstant now, Phas
     if (lmc->friction && !medium_at(field, now, at.position, &medium, status))
         return false;
     if (medium.density > 0.0 && medium.pressure > 0.0)
-        *out = vec3_add(*out, friction(lmc, medium, at.velocity));
+        *out = vec3_add(*out, friction(lmc, medium, at));
     return true;
 }
 

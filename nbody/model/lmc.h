@@ -1,15 +1,24 @@
-/* The Large Magellanic Cloud: a rigid Plummer sphere that orbits in the field, slowed by dynamical friction.
+/* The Large Magellanic Cloud: a rigid sphere that orbits in the field, slowed by dynamical friction.
  * Bodies do not act on it, so the host moves it alone. */
 #ifndef NBODY_MODEL_LMC_H
 #define NBODY_MODEL_LMC_H
 
+#include "kernels/nbody/field/lmc.h"
 #include "nbody/field/field.h"
 #include "nbody/model/phase.h"
+#include "nbody/rules.h"
 
 typedef struct {
-    double mass, scale, coulomb_log;
+    LmcProfile profile;
+    double coulomb_log; /* ln Lambda itself, or from the rules of 1.95 the length that it varies with */
     bool friction;
+    Rules rules;
 } Lmc;
+
+/* The kind of profile that an `LMCfunction` stands for, or LMC_NONE. */
+uint64_t lmc_kind_of(double function);
+
+bool lmc_check(const Lmc *lmc, Status *status);
 
 /* What orbit_reverse_with_lmc leaves for the run. */
 typedef struct {

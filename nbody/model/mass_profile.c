@@ -71,74 +71,85 @@ static Shell cored_shell(const MassProfile *profile, double r)
     return r <= profile->core_edge ? core_shell(profile, r) : beyond_core_shell(profile, r);
 }
 
-static void size_finite(MassProfile *profile, double mass, double lengths)
+/* Beyond the taper's radius the density falls as r^delta exp(-r/decay), from the NFW profile's value and slope. */
+static Shell tapered_shell(const MassProfile *profile, double r)
 {
-    profile->amplitude = profile->sampled_mass = mass;
-    profile->cut = 50.0 * lengths;
+    const Shell edge = profile->kind->shell(profile, profile->taper);
+    const double edge_decays = 10.0 / 3.0, decay = profile->taper / edge_decays;
+    const double delta = edge_decays + nfw_shell(profile, profile->taper).slope, order = delta + 3.0;
+    const double log_edge = maths_log(edge_decays), log_here = maths_log(r / decay);
+
+    const double whole = 4.0 * PI * edge.density * decay * decay * decay *
+                         maths_exp(edge_decays - delta * log_edge + maths_lgamma(order));
+    const double share = maths_gamma_shares(order, log_edge).upper - maths_gamma_shares(order, log_here).upper;
+    return (Shell){edge.enclosed + whole * share,
+                   edge.density * maths_exp(delta * (log_here - log_edge) + edge_decays - r / decay),
+                   delta - r / decay};
 }
 
-/* The mass is that within r200 by the formula `branch`. Bodies go five times as far, and so weigh more. */
-static void size_virial(MassProfile *profile, double mass, Shell (*branch)(const MassProfile *, double))
+Shell mass_profile_shell(const MassProfile *profile, double r)
 {
+    return profile->taper > 0.0 && r > profile->taper ? tapered_shell(profile, r) : profile->kind->shell(profile, r);
+}
+
+void mass_profile_cut(MassProfile *profile, double radius)
+{
+    profile->cut = radius;
+    profile->sampled_mass = profile->amplitude * mass_profile_shell(profile, radius).enclosed;
+}
+
+/* A Plummer or a Hernquist sphere, whose bodies share all of its mass. */
+static bool size_finite(MassProfile *profile, const Dwarf *dwarf, Sizing sizing, Status *status)
+{
+    (void)status;
+    profile->typical_radius = (profile->kind == &plummer_profile ? 1.3 : 1.0 + sqrt(2.0)) * profile->length;
+    profile->amplitude = profile->sampled_mass = dwarf->value[DWARF_MASS];
+    profile->cut = 50.0 * sizing.lengths;
+    return true;
+}
+
+/* An NFW profile, with or without a core. The mass is that within r200, which since 1.94 is reckoned as if there were
+ * no core. Bodies go five times as far, and so weigh more. */
+static bool size_virial(MassProfile *profile, const Dwarf *dwarf, Sizing sizing, Status *status)
+{
+    (void)status;
+    const bool cored = profile->kind == &cored_profile;
+    if (cored) {
+        profile->core = dwarf->value[DWARF_RC];
+        profile->core_edge = dwarf->value[DWARF_R1];
+    }
+    profile->taper = dwarf->value[DWARF_RCUT];
+    profile->typical_radius = fmax(profile->length, profile->core_edge);
+
+    const double mass = dwarf->value[DWARF_MASS], r200 = maths_cbrt(mass / VIRIAL_UNIT_MASS);
     if (mass == 0.0)
-        return;
-    const double r200 = maths_cbrt(mass / VIRIAL_UNIT_MASS);
-    profile->amplitude = mass / branch(profile, r200).enclosed;
-    profile->cut = 5.0 * r200;
-    profile->sampled_mass = profile->amplitude * profile->kind->shell(profile, profile->cut).enclosed;
+        return true;
+    const Shell virial =
+        cored && sizing.rules < RULES_1_95 ? beyond_core_shell(profile, r200) : nfw_shell(profile, r200);
+    profile->amplitude = mass / virial.enclosed;
+    mass_profile_cut(profile, profile->taper > 0.0 ? 5.5 * profile->taper : 5.0 * r200);
+    return true;
 }
 
-static void size_nfw(MassProfile *profile, double mass, double lengths)
-{
-    (void)lengths;
-    size_virial(profile, mass, nfw_shell);
-}
-
-static void size_cored(MassProfile *profile, double mass, double lengths)
-{
-    (void)lengths;
-    size_virial(profile, mass, beyond_core_shell);
-}
-
-const MassProfileKind plummer_profile = {plummer_shell, size_finite};
-const MassProfileKind hernquist_profile = {hernquist_shell, size_finite};
-const MassProfileKind nfw_profile = {nfw_shell, size_nfw};
-const MassProfileKind cored_profile = {cored_shell, size_cored};
+const MassProfileKind plummer_profile = {.shell = plummer_shell, .size = size_finite};
+const MassProfileKind hernquist_profile = {.shell = hernquist_shell, .size = size_finite};
+const MassProfileKind nfw_profile = {.shell = nfw_shell, .size = size_virial};
+const MassProfileKind cored_profile = {.shell = cored_shell, .size = size_virial};
 
 MassProfile mass_profile_of(const MassProfileKind *kind, double length)
 {
     return (MassProfile){.kind = kind, .length = length, .core = length, .core_edge = length};
 }
 
-static bool dwarf_check(const Dwarf *dwarf, Status *status)
-{
-    if (!dwarf->kind->profile)
-        return fail(status, "bodies cannot be drawn from this profile");
-    for (const DwarfKey *key = dwarf->kind->keys; *key; key++)
-        if (!dwarf_number_check(dwarf_key_names[*key], dwarf->value[*key], status))
-            return false;
-    return true;
-}
-
-static bool profile_of_dwarf(const Dwarf *dwarf, double lengths, MassProfile *profile, Status *status)
+bool mass_profile_of_dwarf(const Dwarf *dwarf, Sizing sizing, MassProfile *profile, Status *status)
 {
     *profile = mass_profile_of(dwarf->kind->profile, dwarf->value[DWARF_SCALE_LENGTH]);
-    if (profile->kind == &cored_profile) {
-        profile->core = dwarf->value[DWARF_RC];
-        profile->core_edge = dwarf->value[DWARF_R1];
-    }
-    profile->kind->size(profile, dwarf->value[DWARF_MASS], lengths);
+    if (!dwarf_check(dwarf, status) || !profile->kind->size(profile, dwarf, sizing, status))
+        return false;
+    if (sizing.bound > 0.0)
+        mass_profile_cut(profile, sizing.bound);
     if (!(profile->amplitude >= 0.0 && isfinite(profile->amplitude) && isfinite(profile->sampled_mass)))
         return fail(status, "no positive, finite density gives this mass with these radii");
-    return true;
-}
-
-bool mass_profiles_of_dwarf(const Dwarf components[2], MassProfile profiles[2], Status *status)
-{
-    const double lengths = components[0].value[DWARF_SCALE_LENGTH] + components[1].value[DWARF_SCALE_LENGTH];
-    for (int i = 0; i < 2; i++)
-        if (!dwarf_check(&components[i], status) || !profile_of_dwarf(&components[i], lengths, &profiles[i], status))
-            return fail_within(status, "comp%d: Dwarf.%s", i + 1, components[i].kind->name);
     return true;
 }
 
@@ -146,11 +157,11 @@ bool mass_profile_radius_enclosing(const MassProfile *profile, double mass, doub
 {
     const double reach = 1e12;
     double low = profile->length / reach, high = profile->length * reach;
-    if (!(profile->amplitude * profile->kind->shell(profile, high).enclosed >= mass))
+    if (!(profile->amplitude * mass_profile_shell(profile, high).enclosed >= mass))
         return fail(status, "the profile holds less than that mass within %g scale radii", reach);
     for (int i = 0; i < 64; i++) {
         const double middle = sqrt(low * high);
-        if (profile->amplitude * profile->kind->shell(profile, middle).enclosed < mass)
+        if (profile->amplitude * mass_profile_shell(profile, middle).enclosed < mass)
             low = middle;
         else
             high = middle;

@@ -6,10 +6,10 @@
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
-#include "kernels/nbody/field/field.h"
 
 #define PRINTED_SUN_DISTANCE 8.0 /* whatever the context says */
-#define STEPS_PER_FRAME 10.0
+
+enum { STEPS_PER_FRAME = 10 };
 
 typedef struct {
     Vec3 *items;
@@ -85,7 +85,7 @@ static bool pair_accelerate(Pair *pair, const Field *field, const Lmc *lmc, doub
 {
     const FieldInstant now = field_instant(field, time);
     const Vec3 frame = lmc_frame_term(lmc, pair->cloud.position);
-    const Vec3 pull = lmc_pull(lmc->mass, lmc->scale, pair->cloud.position, pair->dwarf.position);
+    const Vec3 pull = lmc_pull(lmc->profile, pair->cloud.position, pair->dwarf.position);
     pair->dwarf_acceleration = vec3_add(vec3_add(field_at(field, now, pair->dwarf.position), pull), frame);
     if (!lmc_acceleration(lmc, field, now, pair->cloud, &pair->cloud_acceleration, status))
         return false;
@@ -109,8 +109,8 @@ static bool frames_add(Frames *frames, Vec3 term, Status *status)
     return true;
 }
 
-/* Takes the pair from the present to the end of the leg. It records the frame term before every tenth step, as the
- * rounded clock counts them, and at the end. */
+/* Takes the pair from the present to the end of the leg. It records the frame term before every tenth step, and at
+ * the end. The oldest rules count steps by the rounded clock. */
 static bool pair_follow(const Field *field, const LmcOrbit *orbit, Leg leg, Pair *pair, Frames *frames, Pulse pulse,
                         Status *status)
 {
@@ -121,7 +121,8 @@ static bool pair_follow(const Field *field, const LmcOrbit *orbit, Leg leg, Pair
         return false;
     double clock = 0.0;
     for (size_t k = 0; clock <= leg.duration; k++) {
-        const bool marked = fmod(floor(clock / leg.step), STEPS_PER_FRAME) == 0.0;
+        const size_t counted = lmc->rules >= RULES_1_95 ? k : (size_t)(clock / leg.step);
+        const bool marked = counted % STEPS_PER_FRAME == 0;
         const bool recorded = leg.forward && k == 0; /* the backward leg has the present */
         if (marked && !recorded && !frames_add(frames, lmc_frame_term(lmc, pair->cloud.position), status))
             return false;
@@ -149,7 +150,8 @@ static Leg forward_leg(const LmcOrbit *orbit)
 bool orbit_reverse_with_lmc(const Field *field, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track, Pulse pulse,
                             Status *status)
 {
-    if (!leg_check(backward_leg(orbit), status) || !leg_check(forward_leg(orbit), status))
+    if (!lmc_check(&orbit->lmc, status) || !leg_check(backward_leg(orbit), status) ||
+        !leg_check(forward_leg(orbit), status))
         return false;
     Frames frames = {0};
     Pair past, future;

@@ -20,8 +20,7 @@ static inline void phase_kick(Phase *phase, Vec3 acceleration, double time)
 
 static inline bool phase_is_finite(Phase phase)
 {
-    const Vec3 x = phase.position, v = phase.velocity;
-    return isfinite(x.x) && isfinite(x.y) && isfinite(x.z) && isfinite(v.x) && isfinite(v.y) && isfinite(v.z);
+    return vec3_is_finite(phase.position) && vec3_is_finite(phase.velocity);
 }
 
 #endif

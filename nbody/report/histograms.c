@@ -111,6 +111,11 @@ static void add_maps(const Sheet *sheet, ReportAxis colour)
 /* How many bins a component sums over, and how many of those the model lacks. */
 static void add_bin_counts(const Sheet *sheet, ScoreComponent component)
 {
+    if (component == COMPONENT_MOMENTUM) {
+        report_cell(sheet->report, "–");
+        report_cell(sheet->report, "–");
+        return;
+    }
     fill_tracks(sheet, component);
     size_t used = 0, lacking = 0;
     for (size_t j = 0; j < histogram_size(sheet->data); j++) {
@@ -122,16 +127,16 @@ static void add_bin_counts(const Sheet *sheet, ScoreComponent component)
     report_cell(sheet->report, "%zu", lacking);
 }
 
-static void add_score(const Sheet *sheet, ComponentSet use, const Score *score)
+static void add_score(const Sheet *sheet, const Comparison *comparison, const Score *score)
 {
     Report *report = sheet->report;
     if (isnan(score->total) || !sheet->paired) {
-        report_note(report, "The likelihood is undefined: %s.", score_why_undefined(sheet->data, sheet->model, use));
+        report_note(report, "The likelihood is undefined: %s.", score_why_undefined(comparison, sheet->model));
         return;
     }
     report_table(report, (const char *[]){"Component", "Likelihood", "Bins", "No model", NULL});
     for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
-        if (!component_in_use(c, use))
+        if (!component_in_use(c, comparison->use))
             continue;
         const ScoreComponentKind *kind = &score_components[c];
         report_cell(report, "%s", kind->title ? kind->title : kind->column.label);
@@ -146,9 +151,25 @@ static void add_score(const Sheet *sheet, ComponentSet use, const Score *score)
         "Residuals are data less model, over their combined error. Counts are shown with at least Poisson errors.");
 }
 
-void report_histograms(Report *report, const Histogram *data, const Histogram *model, ComponentSet use,
-                       const Score *score)
+static void add_momentum_row(Report *report, const char *name, Momentum momentum)
 {
+    report_cell(report, "%s", name);
+    report_cell(report, "%.1f ± %.1f", momentum.mean.x, momentum.error.x);
+    report_cell(report, "%.1f ± %.1f", momentum.mean.y, momentum.error.y);
+    report_cell(report, "%.1f ± %.1f", momentum.mean.z, momentum.error.z);
+}
+
+static void add_momentum(Report *report, const Comparison *comparison, const Histogram *model)
+{
+    report_table(report, (const char *[]){"Angular momentum, kpc²/Gyr", "x", "y", "z", NULL});
+    if (comparison->data)
+        add_momentum_row(report, "Target and its error", comparison->target);
+    add_momentum_row(report, "Model and its spread", model->momentum);
+}
+
+void report_histograms(Report *report, const Comparison *comparison, const Histogram *model, const Score *score)
+{
+    const Histogram *data = comparison->data;
     const size_t bins = size_max(histogram_size(model), data ? histogram_size(data) : 0);
     double *room = report_array(report, 7 * bins, sizeof *room);
     if (!room)
@@ -163,12 +184,14 @@ void report_histograms(Report *report, const Histogram *data, const Histogram *m
         .residual = {.value = room + 6 * bins},
     };
     report_section(report, data ? "Model against data" : "The model's histogram");
-    if (data && score)
-        add_score(&sheet, use, score);
+    if (data)
+        add_score(&sheet, comparison, score);
+    if (model->has_momentum && (!data || component_in_use(COMPONENT_MOMENTUM, comparison->use)))
+        add_momentum(report, comparison, model);
 
     for (unsigned column = 0; column < HISTOGRAM_COLUMNS; column++) {
         const ScoreComponent c = component_of_column(column);
-        if (data ? !component_in_use(c, use) : column >= model->columns)
+        if (data ? !component_in_use(c, comparison->use) : column >= model->columns)
             continue;
         const ReportAxis axis = {.label = score_components[c].column.label, .unit = score_components[c].column.unit};
         fill_tracks(&sheet, c);

@@ -9,10 +9,8 @@
 /* The bodies on the sky and in the Galaxy, played through time. `params` is NULL for a workunit with no histogram. */
 void report_film(Report *report, const Film *film, const HistogramParams *params, bool has_field);
 
-/* The score by component, and the model against the data with residuals. Without data, `data` and `score` are NULL
- * and the model is shown alone. */
-void report_histograms(Report *report, const Histogram *data, const Histogram *model, ComponentSet use,
-                       const Score *score);
+/* The score by component, and the model against the data with residuals. Without data, the model is shown alone. */
+void report_histograms(Report *report, const Comparison *comparison, const Histogram *model, const Score *score);
 
 /* Bound mass, energy and orbit over time. */
 void report_history(Report *report, const Film *film, bool has_field);

@@ -6,38 +6,34 @@
 #include "nbody/score/warnings.h"
 #include "nbody/workunit/compare.h"
 
-static const char *why_hopeless(const Setup *setup)
-{
-    return score_why_hopeless(setup->inputs.data, &setup->binning.params, &setup->workunit.context.score);
-}
-
 void checks_warn_about_data(const Setup *setup)
 {
     if (!setup->inputs.data)
         return;
-    score_warn_about_data(setup->inputs.data, setup->binning.method);
+    const Comparison comparison = setup_comparison(setup);
+    const char *hopeless = score_why_hopeless(&comparison, &setup->binning.params);
+    score_warn_about_data(&comparison);
     score_warn_about_grid(setup->inputs.data, &setup->binning.params);
     /* The stock client reports the worst score for such data, so it is no error. */
-    if (why_hopeless(setup))
-        log_warning("the likelihood will be undefined or infinite, so the worst will be reported: %s",
-                    why_hopeless(setup));
+    if (hopeless)
+        log_warning("the likelihood will be undefined or infinite, so the worst will be reported: %s", hopeless);
 }
 
 void checks_warn_about_outcome(const Setup *setup, const Outcome *outcome)
 {
     const Context *context = &setup->workunit.context;
-    const Histogram *data = setup->inputs.data;
-    const ComponentSet use = score_settings_use(&context->score);
+    const Comparison comparison = setup_comparison(setup);
 
     if (outcome->incest && !context->quiet_errors)
         log_warning("tree incest: a body accepted a cell that holds it, which allowIncest permits");
-    if (!data || why_hopeless(setup))
+    if (!comparison.data || score_why_hopeless(&comparison, &setup->binning.params))
         return;
     const Histogram *model = scorer_histogram(outcome->scorer, outcome->scored->items);
     if (outcome->score.total < SCORE_WORST)
-        score_warn_about_empty_bins(data, model, use, setup->binning.method);
+        score_warn_about_empty_bins(&comparison, model);
     else if (isnan(outcome->score.total))
-        log_warning("the likelihood is undefined, so the worst is reported: %s", score_why_undefined(data, model, use));
+        log_warning("the likelihood is undefined, so the worst is reported: %s",
+                    score_why_undefined(&comparison, model));
     else
         log_warning("the worst likelihood is reported; %" PRIu64 " of the %zu bodies are light and on the grid",
                     model->total, outcome->final->count);

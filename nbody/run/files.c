@@ -38,19 +38,22 @@ static BodiesOutput bodies_format(const RunFiles *files)
                           .provenance = driver_provenance(files->driver)};
 }
 
-bool files_write_bodies(const RunFiles *files, const char *path, const Bodies *bodies, double time, Status *status)
+bool files_write_bodies(const RunFiles *files, const char *path, const Moment *moment, Status *status)
 {
     const Context *context = &files->setup->workunit.context;
     /* Reported times are shares of timeEvolve, which is not how long a run with a fixed number of steps lasts. */
     const double stretch = context->step_control ? context->steps * context->timestep / context->time_evolve : 1;
     BodiesOutput format = bodies_format(files);
     format.ecsv = ecsv_wanted(path);
-    format.time = stretch * time;
+    format.time = stretch * moment->time;
+    format.has_lmc = context_reports_lmc(context);
+    format.lmc_position = moment->lmc.position;
+    format.lmc_velocity = moment->lmc.velocity;
     Output output;
 
     if (!output_open(&output, path, status))
         return false;
-    bodies_write(output.file, bodies, &format);
+    bodies_write(output.file, moment->bodies, &format);
     return output_close(&output, status);
 }
 
@@ -75,11 +78,12 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
     if (bodies_need_frame(&format) && !setup->has_binning &&
         (files->options->bodies_file || files->snapshot_count || context->multi_output || context->initial_output))
         log_warning("the body output will lack Lambda and Beta: %s", setup->no_binning.message);
-    if (resumed || !context->initial_output)
+    /* The grid's workunits ask for it, and its clients ignore that. */
+    if (resumed || !context->initial_output || driver_on_grid(files->driver))
         return true;
+    const Moment start = {.bodies = &setup->workunit.bodies, .lmc = setup->workunit.track.start};
     const char *path = files_workunit_output(files, "initial.out", status);
-    return path && driver_check_output(files->driver, path, status) &&
-           files_write_bodies(files, path, &setup->workunit.bodies, 0, status);
+    return path && driver_check_output(files->driver, path, status) && files_write_bodies(files, path, &start, status);
 }
 
 /* Histograms */
@@ -133,13 +137,10 @@ static bool write_histogram(const RunFiles *files, const char *path, const Outco
 bool files_finish(RunFiles *files, const Outcome *outcome, Status *status)
 {
     const NbodyOptions *options = files->options;
-    const Setup *setup = files->setup;
     Status failures[] = {{0}, {0}, {0}, files->lost_snapshot};
 
     if (is_named(options->bodies_file))
-        files_write_bodies(files, options->bodies_file, outcome->best ? outcome->best : outcome->final,
-                           outcome->best ? outcome->best_time : setup_time_of(setup, setup->workunit.context.steps),
-                           &failures[0]);
+        files_write_bodies(files, options->bodies_file, &outcome->written, &failures[0]);
     if (options->histogram_file)
         write_histogram(files, options->histogram_file, outcome, &failures[1]);
     if (options->print_histogram)

@@ -23,7 +23,7 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
 /* The path for a file that the workunit asks for. NULL on failure. */
 const char *files_workunit_output(const RunFiles *files, const char *name, Status *status);
 
-bool files_write_bodies(const RunFiles *files, const char *path, const Bodies *bodies, double time, Status *status);
+bool files_write_bodies(const RunFiles *files, const char *path, const Moment *moment, Status *status);
 
 /* Writes the bodies and the histograms. It tries them all, and reports the first failure. */
 bool files_finish(RunFiles *files, const Outcome *outcome, Status *status);

@@ -192,12 +192,12 @@ static bool save(void *self, Checkpoint *checkpoint, Status *status)
 static void illustrate(Report *report, const Setup *setup, const Film *film, const Outcome *outcome)
 {
     const bool has_field = setup->workunit.field || setup->workunit.open_host_field;
-    const Histogram *data = setup->inputs.data;
+    const Comparison comparison = setup_comparison(setup);
 
     report_film(report, film, setup->has_binning ? &setup->binning.params : NULL, has_field);
     if (setup->has_binning)
-        report_histograms(report, data, scorer_histogram(outcome->scorer, outcome->scored->items),
-                          score_settings_use(&setup->workunit.context.score), data ? &outcome->score : NULL);
+        report_histograms(report, &comparison, scorer_histogram(outcome->scorer, outcome->scored->items),
+                          &outcome->score);
     report_history(report, film, has_field);
 }
 

@@ -57,10 +57,27 @@ static const Flag match_flags[] = {
     {0},
 };
 
+/* In the order of MATCH_SWITCH_LETTERS. */
+static const Flag match_switches[] = {
+    {"match-betadisp", 0, FLAG_SWITCH, AT(match_switches[0]), NULL, "or -S: the dispersion in beta", 0, 0},
+    {"match-veldisp", 0, FLAG_SWITCH, AT(match_switches[1]), NULL, "or -V: the dispersion in velocity", 0, 0},
+    {"match-betaavg", 'B', FLAG_SWITCH, AT(match_switches[2]), NULL, "the mean beta", 0, 0},
+    {"match-vlos", 0, FLAG_SWITCH, AT(match_switches[3]), NULL, "or -Q: the mean velocity", 0, 0},
+    {"match-dist", 0, FLAG_SWITCH, AT(match_switches[4]), NULL, "or -D: the mean distance", 0, 0},
+    {"match-pm", 'U', FLAG_SWITCH, AT(match_switches[5]), NULL, "both proper motions", 0, 0},
+    {"match-momentum", 'L', FLAG_SWITCH, AT(match_switches[6]), NULL, "the angular momentum", 0, 0},
+    {0},
+};
+
+const FlagLetter nbody_match_letters[] = {
+    {'S', "match-betadisp"}, {'V', "match-veldisp"}, {'Q', "match-vlos"}, {'D', "match-dist"}, {0},
+};
+
 const FlagTopic nbody_topics[] = {
     {"Workunit", input_flags},
     {"Output", output_flags},
     {"Scoring a histogram file against -h, with no simulation", match_flags},
+    {"Switches that add to -s", match_switches},
     {0},
 };
 

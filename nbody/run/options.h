@@ -16,6 +16,10 @@ typedef enum {
     MATCH_KINDS
 } MatchKind;
 
+/* The letters of the switches that add components to -s. */
+#define MATCH_SWITCH_LETTERS "SVBQDUL"
+enum { MATCH_SWITCHES = sizeof MATCH_SWITCH_LETTERS - 1 };
+
 typedef struct {
     const char *workunit, *data, *columns;
     int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
@@ -29,6 +33,7 @@ typedef struct {
 
     bool verify, force_error;
     const char *match[MATCH_KINDS];
+    bool match_switches[MATCH_SWITCHES];
 
     bool viewer;
     const char *viewer_setting;
@@ -40,6 +45,6 @@ NbodyOptions nbody_default_options(void);
 Rules nbody_option_rules(const NbodyOptions *options);
 
 extern const FlagTopic nbody_topics[];
-extern const FlagLetter nbody_letters[];
+extern const FlagLetter nbody_letters[], nbody_match_letters[];
 
 #endif

@@ -6,84 +6,11 @@
 #include "nbody/engine/force_error.h"
 #include "nbody/engine/self_test.h"
 #include "nbody/failure.h"
-#include "nbody/format/bodies.h"
-#include "nbody/format/histogram.h"
-#include "nbody/report/report.h"
 #include "nbody/run/fit.h"
+#include "nbody/run/inputs.h"
 #include "nbody/run/job.h"
-#include "nbody/score/warnings.h"
+#include "nbody/run/match.h"
 #include "nbody/simulation/revision.h"
-#include "nbody/simulation/tags.h"
-
-/* The text of --columns if it chooses any of these columns, and otherwise NULL, which leaves digests as they are. */
-static const char *choices_among(const NbodyOptions *options, TableColumns columns)
-{
-    return columns_any_chosen(options->columns, columns) ? options->columns : NULL;
-}
-
-static const char *data_choices(const NbodyOptions *options)
-{
-    HistogramColumns storage;
-    return choices_among(options, histogram_columns(&storage));
-}
-
-static bool check_choices(const NbodyOptions *options, Status *status)
-{
-    HistogramColumns storage;
-    const TableColumns kinds[] = {bodies_columns, histogram_columns(&storage)};
-    if (!columns_check_choices(options->columns, kinds, sizeof kinds / sizeof *kinds, status))
-        return false;
-    if (!options->workunit && choices_among(options, bodies_columns))
-        return fail(status, "--columns chooses a body file's columns, but there is no workunit to read one");
-    return options->data || !data_choices(options) ||
-           fail(status, "--columns chooses a histogram's columns, but there is no -h FILE");
-}
-
-static bool load_histogram(Histogram *histogram, const char *path, const char *choices, Digest *digest, Status *status)
-{
-    Text text = {0};
-    const bool ok =
-        text_load(&text, path, TEXT_LIMIT_SMALL, status) && histogram_parse(histogram, &text, choices, status);
-    if (choices)
-        digest_string(digest, choices);
-    if (ok)
-        digest_bytes(digest, text.data, text.size);
-    text_free(&text);
-    return ok;
-}
-
-static bool match_files(Driver *driver, const NbodyOptions *options, MatchKind kind, Status *status)
-{
-    const char *data_path = options->data, *model_path = options->match[kind];
-    static const char letters[MATCH_KINDS + 1] = "sSVDQA"; /* the flag of each kind */
-    ComponentSet use = 0;
-    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
-        if (score_components[c].match_flags && strchr(score_components[c].match_flags, letters[kind]))
-            use |= 1U << c;
-    Result *result = driver_result(driver);
-    Histogram data = {0}, model = {0};
-    Score score;
-
-    if (!data_path)
-        return fail(status, "comparing %s needs a data histogram: give -h FILE", model_path);
-    digest_integer(&result->inputs, kind);
-    bool ok = load_histogram(&data, data_path, data_choices(options), &result->inputs, status) &&
-              load_histogram(&model, model_path, NULL, &result->inputs, status) &&
-              score_compare(&data, &model, use, &score, status);
-    if (ok) {
-        score_warn_about_data(&data, SHAPE_EMD);
-        score_warn_about_model_grid(&data, &model);
-        score_warn_about_empty_bins(&data, &model, use, SHAPE_EMD);
-    }
-    if (ok && isnan(score.total))
-        ok = fail(status, "the likelihood is undefined: %s", score_why_undefined(&data, &model, use));
-    if (ok && driver_report(driver))
-        report_histograms(driver_report(driver), &data, &model, use, &score);
-    ok = tags_add_total(result, ok ? score.total : NAN, status) && ok;
-    histogram_free(&data);
-    histogram_free(&model);
-    return ok;
-}
 
 static bool verify(Driver *driver, const RunInputs *inputs, const NbodyOptions *options, Status *status)
 {
@@ -215,8 +142,7 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
         return print_force_error(driver, &inputs, status);
 
     inputs.data = options->data ? &data : NULL;
-    bool ok = !options->data ||
-              load_histogram(&data, options->data, data_choices(options), &inputs.data_digest, status) ||
+    bool ok = !options->data || inputs_load_data(&data, options, &inputs.data_digest, status) ||
               fail_as(status, ERROR_INPUT, ABOUT_HISTOGRAM);
     const SharedOptions *shared = driver_options(driver);
     ok = ok && files_prepare(&files, driver, options, status) &&
@@ -229,10 +155,7 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
 
 static bool scores_a_simulation(const NbodyOptions *options)
 {
-    for (MatchKind kind = 0; kind < MATCH_KINDS; kind++)
-        if (options->match[kind])
-            return false;
-    return options->workunit && options->data && !options->verify && !options->force_error;
+    return !match_is_wanted(options) && options->workunit && options->data && !options->verify && !options->force_error;
 }
 
 static bool run(Driver *driver, const void *own, Status *status)
@@ -242,13 +165,12 @@ static bool run(Driver *driver, const void *own, Status *status)
 
     if (options->viewer || options->viewer_setting)
         log_warning("there is no live viewer; --report FILE.html writes a page that plays the run back");
-    if (!check_choices(options, status))
+    if (!inputs_check_choices(options, status) || !match_check_flags(options, status))
         return false;
     if (fit_is_wanted(&shared->fit) && !scores_a_simulation(options))
         return fail(status, "--fit, --scan and --ensemble need -f WORKUNIT and -h DATA, and no other mode");
-    for (MatchKind kind = 0; kind < MATCH_KINDS && !options->verify; kind++)
-        if (options->match[kind])
-            return match_files(driver, options, kind, status);
+    if (match_is_wanted(options) && !options->verify)
+        return match_files(driver, options, status);
     if (!options->workunit)
         return fail(status, "no workunit: give -f FILE, or --help for examples");
     const bool simulates = !options->verify && !options->force_error && !shared->estimate;
@@ -257,7 +179,7 @@ static bool run(Driver *driver, const void *own, Status *status)
                fail_as(status, ERROR_INPUT, ABOUT_NO_OUTPUT);
 
     Text script = {0};
-    BodyFiles body_files = {.columns = choices_among(options, bodies_columns)};
+    BodyFiles body_files = {.columns = inputs_body_choices(options)};
     const bool ok = text_load(&script, options->workunit, TEXT_LIMIT_SMALL, status)
                         ? run_workunit(driver, options, &script, &body_files, status)
                         : fail_as(status, ERROR_INPUT, ABOUT_WORKUNIT);
@@ -295,7 +217,9 @@ const Program nbody_program = {
                            "  Check that two machines got the same bits:\n"
                            "    milkyway_nbody --compare here.json there.json\n",
                .topics = nbody_topics,
-               .letters = nbody_letters},
+               .letters = nbody_letters,
+               .mode = {"match-histogram", nbody_match_letters}},
+    .dialect = ", N-body 1.97",
     .base_revision = NBODY_BASE_REVISION,
     .newest_revision = NBODY_NEWEST_REVISION,
     .checkpoint = "nbody_checkpoint",

@@ -240,7 +240,7 @@ static void write_snapshot(Snapshots *snapshots, const char *path, const Moment 
     RunFiles *files = snapshots->files;
     Status status = {0};
     if (driver_check_clash(files->driver, path, &status) && make_room(snapshots, snapshots->print_count + 1, &status) &&
-        files_write_bodies(files, path, moment->bodies, moment->time, &status)) {
+        files_write_bodies(files, path, moment, &status)) {
         snapshots->prints[snapshots->print_count++] = print_of(path);
     } else if (!*files->lost_snapshot.message) {
         log_warning("%s; the run goes on", status.message);

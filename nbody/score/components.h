@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* A row of the table. Tags, the sum and checkpoints have this order, so a new one goes last. */
-typedef enum { COMPONENT_SHAPE, COMPONENT_MASS, SCORE_COMPONENTS = 9 } ScoreComponent;
+typedef enum { COMPONENT_SHAPE, COMPONENT_MASS, COMPONENT_MOMENTUM = 9, SCORE_COMPONENTS = 10 } ScoreComponent;
 
 /* Bit c stands for component c. */
 typedef unsigned ComponentSet;
@@ -16,8 +16,9 @@ typedef enum { QUANTITY_BETA, QUANTITY_VLOS, QUANTITY_DISTANCE, QUANTITY_PM_DEC,
 
 typedef enum { STATISTIC_NONE, STATISTIC_DISPERSION, STATISTIC_AVERAGE, STATISTICS } Statistic;
 
-/* A column is a (value, error) pair in each bin. Shape and mass share the first: the bin's share of all counts. */
-enum { COLUMN_FRACTION, HISTOGRAM_COLUMNS = SCORE_COMPONENTS - 1 };
+/* A column is a (value, error) pair in each bin. Shape and mass share the first: the bin's share of all counts.
+ * Angular momentum has none. */
+enum { COLUMN_FRACTION, HISTOGRAM_COLUMNS = SCORE_COMPONENTS - 2 };
 
 typedef struct {
     unsigned place;                  /* in a bin and in a file */
@@ -31,6 +32,7 @@ typedef struct {
     const char *key;         /* the switch in NBodyCtx; without one, it is always in use */
     bool on;                 /* the switch's default */
     const char *match_flags; /* the letters of the flags that compare two files by it */
+    char match_switch;       /* and that of the switch that adds it to -s */
     Statistic statistic;     /* with STATISTIC_NONE, score.c has a formula for it */
     Quantity quantity;
     const char *cut_key, *correction_key; /* its Clipping in NBodyCtx */

@@ -28,11 +28,13 @@ typedef struct {
     uint64_t simulated; /* `totalSimulated`: the light bodies anywhere on the sky */
     double body_mass;   /* `massPerParticle` */
 
-    /* Only a data histogram's are read. */
+    bool has_momentum; /* `L` is present */
+    Momentum momentum; /* zeros where absent */
+
     bool has_ranges;      /* `EMDRange` is present, if only as an empty list */
     double *range_limits; /* its numbers as written: start, end, start, end, ... */
     size_t range_limit_count;
-    int64_t smoothing; /* `betaDispBins`; 0 if absent */
+    int64_t smoothing; /* `betaDispBins`; 0 if absent. Only the data's counts */
 } Histogram;
 
 /* Sets the numbers of bins and gives it zeroed bins, leaving the other fields. Fails beyond HISTOGRAM_MAX_BINS. */

@@ -15,19 +15,58 @@ static double used_total(const Histogram *data, const Histogram *model)
     return total;
 }
 
-static double mass_penalty(const Histogram *data, const Histogram *model)
+/* Of the data's count in one bin. */
+static double count_variance(const Histogram *data, size_t bin)
 {
-    const double data_total = (double)data->total, model_total = used_total(data, model);
-    double variance = 0.0;
-    for (size_t j = 0; j < histogram_size(data); j++) {
-        const double error = data->bins[j].columns[COLUMN_FRACTION].error * data_total;
-        variance += data->bins[j].used ? error * error : 0.0;
-    }
-    const double p = model_total / (double)model->simulated;
-    const double difference = data->body_mass * data_total - model->body_mass * model_total;
+    const double error = data->bins[bin].columns[COLUMN_FRACTION].error * (double)data->total;
+    return error * error;
+}
+
+static double mass_term(const Histogram *data, double data_count, double variance, const Histogram *model,
+                        double model_count)
+{
+    const double p = model_count / (double)model->simulated;
+    const double difference = data->body_mass * data_count - model->body_mass * model_count;
     const double spread = data->body_mass * data->body_mass * variance +
-                          model->body_mass * model->body_mass * model_total * p * (1.0 - p);
+                          model->body_mass * model->body_mass * model_count * p * (1.0 - p);
     return difference * difference / (2.0 * spread);
+}
+
+static double mass_penalty(const Comparison *comparison, const Histogram *model)
+{
+    const Histogram *data = comparison->data;
+    double variance = 0.0, sum = 0.0;
+    if (comparison->rules < RULES_1_97) {
+        for (size_t j = 0; j < histogram_size(data); j++)
+            variance += data->bins[j].used ? count_variance(data, j) : 0.0;
+        return mass_term(data, (double)data->total, variance, model, used_total(data, model));
+    }
+    /* The variance grows from range to range, as in the stock client. */
+    for (size_t r = 0; r < comparison->ranges.count; r++) {
+        const LambdaRange range = ranges_at(&comparison->ranges, r);
+        for (size_t j = 0; j < histogram_size(data); j++)
+            variance += range_holds(range, &data->bins[j]) ? count_variance(data, j) : 0.0;
+        sum += mass_term(data, range_counts(range, data, data), variance, model, range_counts(range, data, model));
+    }
+    return sum;
+}
+
+bool score_lacks_momentum_error(const Comparison *comparison)
+{
+    const Vec3 error = comparison->target.error;
+    return component_in_use(COMPONENT_MOMENTUM, comparison->use) &&
+           (error.x == 0.0 || error.y == 0.0 || error.z == 0.0);
+}
+
+static double momentum_penalty(const Comparison *comparison, const Histogram *model)
+{
+    if (!model->has_momentum)
+        return NAN;
+    if (score_lacks_momentum_error(comparison))
+        return INFINITY;
+    const Vec3 miss = vec3_sub(comparison->target.mean, model->momentum.mean), error = comparison->target.error;
+    const Vec3 deviations = vec3(miss.x / error.x, miss.y / error.y, miss.z / error.z);
+    return vec3_dot(deviations, deviations) / 2.0;
 }
 
 Measure score_model_measure(const Histogram *data, const Histogram *model, ScoreComponent component, size_t bin)
@@ -67,41 +106,43 @@ static double column_penalty(const Histogram *data, const Histogram *model, Scor
     return sum / 2.0;
 }
 
-static double penalty_of(ScoreComponent component, const Histogram *data, const Histogram *model, ShapeMethod method,
-                         Emd *emd)
+static double penalty_of(ScoreComponent component, const Comparison *comparison, const Histogram *model, Emd *emd)
 {
+    const Histogram *data = comparison->data;
     if (!histogram_same_binning(data, model))
         return NAN;
     if (score_components[component].statistic != STATISTIC_NONE)
         return column_penalty(data, model, component);
+    if (component == COMPONENT_MOMENTUM)
+        return momentum_penalty(comparison, model);
     assert(component == COMPONENT_SHAPE || component == COMPONENT_MASS);
-    if (component == COMPONENT_SHAPE && method != SHAPE_EMD)
-        return method_penalty(method, data, model, used_total(data, model));
+    if (component == COMPONENT_SHAPE && comparison->method != SHAPE_EMD)
+        return method_penalty(comparison->method, data, model, used_total(data, model));
     if (data->total == 0 || model->total == 0)
         return INFINITY;
     if (!(data->body_mass > 0.0 && model->body_mass > 0.0))
         return NAN;
-    return component == COMPONENT_SHAPE ? emd_penalty(emd, model) : mass_penalty(data, model);
+    return component == COMPONENT_SHAPE ? emd_penalty(emd, comparison, model) : mass_penalty(comparison, model);
 }
 
-Score compare_histograms(const Histogram *data, const Histogram *model, ComponentSet use, ShapeMethod method, Emd *emd)
+Score compare_histograms(const Comparison *comparison, const Histogram *model, Emd *emd)
 {
     Score score = {0};
     for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
-        if (!component_in_use(c, use))
+        if (!component_in_use(c, comparison->use))
             continue;
-        score.components[c] = maths_canonical(penalty_of(c, data, model, method, emd));
+        score.components[c] = maths_canonical(penalty_of(c, comparison, model, emd));
         score.total = maths_canonical(score.total + score.components[c]);
     }
     return score;
 }
 
-bool score_compare(const Histogram *data, const Histogram *model, ComponentSet use, Score *score, Status *status)
+bool score_compare(const Comparison *comparison, const Histogram *model, Score *score, Status *status)
 {
-    Emd *emd = emd_new(data, isa_widest(), status);
+    Emd *emd = emd_new(histogram_size(comparison->data), isa_widest(), status);
     if (!emd)
         return false;
-    *score = compare_histograms(data, model, use, SHAPE_EMD, emd);
+    *score = compare_histograms(comparison, model, emd);
     emd_free(emd);
     return true;
 }
@@ -116,18 +157,23 @@ static const char *data_fault(const Histogram *data, uint32_t lambda_bins, uint3
     return data->total > 0 && !(data->body_mass > 0.0) ? "the data's massPerParticle is missing or not positive" : NULL;
 }
 
-const char *score_why_hopeless(const Histogram *data, const HistogramParams *params, const ScoreSettings *settings)
+const char *score_why_hopeless(const Comparison *comparison, const HistogramParams *params)
 {
-    const char *fault = data_fault(data, params->lambda_bins, params->beta_bins, score_settings_use(settings));
+    const Histogram *data = comparison->data;
+    const char *fault = data_fault(data, params->lambda_bins, params->beta_bins, comparison->use);
     if (fault)
         return fault;
     if (data->total == 0)
         return "the data's n is missing or 0";
-    return settings->method == SHAPE_EMD ? emd_fault(data, data) : NULL;
+    if (score_lacks_momentum_error(comparison))
+        return "useMomentum needs an L and an LErr with no 0 in it, from the workunit or the data";
+    return comparison->method == SHAPE_EMD ? emd_fault(comparison, data) : NULL;
 }
 
-const char *score_why_undefined(const Histogram *data, const Histogram *model, ComponentSet use)
+const char *score_why_undefined(const Comparison *comparison, const Histogram *model)
 {
+    const Histogram *data = comparison->data;
+    const ComponentSet use = comparison->use;
     const char *fault = data_fault(data, model->lambda_bins, model->beta_bins, use);
     if (fault)
         return fault;
@@ -136,11 +182,15 @@ const char *score_why_undefined(const Histogram *data, const Histogram *model, C
     if (data->total > 0 && model->total > 0) {
         if (!(model->body_mass > 0.0))
             return "the model's massPerParticle is missing or not positive";
-        fault = emd_fault(data, model);
+        fault = emd_fault(comparison, model);
         if (fault)
             return fault;
-        if (isnan(mass_penalty(data, model)))
+        if (isnan(mass_penalty(comparison, model)))
             return "the counts have no usable errors";
     }
-    return "the earth mover's distance is above 50 degrees, or a term is not a number";
+    if (component_in_use(COMPONENT_MOMENTUM, use) && !model->has_momentum)
+        return "no light body is left to take the angular momentum of";
+    return comparison->rules < RULES_1_97
+               ? "the earth mover's distance is above 50 degrees, or a term is not a number"
+               : "the earth mover's distance is above the length of its range, or a term is not a number";
 }

@@ -6,13 +6,10 @@
 #include "common/maths/maths.h"
 #include "nbody/score/binning/binner.h"
 
-/* A state with a smaller share of all bodies in the bins gets the worst score. */
-#define SMALLEST_SHARE 1e-4
-
 struct Scorer {
     ScorerSetup setup;
     size_t body_count;
-    ComponentSet use;
+    Comparison comparison; /* only with data */
     Binner *binner;
     Emd *emd;
 };
@@ -24,11 +21,12 @@ Scorer *scorer_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
         return NULL;
     scorer->setup = *setup;
     scorer->body_count = bodies->count;
-    scorer->use = score_settings_use(&setup->settings);
+    if (setup->data)
+        scorer->comparison = comparison_of_run(setup->data, &setup->settings, &scorer->setup.targets);
 
     const bool needs_emd = setup->data && setup->settings.method == SHAPE_EMD;
     if ((scorer->binner = binner_new(setup, bodies, status)) &&
-        (!needs_emd || (scorer->emd = emd_new(setup->data, setup->isa, status))))
+        (!needs_emd || (scorer->emd = emd_new(histogram_size(setup->data), setup->isa, status))))
         return scorer;
     scorer_free(scorer);
     return NULL;
@@ -55,11 +53,12 @@ Score scorer_score(Scorer *scorer, const Body *bodies)
     if (!data || data->lambda_bins != scorer->setup.params.lambda_bins)
         return (Score){.total = maths_canonical(NAN)};
 
-    const Histogram *model = binner_run(scorer->binner, bodies, scorer->use);
-    if (settings->method == SHAPE_EMD && (double)model->total < SMALLEST_SHARE * (double)scorer->body_count)
+    const Histogram *model = binner_run(scorer->binner, bodies, scorer->comparison.use);
+    const double least_share = settings->rules >= RULES_1_95 ? 1e-2 : 1e-4; /* of all bodies, in the bins */
+    if (settings->method == SHAPE_EMD && (double)model->total < least_share * (double)scorer->body_count)
         return (Score){.total = SCORE_WORST, .components[COMPONENT_SHAPE] = SCORE_WORST};
 
-    Score score = compare_histograms(data, model, scorer->use, settings->method, scorer->emd);
+    Score score = compare_histograms(&scorer->comparison, model, scorer->emd);
     if (fabs(score.total) > SCORE_WORST)
         score.total = SCORE_WORST;
     else if (score.total == 0.0)

@@ -14,6 +14,7 @@ typedef struct Scorer Scorer;
 typedef struct {
     HistogramParams params;
     ScoreSettings settings;
+    ScoreTargets targets;
     const Histogram *data; /* NULL if only histograms are wanted */
     Pool *pool;
     Isa isa;

@@ -33,3 +33,15 @@ bool histogram_params_check(const HistogramParams *params, Status *status)
                     (unsigned long)params->lambda_bins, (unsigned long)params->beta_bins);
     return true;
 }
+
+bool score_targets_check(const ScoreTargets *targets, Status *status)
+{
+    if (targets->range_limit_count > targets->range_limits.count)
+        return fail(status, "nRange is %lu, but EMDRange holds only %zu numbers",
+                    (unsigned long)targets->range_limit_count, targets->range_limits.count);
+    for (size_t i = 0; i < targets->range_limit_count; i++)
+        if (!isfinite(targets->range_limits.items[i]))
+            return fail(status, "entry %zu of EMDRange must be finite", i + 1);
+    return (vec3_is_finite(targets->momentum.mean) && vec3_is_finite(targets->momentum.error)) ||
+           fail(status, "L and LErr must be finite");
+}

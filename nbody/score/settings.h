@@ -2,12 +2,12 @@
 #ifndef NBODY_SCORE_SETTINGS_H
 #define NBODY_SCORE_SETTINGS_H
 
-#include "common/base/status.h"
+#include "common/base/array.h"
 #include "kernels/vec3.h"
 #include "nbody/rules.h"
 #include "nbody/score/components.h"
 
-enum { HISTOGRAM_MAX_BINS = 1 << 20 };
+enum { HISTOGRAM_MAX_BINS = 1 << 20, WORKUNIT_MAX_RANGE_LIMITS = 256 };
 
 /* The stream's frame, as Euler angles, and the bins in it. */
 typedef struct {
@@ -16,6 +16,18 @@ typedef struct {
     double beta_start, beta_end;
     uint32_t lambda_bins, beta_bins;
 } HistogramParams;
+
+/* The mean of position x velocity over a stream, in kpc^2/Gyr. */
+typedef struct {
+    Vec3 mean, error; /* `L`, `LErr` */
+} Momentum;
+
+/* What a workunit may say in place of its data. */
+typedef struct {
+    NUMBER_ARRAY(WORKUNIT_MAX_RANGE_LIMITS) range_limits; /* `EMDRange` */
+    uint32_t range_limit_count;                           /* `nRange`: how many of those count */
+    Momentum momentum;
+} ScoreTargets;
 
 typedef struct {
     double distance; /* `sunGCDist`: the Sun is at (-distance, 0, 0) */
@@ -45,7 +57,7 @@ typedef struct {
     /* A key's value is kept at component_of_key. Read them with score_settings_use and score_settings_clipping. */
     bool switches[SCORE_COMPONENTS];
     Clipping clippings[SCORE_COMPONENTS];
-    double clipping_rounds; /* `IterMax`, as given; it is rounded down */
+    double clipping_rounds; /* `IterMax`, as given */
     ShapeMethod method;
     Rules rules;
 } ScoreSettings;
@@ -61,5 +73,7 @@ const char *shape_method_name(ShapeMethod method);
 
 /* Fails unless there is at least one bin and at most HISTOGRAM_MAX_BINS. */
 bool histogram_params_check(const HistogramParams *params, Status *status);
+
+bool score_targets_check(const ScoreTargets *targets, Status *status);
 
 #endif

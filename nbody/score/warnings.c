@@ -27,13 +27,15 @@ static void note(Found *found, const HistogramBin *bin)
         found->first = bin;
 }
 
-static void warn_about_ranges(const Histogram *data)
+static void warn_about_ranges(const Comparison *comparison)
 {
-    if (!data->has_ranges && data->lambda_bins > 1 && data->beta_bins > 1)
+    const Histogram *data = comparison->data;
+    if (comparison->rules < RULES_1_95 && comparison->ranges.source == RANGES_BY_DEFAULT && !data->has_ranges &&
+        data->lambda_bins > 1 && data->beta_bins > 1)
         log_warning("the data histogram is two-dimensional and has no EMDRange, so the earth mover's distance covers "
                     "only the first %lu of its %lu steps in lambda; add the line EMDRange = {} to cover them all",
                     (unsigned long)((data->lambda_bins - 1) / data->beta_bins) + 1, (unsigned long)data->lambda_bins);
-    const double counts = emd_counts_in_ranges(data);
+    const double counts = ranges_counts(&comparison->ranges, data);
     if (data->total > 0 && counts > (double)data->total)
         log_warning("the data histogram's rounded counts add up to %.0f over its ranges, which is more than its "
                     "n = %.0f, so the earth mover's distance is 0 for every model",
@@ -85,12 +87,16 @@ static void warn_about_errors(const Histogram *data)
                     swamping.first->columns[COLUMN_FRACTION].error, 100.0 * sqrt(actual));
 }
 
-void score_warn_about_data(const Histogram *data, ShapeMethod method)
+void score_warn_about_data(const Comparison *comparison)
 {
-    if (method == SHAPE_EMD)
-        warn_about_ranges(data);
-    if (is_meant_for_mass(data))
-        warn_about_errors(data);
+    if (comparison->rules < RULES_1_97 && comparison->method == SHAPE_EMD)
+        warn_about_ranges(comparison);
+    if (comparison->rules >= RULES_1_97 && comparison->ranges.count > 1)
+        log_warning("under the rules of 1.97 the mass term depends on the order of the %zu ranges, since each is held "
+                    "against the errors of those before it too",
+                    comparison->ranges.count);
+    if (is_meant_for_mass(comparison->data))
+        warn_about_errors(comparison->data);
 }
 
 typedef struct {
@@ -160,8 +166,11 @@ static size_t missing_values(const Histogram *data, const Histogram *model, Comp
 }
 
 /* The earth mover's distance and the mass term weigh an empty bin properly, so a few such need no word. */
-void score_warn_about_empty_bins(const Histogram *data, const Histogram *model, ComponentSet use, ShapeMethod method)
+void score_warn_about_empty_bins(const Comparison *comparison, const Histogram *model)
 {
+    const Histogram *data = comparison->data;
+    const ComponentSet use = comparison->use;
+    const ShapeMethod method = comparison->method;
     if (!histogram_same_binning(data, model) || data->columns < components_columns(use) ||
         model->columns < components_columns(use))
         return;

@@ -103,3 +103,10 @@ double setup_time_of(const Setup *setup, uint64_t step)
     const Context *context = &setup->workunit.context;
     return step == 0 ? 0 : (double)step / context->steps * context->time_evolve;
 }
+
+Comparison setup_comparison(const Setup *setup)
+{
+    if (!setup->inputs.data)
+        return (Comparison){0};
+    return comparison_of_run(setup->inputs.data, &setup->workunit.context.score, &setup->binning.targets);
+}

@@ -2,7 +2,7 @@
 #ifndef NBODY_SIMULATION_SETUP_H
 #define NBODY_SIMULATION_SETUP_H
 
-#include "nbody/score/histogram.h"
+#include "nbody/score/comparison.h"
 #include "nbody/workunit/workunit.h"
 
 enum { GRAVITY_OF_WORKUNIT = -1 };
@@ -52,5 +52,8 @@ uint64_t setup_memory(const Setup *setup);
 
 /* The time of the state after that many steps, as it is reported. */
 double setup_time_of(const Setup *setup, uint64_t step);
+
+/* Zeros without data. */
+Comparison setup_comparison(const Setup *setup);
 
 #endif

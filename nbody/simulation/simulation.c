@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     bool found;
-    size_t step;
+    Position at;
     Score score;
     Bodies bodies;
 } Best;
@@ -90,6 +90,7 @@ static bool allocate(Simulation *simulation, Status *status)
         return true;
     const ScorerSetup scoring = {.params = setup->binning.params,
                                  .settings = simulation->context->score,
+                                 .targets = setup->binning.targets,
                                  .data = setup->inputs.data,
                                  .pool = backend_pool(simulation->backend),
                                  .isa = backend_isa(simulation->backend)};
@@ -206,7 +207,7 @@ static bool examine(Simulation *simulation, Position position, Status *status)
     if (position.step >= simulation->window_start) {
         const Score score = score_bodies(simulation);
         if (score.total < (best->found ? best->score.total : SCORE_WORST)) {
-            *best = (Best){.found = true, .step = position.step, .score = score, .bodies = best->bodies};
+            *best = (Best){.found = true, .at = position, .score = score, .bodies = best->bodies};
             memcpy(best->bodies.items, bodies->items, bodies->count * sizeof(Body));
         }
     }
@@ -253,9 +254,7 @@ static bool open_engine(Simulation *simulation, Status *status)
         .count = simulation->bodies->count,
         .gravity = context->gravity,
         .field = setup->workunit.field,
-        .has_lmc = context->lmc,
-        .lmc_mass = context->lmc_mass,
-        .lmc_scale = context->lmc_scale,
+        .lmc = context_lmc(context).profile,
         .expected_steps = (simulation->passes - simulation->pass) * context->steps - simulation->now.step,
         .pulse = setup->inputs.lua.sandbox.pulse,
     };
@@ -289,7 +288,7 @@ bool simulation_is_done(const Simulation *simulation)
 static bool begin_next_pass(Simulation *simulation, Status *status)
 {
     const Best *best = &simulation->best;
-    const double bar_time = best->found ? setup_time_of(simulation->setup, best->step) : simulation->bar_time;
+    const double bar_time = best->found ? setup_time_of(simulation->setup, best->at.step) : simulation->bar_time;
 
     /* With the same bar time every later pass would repeat this one. */
     simulation->pass = bar_time == simulation->bar_time ? simulation->passes - 1 : simulation->pass + 1;
@@ -309,7 +308,7 @@ static bool make_step(Simulation *simulation, Status *status)
     Step step = {.duration = context->timestep};
 
     if (context->lmc) {
-        const Lmc lmc = {context->lmc_mass, context->lmc_scale, context->coulomb_log, context->lmc_friction};
+        const Lmc lmc = context_lmc(context);
         step.frame_before = lmc_track_frame(&workunit->track, now->step);
         step.frame_after = lmc_track_frame(&workunit->track, now->step + 1);
         if (!lmc_step(&lmc, workunit->field, field_time(simulation, now->step), step.duration, step.frame_before,
@@ -374,7 +373,9 @@ static bool transfer(Simulation *simulation, Checkpoint *checkpoint, Status *sta
     if (best->found && !best->bodies.items) {
         checkpoint_reject(checkpoint, "it has a best state, which this run cannot have");
     } else if (best->found) {
-        checkpoint_size(checkpoint, "best_step", &best->step, steps);
+        checkpoint_size(checkpoint, "best_step", &best->at.step, steps);
+        if (checkpoint_has(checkpoint, "best_lmc", context_reports_lmc(simulation->context)))
+            checkpoint_strided(checkpoint, "best_lmc", &best->at.lmc, 6, 1, 0);
         checkpoint_double(checkpoint, "best_total", &best->score.total);
         checkpoint_growing_list(checkpoint, "best_components", best->score.components, SCORE_COMPONENTS);
         transfer_bodies(checkpoint, "best_positions", "best_velocities", &best->bodies);
@@ -416,17 +417,21 @@ Outcome simulation_outcome(Simulation *simulation)
         .final = simulation->bodies,
         .best = best->found ? &best->bodies : NULL,
         .scored = simulation->bodies,
-        .best_time = best->found ? setup_time_of(simulation->setup, best->step) : simulation->context->time_evolve,
+        .written = moment_at(simulation, best->found ? best->at : simulation->now),
+        .best_time = best->found ? setup_time_of(simulation->setup, best->at.step) : simulation->context->time_evolve,
         .best_total = best->found ? best->score.total : SCORE_WORST,
         .bar_time = simulation->bar_time,
         .incest = simulation->engine_state.incest,
         .scorer = simulation->scorer,
     };
 
+    if (best->found)
+        outcome.written.bodies = &best->bodies;
     if (simulation->setup->inputs.data)
         outcome.score = simulation->final_is_scored ? simulation->final_score : score_bodies(simulation);
-    /* An undefined final score is not larger, so it stands even against a best state, as in the stock client. */
-    if (best->found && outcome.score.total > best->score.total) {
+    /* Before 1.97, an undefined final score stands even against a best state. */
+    const bool yields = isnan(outcome.score.total) && simulation->context->rules >= RULES_1_97;
+    if (best->found && (yields || outcome.score.total > best->score.total)) {
         outcome.score = best->score;
         outcome.scored = &best->bodies;
     }

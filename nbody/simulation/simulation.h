@@ -59,6 +59,7 @@ typedef struct {
     Score score;                /* with data; its total may be undefined */
     const Bodies *final, *best; /* `best` is NULL if there is no best state */
     const Bodies *scored;       /* whichever of them has `score` */
+    Moment written;             /* the best state, or else the final one */
     double best_time, best_total;
     double bar_time; /* at which the last pass had the bar at its start angle */
     bool incest;

@@ -1,4 +1,4 @@
-/* Body, Dwarf and the generators. */
+/* Body and the generators. */
 #include "nbody/format/bodies.h"
 
 #include <stdlib.h>
@@ -34,39 +34,6 @@ static int create_body(lua_State *lua)
 
 static const luaL_Reg body_functions[] = {{"create", create_body}, {0}};
 const ObjectType body_type = {OBJECT("Body", Body), .fields = body_keys, .functions = body_functions};
-
-typedef struct {
-    Dwarf dwarf;
-    const char *type;
-} DwarfObject;
-
-static const Key dwarf_fields[] = {
-    {KEY("type", STRING, DwarfObject, type), .flags = KEY_READ_ONLY},
-    {KEY("mass", NUMBER, DwarfObject, dwarf.value[DWARF_MASS])},
-    {KEY("scaleLength", NUMBER, DwarfObject, dwarf.value[DWARF_SCALE_LENGTH])},
-    {0},
-};
-
-static const ObjectType dwarf_type = {OBJECT("Dwarf", DwarfObject), .fields = dwarf_fields};
-
-static int create_dwarf(lua_State *lua)
-{
-    enum { CREATE_WORK = 40 };
-    const DwarfKind *kind = lua_touserdata(lua, lua_upvalueindex(1));
-    char what[64];
-    snprintf(what, sizeof what, "Dwarf.%s", kind->name);
-    sandbox_charge(lua, CREATE_WORK);
-
-    Key keys[DWARF_KEY_COUNT] = {0};
-    for (int i = 0; kind->keys[i] != DWARF_END; i++) {
-        const size_t offset = offsetof(DwarfObject, dwarf.value) + kind->keys[i] * sizeof(double);
-        keys[i] = (Key){.name = dwarf_key_names[kind->keys[i]], .type = KEY_NUMBER, .offset = offset};
-    }
-    DwarfObject object = {.dwarf.kind = kind, .type = kind->name};
-    keys_named(lua, what, keys, &object);
-    object_push(lua, &dwarf_type, &object);
-    return 1;
-}
 
 /* The session's scratch array, emptied. */
 static Bodies *scratch_bodies(lua_State *lua)
@@ -112,7 +79,7 @@ static const Key common_keys[] = {
     {KEY("ignore", BOOLEAN, GeneratorArguments, recipe.dark), .flags = KEY_OPTIONAL},
 };
 
-enum { GENERATOR_KEYS = COUNT_OF(common_keys) + GENERATOR_MAX_KEYS + 3 };
+enum { GENERATOR_KEYS = COUNT_OF(common_keys) + GENERATOR_MAX_KEYS + 4 };
 
 static void keys_for(const Generator *generator, Key keys[GENERATOR_KEYS + 1])
 {
@@ -125,6 +92,8 @@ static void keys_for(const Generator *generator, Key keys[GENERATOR_KEYS + 1])
     if (generator->takes_components) {
         *keys++ = (Key){KEY("comp1", OBJECT, GeneratorArguments, components[0]), .object = &dwarf_type};
         *keys++ = (Key){KEY("comp2", OBJECT, GeneratorArguments, components[1]), .object = &dwarf_type};
+        *keys++ = (Key){KEY("samplingBounds", NUMBERS, GeneratorArguments, recipe.bounds), .flags = KEY_OPTIONAL,
+                        .least = 2, .most = 2};
     }
     if (generator->takes_light_count)
         *keys++ = (Key){KEY("nbody_baryon", NUMBER, GeneratorArguments, recipe.light_count), .flags = KEY_OPTIONAL};
@@ -136,7 +105,7 @@ static int generate(lua_State *lua)
     const Generator *generator = lua_touserdata(lua, lua_upvalueindex(1));
     Key keys[GENERATOR_KEYS + 1];
     keys_for(generator, keys);
-    GeneratorArguments arguments = {.recipe.light_count = -1};
+    GeneratorArguments arguments = {.recipe = {.light_count = -1, .rules = session_rules(lua)}};
     keys_named(lua, generator->name, keys, &arguments);
     Recipe *recipe = &arguments.recipe;
     for (size_t i = 0; i < COUNT_OF(recipe->components); i++)
@@ -169,16 +138,10 @@ static int read_bodies(lua_State *lua)
     const char *columns = session->input->body_files->columns;
     if (columns)
         digest_string(&session->files, columns);
-    const bool parsed = bodies_parse(bodies, text, columns, &status);
+    const bool parsed = bodies_parse(bodies, text, columns, session_rules(lua), &status);
     pay_for_bodies(lua, parsed ? bodies->count : 0, work);
     session_require(lua, parsed, what, &status);
     return push_bodies(lua, bodies);
-}
-
-static void set_dwarf_constructors(lua_State *lua)
-{
-    for (size_t i = 0; i < dwarf_kind_count; i++)
-        session_set_closure(lua, dwarf_kinds[i].name, create_dwarf, &dwarf_kinds[i]);
 }
 
 static void set_generator(lua_State *lua, const char *name, const char *alias, lua_CFunction function, const void *row)
@@ -191,14 +154,6 @@ static void set_generator(lua_State *lua, const char *name, const char *alias, l
 void language_open_bodies(lua_State *lua)
 {
     object_register(lua, &body_type);
-    object_register(lua, &dwarf_type);
-    lua_getglobal(lua, dwarf_type.name);
-    set_dwarf_constructors(lua);
-    lua_newtable(lua);
-    set_dwarf_constructors(lua);
-    lua_setglobal(lua, "dwarfModels");
-    lua_pop(lua, 1);
-
     lua_newtable(lua);
     for (size_t i = 0; i < generator_count; i++)
         set_generator(lua, generators[i].name, generators[i].alias, generate, &generators[i]);

@@ -7,15 +7,10 @@
 
 enum { PROBES = 512 };
 
-static bool same_vector(Vec3 a, Vec3 b)
-{
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 static bool same_vectors(const Vec3 *a, const Vec3 *b, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!same_vector(a[i], b[i]))
+        if (!vec3_equal(a[i], b[i]))
             return false;
     return true;
 }
@@ -25,7 +20,7 @@ static bool same_bodies(const Bodies *a, const Bodies *b)
     if (a->count != b->count)
         return false;
     for (const Body *x = a->items, *y = b->items; x < a->items + a->count; x++, y++)
-        if (!same_vector(x->position, y->position) || !same_vector(x->velocity, y->velocity) || x->mass != y->mass ||
+        if (!vec3_equal(x->position, y->position) || !vec3_equal(x->velocity, y->velocity) || x->mass != y->mass ||
             x->dark != y->dark)
             return false;
     return true;
@@ -33,7 +28,7 @@ static bool same_bodies(const Bodies *a, const Bodies *b)
 
 static bool same_track(const LmcTrack *a, const LmcTrack *b)
 {
-    return same_vector(a->start.position, b->start.position) && same_vector(a->start.velocity, b->start.velocity) &&
+    return vec3_equal(a->start.position, b->start.position) && vec3_equal(a->start.velocity, b->start.velocity) &&
            a->frame_count == b->frame_count && same_vectors(a->frames, b->frames, a->frame_count);
 }
 
@@ -41,8 +36,12 @@ static bool same_track(const LmcTrack *a, const LmcTrack *b)
 static ContextObject in_effect(Context context)
 {
     context.time_back = context.output_frequency = context.controlled_steps = 0;
+    context.sampling_bounds.count = 0;
     if (!context.lmc)
         context.lmc_mass = context.lmc_scale = 0;
+    context.lmc_function = (double)context_lmc(&context).profile.kind;
+    if (context.lmc_function != LMC_CUT_HERNQUIST)
+        context.lmc_cutoff = 0;
     if (!context.lmc || !context.lmc_friction)
         context.coulomb_log = 0;
     if (!context.use_best_likelihood)
@@ -67,7 +66,7 @@ bool workunit_same_run(const Workunit *a, const Workunit *b)
 
 bool workunit_same_histogram(const WorkunitHistogram *a, const WorkunitHistogram *b)
 {
-    return a->method == b->method && keys_equal(histogram_type.fields, &a->params, &b->params);
+    return a->method == b->method && keys_equal(histogram_type.fields, a, b);
 }
 
 /* The places lie on a spiral that turns at unrelated rates about two axes, so that it favours no direction. */

@@ -35,8 +35,9 @@ static Key keys[8 * sizeof(KeySet) + 1] = {
     {SETTING("Nstep_control", BOOLEAN, step_control)},
     {SETTING("Ntsteps", NUMBER, controlled_steps)},
     {SETTING("calibrationRuns", COUNT, calibration_runs)},
+    {SETTING("samplingBounds", NUMBERS, sampling_bounds), .least = 2, .most = 2},
 
-    {REQUIRED("eps2", NUMBER, gravity.eps2)},
+    {REQUIRED("eps2", NUMBERS, eps2), .flags = KEY_OR_NUMBER, .least = 3, .most = 3},
     {SETTING("gravity", CHOICE, gravity.method), .choices = &methods},
     {SETTING("criterion", CHOICE, gravity.criterion), .choices = &criteria},
     {SETTING("theta", NUMBER, gravity.theta)},
@@ -48,6 +49,8 @@ static Key keys[8 * sizeof(KeySet) + 1] = {
     {SETTING("LMC", BOOLEAN, lmc)},
     {SETTING("LMCmass", NUMBER, lmc_mass)},
     {SETTING("LMCscale", NUMBER, lmc_scale)},
+    {SETTING("LMCfunction", NUMBER, lmc_function)},
+    {SETTING("LMCscale2", NUMBER, lmc_cutoff)},
     {SETTING("LMCDynaFric", BOOLEAN, lmc_friction)},
     {SETTING("coulomb_log", NUMBER, coulomb_log)},
 
@@ -96,6 +99,8 @@ static ContextObject defaults(void)
 {
     const Context context = {
         .gravity = {.criterion = CRITERION_TREE_CODE, .root_side = 4, .quadrupoles = true},
+        .sampling_bounds.count = 2,
+        .lmc_function = LMC_PLUMMER,
         .simple_output = true,
         .output_frequency = 1000,
         .best_likelihood_start = 0.95,
@@ -125,6 +130,12 @@ static int create(lua_State *lua)
     ContextObject object = defaults();
     const KeySet given = keys_named(lua, "NBodyCtx.create", keys, &object);
     object.has_coulomb_log = keys_has(keys, given, "coulomb_log");
+    if (keys_has(keys, given, "MomentumSigma") || keys_has(keys, given, "MomentumCorrect"))
+        session_raise_rules(lua, RULES_1_95);
+    if (object.context.eps2.count > 1)
+        session_raise_rules(lua, RULES_1_96);
+    if (keys_has(keys, given, "samplingBounds"))
+        session_raise_rules(lua, RULES_1_97);
 
     Gravity *gravity = &object.context.gravity;
     if (gravity->criterion == CRITERION_EXACT) {
@@ -152,6 +163,13 @@ static const luaL_Reg functions[] = {{"create", create}, {"addPotential", add_po
 const ObjectType context_type = {OBJECT("NBodyCtx", ContextObject), .fields = keys, .functions = functions,
                                  .equal_by_value = true};
 
+Lmc context_lmc(const Context *context)
+{
+    const LmcProfile profile = {context->lmc_mass, context->lmc_scale, context->lmc_cutoff,
+                                lmc_kind_of(context->lmc_function)};
+    return context->lmc ? (Lmc){profile, context->coulomb_log, context->lmc_friction, context->rules} : (Lmc){0};
+}
+
 static bool check_above(const char *name, double value, double floor, Status *status)
 {
     return (isfinite(value) && value > floor) ||
@@ -166,8 +184,9 @@ bool context_check(const Context *context, Status *status)
     if (context->lmc &&
         !(isfinite(context->lmc_mass) && isfinite(context->lmc_scale) && isfinite(context->coulomb_log)))
         return fail(status, "LMCmass, LMCscale and coulomb_log must be finite");
-    return check_above("timeEvolve", context->time_evolve, DBL_EPSILON, status) &&
-           check_above("timestep", context->timestep, DBL_EPSILON, status) &&
-           check_above("eps2", gravity->eps2, DBL_EPSILON, status) &&
-           check_above("treeRSize", gravity->root_side, 0, status);
+    bool ok = check_above("timeEvolve", context->time_evolve, DBL_EPSILON, status) &&
+              check_above("timestep", context->timestep, DBL_EPSILON, status);
+    for (size_t i = 0; ok && i < context->eps2.count; i++)
+        ok = check_above("eps2", context->eps2.items[i], DBL_EPSILON, status);
+    return ok && check_above("treeRSize", gravity->root_side, 0, status);
 }

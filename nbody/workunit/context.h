@@ -3,6 +3,7 @@
 #define NBODY_WORKUNIT_CONTEXT_H
 
 #include "nbody/gravity.h"
+#include "nbody/model/lmc.h"
 #include "nbody/score/settings.h"
 
 typedef struct {
@@ -13,12 +14,15 @@ typedef struct {
     uint32_t steps;     /* how many to make: `Ntsteps` with `Nstep_control`, which may be 0 */
     double time_back;   /* `timeBack`, which is only reported */
 
-    Gravity gravity;
-    bool quiet_errors; /* `quietErrors`: no warning of incest */
+    NUMBER_ARRAY(3) eps2; /* as given: one number or three */
+    Gravity gravity;      /* its softening is set from that when makeContext has returned */
+    bool quiet_errors;    /* `quietErrors`: no warning of incest */
 
     bool lmc, lmc_friction; /* `LMC`, `LMCDynaFric` */
     double lmc_mass, lmc_scale, coulomb_log;
+    double lmc_function, lmc_cutoff; /* `LMCfunction`, as given; `LMCscale2` */
     uint32_t calibration_runs;
+    NUMBER_ARRAY(2) sampling_bounds; /* only carried, for the workunit to pass on */
 
     bool step_control;       /* `Nstep_control`; `steps` already obeys it */
     double controlled_steps; /* `Ntsteps`, as given */
@@ -31,5 +35,14 @@ typedef struct {
     double best_likelihood_start; /* `BestLikeStart` */
     ScoreSettings score;          /* its `method` is EMD here: the workunit gives that with the histogram */
 } Context;
+
+/* Zeros if the run has none. */
+Lmc context_lmc(const Context *context);
+
+/* Whether body outputs say where the LMC is. */
+static inline bool context_reports_lmc(const Context *context)
+{
+    return context->lmc && context->rules >= RULES_1_95;
+}
 
 #endif

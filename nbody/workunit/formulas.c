@@ -58,7 +58,7 @@ typedef struct {
     PlummerPair pair;
 } SofteningArguments;
 
-/* Older workunits leave out `old`: the rule for one sphere was then the old one, and that for two the new one. */
+/* Without `old`, one sphere gets the old rule. Two got the new one before 1.93, and get the old one since 1.94. */
 static int calculate_eps2(lua_State *lua)
 {
     static const Key one_sphere[] = {
@@ -78,15 +78,20 @@ static int calculate_eps2(lua_State *lua)
     };
     const char *what = "calculateEps2";
     const bool single = lua_gettop(lua) <= 3;
-    SofteningArguments arguments = {.old = single, .pair = {.radius2 = 1, .mass1 = 1}};
-    keys_positional(lua, what, single ? one_sphere : two_spheres, &arguments);
+    const Rules rules = session_rules(lua);
+    const Key *keys = single ? one_sphere : two_spheres;
+    SofteningArguments arguments = {.old = single || rules >= RULES_1_95, .pair = {.radius2 = 1, .mass1 = 1}};
+    const KeySet given = keys_positional(lua, what, keys, &arguments);
 
     session_pay(lua, FORMULA_COST);
     double eps2 = 0;
     Status status = {0};
     const bool ok = formula_eps2(arguments.count, arguments.pair, trunc(arguments.old) != 0, &eps2, &status);
     session_require(lua, ok, what, &status);
-    return push_result(lua, eps2);
+    const int results = rules >= RULES_1_96 && !keys_has(keys, given, "old") ? 3 : 1;
+    for (int i = 0; i < results; i++)
+        lua_pushnumber(lua, eps2);
+    return results;
 }
 
 static int plummer_timestep_integral(lua_State *lua)

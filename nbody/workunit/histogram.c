@@ -2,16 +2,22 @@
 #include "nbody/failure.h"
 #include "nbody/workunit/language.h"
 
+#define TARGET(name, type, member) KEY(name, type, WorkunitHistogram, targets.member), .flags = KEY_OPTIONAL
+
 static const Key keys[] = {
-    {KEY("phi", NUMBER, HistogramParams, phi)},
-    {KEY("theta", NUMBER, HistogramParams, theta)},
-    {KEY("psi", NUMBER, HistogramParams, psi)},
-    {KEY("lambdaStart", NUMBER, HistogramParams, lambda_start)},
-    {KEY("lambdaEnd", NUMBER, HistogramParams, lambda_end)},
-    {KEY("lambdaBins", COUNT, HistogramParams, lambda_bins)},
-    {KEY("betaStart", NUMBER, HistogramParams, beta_start)},
-    {KEY("betaEnd", NUMBER, HistogramParams, beta_end)},
-    {KEY("betaBins", COUNT, HistogramParams, beta_bins)},
+    {KEY("phi", NUMBER, WorkunitHistogram, params.phi)},
+    {KEY("theta", NUMBER, WorkunitHistogram, params.theta)},
+    {KEY("psi", NUMBER, WorkunitHistogram, params.psi)},
+    {KEY("lambdaStart", NUMBER, WorkunitHistogram, params.lambda_start)},
+    {KEY("lambdaEnd", NUMBER, WorkunitHistogram, params.lambda_end)},
+    {KEY("lambdaBins", COUNT, WorkunitHistogram, params.lambda_bins)},
+    {KEY("betaStart", NUMBER, WorkunitHistogram, params.beta_start)},
+    {KEY("betaEnd", NUMBER, WorkunitHistogram, params.beta_end)},
+    {KEY("betaBins", COUNT, WorkunitHistogram, params.beta_bins)},
+    {TARGET("nRange", COUNT, range_limit_count)},
+    {TARGET("EMDRange", NUMBERS, range_limits), .most = WORKUNIT_MAX_RANGE_LIMITS},
+    {TARGET("L", VECTOR, momentum.mean)},
+    {TARGET("LErr", VECTOR, momentum.error)},
     {0},
 };
 
@@ -30,16 +36,16 @@ static const HistogramParams defaults = {
 
 static int create(lua_State *lua)
 {
-    HistogramParams params = defaults;
+    WorkunitHistogram histogram = {.params = defaults};
     if (lua_gettop(lua) > 0)
-        keys_named(lua, "HistogramParams.create", keys, &params);
-    object_push(lua, &histogram_type, &params);
+        keys_named(lua, "HistogramParams.create", keys, &histogram);
+    object_push(lua, &histogram_type, &histogram);
     return 1;
 }
 
 static const luaL_Reg functions[] = {{"create", create}, {0}};
 
-const ObjectType histogram_type = {OBJECT("HistogramParams", HistogramParams), .fields = keys, .functions = functions,
+const ObjectType histogram_type = {OBJECT("HistogramParams", WorkunitHistogram), .fields = keys, .functions = functions,
                                    .equal_by_value = true};
 
 static const char *name_method(int choice)
@@ -53,9 +59,10 @@ static void make_histogram(lua_State *lua, void *context)
     WorkunitHistogram *out = context;
     session_push_function(lua, "makeHistogram");
     lua_call(lua, 0, 1);
-    out->params = *(const HistogramParams *)session_result(lua, "makeHistogram", &histogram_type);
+    *out = *(const WorkunitHistogram *)session_result(lua, "makeHistogram", &histogram_type);
     Status status = {0};
-    session_require(lua, histogram_params_check(&out->params, &status), "makeHistogram", &status);
+    session_require(lua, histogram_params_check(&out->params, &status) && score_targets_check(&out->targets, &status),
+                    "makeHistogram", &status);
 
     const char *name = "nbodyLikelihoodMethod";
     lua_getglobal(lua, name);

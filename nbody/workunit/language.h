@@ -2,6 +2,7 @@
 #ifndef NBODY_WORKUNIT_LANGUAGE_H
 #define NBODY_WORKUNIT_LANGUAGE_H
 
+#include "nbody/model/dwarf.h"
 #include "nbody/workunit/session.h"
 
 /* context.c */
@@ -17,7 +18,7 @@ bool context_check(const Context *context, Status *status);
 
 /* histogram.c */
 
-extern const ObjectType histogram_type; /* holds a HistogramParams */
+extern const ObjectType histogram_type; /* holds a WorkunitHistogram */
 
 /* potential.c */
 
@@ -32,6 +33,16 @@ void potential_install(lua_State *lua, const char *what, const PotentialObject *
 
 /* Pushes a copy of one that came from an object. */
 void potential_push(lua_State *lua, const Potential *potential);
+
+/* dwarfs.c */
+
+typedef struct {
+    Dwarf dwarf;
+    const char *type;
+} DwarfObject;
+
+extern const ObjectType dwarf_type; /* holds a DwarfObject */
+void language_open_dwarfs(lua_State *lua);
 
 /* bodies.c */
 

@@ -1,6 +1,7 @@
 /* reverseOrbit and its relatives. */
 #include <stdlib.h>
 
+#include "common/base/array.h"
 #include "common/base/output.h"
 #include "nbody/model/orbit.h"
 #include "nbody/workunit/language.h"
@@ -8,6 +9,7 @@
 typedef struct {
     const PotentialObject *potential;
     LmcOrbit orbit;
+    double function; /* LMCfunction */
     double friction; /* LMCDynaFric in the positional form */
 } OrbitArguments;
 
@@ -132,24 +134,32 @@ static int print_reverse_orbit(lua_State *lua)
 /* Returns whether `coulomb_log` was among them. */
 static bool read_lmc_arguments(lua_State *lua, const char *what, OrbitArguments *arguments)
 {
-    const bool named = lua_gettop(lua) == 1;
-    const Key keys[] = {
+    enum { FORMER_POSITIONAL_COUNT = 12 };
+    const bool named = lua_gettop(lua) == 1, has_profile = named || lua_gettop(lua) > FORMER_POSITIONAL_COUNT;
+    const Key all[] = {
         {POTENTIAL(lua)},
         {VECTOR("position", dwarf.position)},
         {VECTOR("velocity", dwarf.velocity)},
         {VECTOR("LMCposition", cloud.position)},
         {VECTOR("LMCvelocity", cloud.velocity)},
-        {SCALAR("LMCmass", lmc.mass)},
-        {SCALAR("LMCscale", lmc.scale)},
+        has_profile ? (Key){KEY("LMCfunction", NUMBER, OrbitArguments, function), .flags = KEY_OPTIONAL} : (Key){0},
+        {SCALAR("LMCmass", lmc.profile.mass)},
+        {SCALAR("LMCscale", lmc.profile.scale)},
+        has_profile ? (Key){SCALAR("LMCscale2", lmc.profile.cutoff), .flags = KEY_OPTIONAL} : (Key){0},
         {SCALAR("coulomb_log", lmc.coulomb_log), .flags = KEY_OPTIONAL},
         named ? (Key){KEY("LMCDynaFric", BOOLEAN, OrbitArguments, orbit.lmc.friction)}
               : (Key){KEY("LMCDynaFric", NUMBER, OrbitArguments, friction)},
         {SCALAR("tstop", back)},
         {SCALAR("ftime", forward)},
         {SCALAR("dt", step)},
-        {0},
     };
+    Key keys[COUNT_OF(all) + 1] = {0};
+    for (size_t i = 0, count = 0; i < COUNT_OF(all); i++)
+        if (all[i].name)
+            keys[count++] = all[i];
+
     const KeySet given = read_arguments(lua, what, keys, arguments);
+    arguments->orbit.lmc.profile.kind = lmc_kind_of(arguments->function);
     if (!named)
         arguments->orbit.lmc.friction = fabs(arguments->friction) >= 1;
     return keys_has(keys, given, "coulomb_log");
@@ -158,7 +168,9 @@ static bool read_lmc_arguments(lua_State *lua, const char *what, OrbitArguments 
 static int reverse_orbit_with_lmc(lua_State *lua)
 {
     const char *what = "reverseOrbit_LMC";
-    OrbitArguments arguments = {.orbit.lmc.coulomb_log = FORMER_COULOMB_LOG};
+    const Rules rules = session_rules(lua);
+    const Lmc defaults = {.coulomb_log = rules < RULES_1_95 ? FORMER_COULOMB_LOG : 0, .rules = rules};
+    OrbitArguments arguments = {.orbit.lmc = defaults, .function = LMC_PLUMMER};
     const bool has_coulomb_log = read_lmc_arguments(lua, what, &arguments);
     const Field *field = potential_field(lua, what, arguments.potential);
     session_pay(lua, orbit_reverse_with_lmc_cost(field, &arguments.orbit));

@@ -127,6 +127,7 @@ static void open_language(lua_State *lua, void *context)
     object_register(lua, &context_type);
     object_register(lua, &histogram_type);
     language_open_potentials(lua, &session->types);
+    language_open_dwarfs(lua);
     language_open_bodies(lua);
     language_open_orbits(lua);
     language_open_formulas(lua);

@@ -13,9 +13,12 @@ static ContextObject make_context(lua_State *lua)
 {
     session_push_function(lua, "makeContext");
     lua_call(lua, 0, 1);
-    const ContextObject object = *(const ContextObject *)session_result(lua, "makeContext", &context_type);
+    ContextObject object = *(const ContextObject *)session_result(lua, "makeContext", &context_type);
     Status status = {0};
     session_require(lua, context_check(&object.context, &status), "makeContext", &status);
+    const double *eps2 = object.context.eps2.items;
+    object.context.gravity.eps2 =
+        object.context.eps2.count == 1 ? softening_of(eps2[0]) : (Softening){eps2[0], eps2[1], eps2[2]};
     return object;
 }
 
@@ -58,8 +61,12 @@ static void take_lmc(lua_State *lua, const ContextObject *context, Workunit *out
         sandbox_raise(lua, "LMC = true needs a call of reverseOrbit_LMC, which finds where the LMC starts");
     out->track = session->track;
     session->track = (LmcTrack){0};
-    if (session->former_coulomb_log && !context->has_coulomb_log && out->context.coulomb_log == 0)
+    if (out->context.rules < RULES_1_95 && session->former_coulomb_log && !context->has_coulomb_log &&
+        out->context.coulomb_log == 0)
         out->context.coulomb_log = FORMER_COULOMB_LOG;
+    const Lmc lmc = context_lmc(&out->context);
+    Status status = {0};
+    session_require(lua, lmc_check(&lmc, &status), "makeContext", &status);
 }
 
 static void set_up(lua_State *lua, void *context)
@@ -70,10 +77,10 @@ static void set_up(lua_State *lua, void *context)
     make_potential(lua, out);
     make_bodies(lua, &object, out);
     lua_settop(lua, 0);
-    if (out->context.lmc)
-        take_lmc(lua, &object, out);
     out->files = session_of(lua)->files;
     out->context.rules = out->context.score.rules = session_rules(lua);
+    if (out->context.lmc)
+        take_lmc(lua, &object, out);
 }
 
 bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status)
@@ -143,7 +150,7 @@ void workunit_list(FILE *file, const Workunit *workunit, const WorkunitHistogram
     list_bodies(file, &workunit->bodies);
     if (histogram) {
         fputs("HistogramParams:\n", file);
-        keys_list(file, histogram_type.fields, &histogram->params);
+        keys_list(file, histogram_type.fields, histogram);
         fprintf(file, "  nbodyLikelihoodMethod = %s\n", shape_method_name(histogram->method));
     }
     fprintf(file, "Rules: 1.%d\n", (int)workunit->context.rules);

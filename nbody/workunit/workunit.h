@@ -67,6 +67,7 @@ WorkunitInput workunit_later_input(const Workunit *workunit, const WorkunitInput
 
 typedef struct {
     HistogramParams params; /* checked */
+    ScoreTargets targets;
     ShapeMethod method;
 } WorkunitHistogram;
 

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import re
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -54,3 +55,11 @@ def tags(text):
 def warnings_of_short_run(stderr):
     """All but the one that a run of a few steps rightly gets, for not reaching every bin of its data."""
     return [line for line in stderr.splitlines() if "warning" in line and "the model leaves" not in line]
+
+
+def run_with_packages(code, *arguments, cwd):
+    """Runs Python code that imports the packages of tests/requirements.txt."""
+    run(ROOT / "scripts" / "python-packages", BUILD.resolve(), sys.executable, cwd=cwd, timeout=800)
+    (cwd / ".galpyrc").write_text("[version-check]\ndo-check = False\n")  # or importing galpy calls PyPI
+    environment = {**os.environ, "HOME": cwd, "MPLBACKEND": "agg", "PYTHONPATH": BUILD.resolve() / "python"}
+    return run(sys.executable, "-c", code, *arguments, cwd=cwd, env=environment)

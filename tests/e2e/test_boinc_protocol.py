@@ -183,9 +183,18 @@ def test_a_workunit_reaches_neither_the_password_nor_past_the_project(tmp_path):
         assert "not the logical name" in slot.stderr and "secret" not in slot.stderr and private.read_text() == BODY
 
     tasks = {name: nbody_task().with_body_file(name) for name in ("init_data.xml", "link.txt")}
-    tasks["initial.out"] = nbody_task().edited("LMC = true", "InitialOutput = true, LMC = true")
     with ThreadPoolExecutor() as pool:
         list(pool.map(test, tasks, tasks.values()))
+
+
+def test_initial_output_is_ignored(tmp_path):
+    private = tmp_path / "private.txt"
+    private.write_text(BODY)
+    link = f"<soft_link>{private}</soft_link>\n"
+    with Slot(tmp_path, nbody_task().edited("LMC = true", "InitialOutput = true, LMC = true")) as slot:
+        (slot.folder / "initial.out").write_text(link)
+        assert slot.start().wait() == 0
+        assert (slot.folder / "initial.out").read_text() == link and private.read_text() == BODY
 
 
 def test_a_failure_is_reported_with_its_status(tmp_path):

@@ -170,7 +170,7 @@ def test_a_device_that_hangs(tmp_path, example):
 
 
 @pytest.mark.parametrize("example, fault", [
-    (ORPHAN, "bit:pull_reference:4:2:8:30"),  # every force is a little wrong
+    (ORPHAN, "bit:pull_reference:5:2:8:30"),  # every force is a little wrong
     (ORPHAN, "bit:export_bodies:2:480:0:3"),  # one bit of one body is wrong on its way back
     (STRIPE, "bit:summarization:0:0:8:3"),
     (STRIPE, "bit:star_scores:0:2:8:1"),

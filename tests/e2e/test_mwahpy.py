@@ -1,13 +1,11 @@
 """mwahpy, the stock client's Python companion, reads our files as it reads that client's."""
 import json
-import os
-import sys
 
 import pytest
 from astropy.table import Table
 
 from dwarfs import simulate
-from programs import BUILD, NBODY, ROOT, run, tags
+from programs import NBODY, ROOT, run, run_with_packages, tags
 
 AVERAGES = "settings.useVlos, settings.useBetaComp, settings.useDist, settings.usePropMot = true, true, true, true"
 BODY_FILES = {"simple.out": ("", []), "full.out": ("settings.SimpleOutput = false", []), "x.out": ("", ["-x"]),
@@ -33,16 +31,13 @@ STOCK = ROOT / "bench" / "orphan-stock" / "data.hist"
 def read(tmp_path_factory):
     """What mwahpy finds in each file, and the same run's tables."""
     folder = tmp_path_factory.mktemp("mwahpy")
-    run(ROOT / "scripts" / "python-packages", BUILD.resolve(), sys.executable, cwd=folder, timeout=800)
     simulate(folder, AVERAGES, "-z", "averages.hist")
     simulate(folder, "", "-z", "basic.hist")
     simulate(folder, AVERAGES + " settings.SimpleOutput = false", "-z", "histogram.ecsv", "-o", "bodies.ecsv")
     for name, (change, flags) in BODY_FILES.items():
         simulate(folder, change, "-o", name, *flags)
 
-    (folder / ".galpyrc").write_text("[version-check]\ndo-check = False\n")  # or importing galpy calls PyPI
-    environment = {**os.environ, "HOME": folder, "MPLBACKEND": "agg", "PYTHONPATH": BUILD.resolve() / "python"}
-    run(sys.executable, "-c", READER, "averages.hist", "basic.hist", STOCK, *BODY_FILES, cwd=folder, env=environment)
+    run_with_packages(READER, "averages.hist", "basic.hist", STOCK, *BODY_FILES, cwd=folder)
     return {**json.loads((folder / "found.json").read_text()),
             **{name: Table.read(folder / f"{name}.ecsv") for name in ("histogram", "bodies")}}
 

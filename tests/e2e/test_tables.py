@@ -32,7 +32,8 @@ def separate(path, *flags, status=0):
 
 def check_stars(path, *flags):
     assert f"warning: {path}:1" not in separate(path, "-o", "out.ecsv", *flags)
-    assert Table.read(path.parent / "out.ecsv").to_pandas()[["l", "b", "r"]].values == pytest.approx(STARS.values, 1e-14)
+    written = Table.read(path.parent / "out.ecsv").to_pandas()
+    assert written[["l", "b", "r"]].values == pytest.approx(STARS.values, 1e-14)
 
 
 def simulate(path, *flags, status=0):
@@ -76,7 +77,8 @@ STAR_FILES = {
     "unit in a name": lambda to: STARS.assign(r=STARS.r * 1000).rename(columns={"r": "dist_pc"}).to_csv(to),
     "a unit settles rivals": lambda to: SDSS.rename(columns={"dist": "dist [kpc]"}).to_csv(to),
     "ecsv": lambda to: stars_in_other_units().write(to, format="ascii.ecsv"),
-    "ecsv without names": lambda to: QTable(list(stars_in_other_units().columns.values())).write(to, format="ascii.ecsv"),
+    "ecsv without names": lambda to: QTable(list(stars_in_other_units().columns.values())).write(
+        to, format="ascii.ecsv"),
     "ipac": lambda to: stars_in_other_units().write(to, format="ascii.ipac"),
     "rdb": lambda to: Table.from_pandas(STARS).write(to, format="ascii.rdb"),
 }
@@ -144,7 +146,8 @@ BODY_FILES = {
     "mwahpy's csv": lambda to: to.write_text(BODIES.assign(typ=DARK * 1).to_csv(index=False).replace("\n", ",\n")),
     "mwahpy's input": lambda to: np.savetxt(to, np.column_stack([DARK, BODIES]), delimiter="\t", comments="#",
                                             header="ignore id x y z vx vy vz m".replace(" ", "\t")),
-    "numbered header": lambda to: pd.DataFrame(np.column_stack([np.where(DARK, -1, 1), BODIES])).to_csv(to, index=False),
+    "numbered header": lambda to: pd.DataFrame(np.column_stack([np.where(DARK, -1, 1), BODIES])).to_csv(
+        to, index=False),
     "scaled unit": lambda to: BODIES.assign(dark=DARK, mass=BODIES.mass * 2.2228847e-5).rename(
         columns={"mass": "mass [1e10 Msun]"}).to_csv(to),
     "ecsv": lambda to: bodies_in_other_units().write(to, format="ascii.ecsv"),

@@ -8,7 +8,7 @@ static void check_round_trip(const Bodies *bodies, bool ecsv)
     Text text = fuzz_read_back(stream);
     Bodies back;
     Status status = {0};
-    EXPECT(bodies_parse(&back, &text, NULL, &status) && back.count == bodies->count);
+    EXPECT(bodies_parse(&back, &text, NULL, RULES_NEWEST, &status) && back.count == bodies->count);
     for (size_t i = 0; i < back.count; i++) {
         const Body *a = &bodies->items[i], *b = &back.items[i];
         EXPECT(a->mass >= 0 && isfinite(a->mass) && a->id == b->id && a->dark == b->dark);
@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     Bodies bodies;
     Status status = {0};
-    if (fuzz_outcome(bodies_parse(&bodies, &text, NULL, &status), &status)) {
+    if (fuzz_outcome(bodies_parse(&bodies, &text, NULL, size % 4 < 2 ? RULES_1_93 : RULES_NEWEST, &status), &status)) {
         EXPECT(bodies.count > 0);
         check_round_trip(&bodies, size % 2);
         free(bodies.items);

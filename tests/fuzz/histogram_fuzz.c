@@ -16,10 +16,13 @@ static void check_round_trip_and_score(const Histogram *histogram, bool ecsv)
     EXPECT(back.total == histogram->total && (!ecsv || back.bins[0].lambda == histogram->bins[0].lambda));
 
     Score score;
-    score_warn_about_data(histogram, SHAPE_EMD);
+    Comparison comparison =
+        comparison_of_files(histogram, &back, EVERY_COMPONENT, histogram->total % 2 ? RULES_1_93 : RULES_NEWEST);
+    EXPECT(score_compare(&comparison, &back, &score, &status));
+    score_warn_about_data(&comparison);
     score_warn_about_model_grid(histogram, histogram);
-    score_warn_about_empty_bins(histogram, histogram, EVERY_COMPONENT, SHAPE_SAHA);
-    EXPECT(score_compare(histogram, &back, EVERY_COMPONENT, &score, &status));
+    comparison.method = SHAPE_SAHA;
+    score_warn_about_empty_bins(&comparison, histogram);
     histogram_free(&back);
     text_free(&text);
 }

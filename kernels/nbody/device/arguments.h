@@ -8,6 +8,7 @@
 /* `access` is `const` or nothing. Without a tree, the moved bodies are the same buffers as the sorted ones. */
 #define SORTED_BODIES(access) GLOBAL access Point *points, GLOBAL access Motion *motions
 #define MOVED_BODIES(access) GLOBAL access Point *moved_points, GLOBAL access Motion *moved_motions
+#define BLOCK_BUFFERS GLOBAL Moments *blocks, GLOBAL double *dark_blocks
 #define TREE_BUFFERS(access)                                                                                           \
     GLOBAL access Node *restrict nodes, GLOBAL access Tensor *restrict tensors,                                        \
         GLOBAL access Children *restrict child_lists

@@ -14,6 +14,7 @@ __kernel void make_broods(TREE_BUFFERS(), TreeRule rule)
 typedef struct {
     Monopole bodies[TEAM], monopoles[TEAM], centres[TEAM];
     Quadrupole quadrupoles[TEAM];
+    float monopole_shares[THREE_LENGTHS ? TEAM : 1], centre_shares[THREE_LENGTHS ? TEAM : 1];
     uint counts[TEAM]; /* a byte of monopoles, a byte of quadrupoles, then children */
     uint nodes[STACK_SIZE];
     short pulls[STACK_SIZE];
@@ -24,6 +25,7 @@ typedef struct {
     uint node, count;
     int pull;
     Monopole monopole;
+    MixedNode mixed; /* with three lengths */
 } Judgement;
 
 INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
@@ -38,7 +40,7 @@ INLINE Judgement judge(__local const Team *team, uint place, __global const Node
                        __global const Children *restrict child_lists, Vec3 origin, FastUnits units, Hull hull,
                        FarField *far_field)
 {
-    Judgement judgement;
+    Judgement judgement = {0};
     judgement.node = team->nodes[place];
     const Node node = nodes[judgement.node];
     const uint children = node_is_body(judgement.node) ? 0 : child_lists[judgement.node / 2].quadrupole.children;
@@ -55,9 +57,14 @@ INLINE Judgement judge(__local const Team *team, uint place, __global const Node
         offset_from_middle(hull, single3(judgement.monopole.x, judgement.monopole.y, judgement.monopole.z));
     const Sighting sighting = {judgement.monopole.mass, unpack_outline(node.extent.fast.sizes, node.extent.fast.place),
                                d, q, team->pulls[place]};
-    const int decision = opening_decision(units, hull, sighting);
+    int decision = opening_decision(units, hull, sighting);
+    if (THREE_LENGTHS) {
+        judgement.mixed = mix_node(units, sighting, unpack_dark_share((uint)double_bits(node.mass)), decision);
+        decision = judgement.mixed.decision;
+    }
     judgement.pull = inherited_pull(hull, sighting);
     judgement.count = decision == AS_MONOPOLE ? 1 : decision == AS_QUADRUPOLE ? 1 << 8 : min(children, 8U) << 16;
+    judgement.count |= judgement.mixed.split & 1;
 
     const float middle_q = single3_dot(d, d, units.eps2);
     if (decision == AS_MONOPOLE && is_far(units, hull, sighting, middle_q)) {
@@ -72,10 +79,20 @@ INLINE void file_judgement(__local Team *team, Judgement judgement, uint before,
                            __global const Children *restrict child_lists)
 {
     __global const Children *list = &child_lists[judgement.node / 2];
-    if (judgement.count == 1) {
-        team->monopoles[before & 255] = judgement.monopole;
-    } else if (judgement.count == 1 << 8) {
-        team->centres[before >> 8 & 255] = judgement.monopole;
+    Monopole monopole = judgement.monopole, centre = judgement.monopole;
+    if (THREE_LENGTHS) {
+        monopole.mass = judgement.mixed.monopole_mass;
+        centre.mass = judgement.mixed.quadrupole_mass;
+    }
+    if (judgement.count & 1) {
+        team->monopoles[before & 255] = monopole;
+        if (THREE_LENGTHS)
+            team->monopole_shares[before & 255] = judgement.mixed.monopole_share;
+    }
+    if (judgement.count & 1 << 8) {
+        team->centres[before >> 8 & 255] = centre;
+        if (THREE_LENGTHS)
+            team->centre_shares[before >> 8 & 255] = judgement.mixed.quadrupole_share;
         const Quadrupole quadrupole = list->quadrupole; /* Oclgrind misreads a direct copy */
         team->quadrupoles[before >> 8 & 255] = quadrupole;
     } else {
@@ -89,22 +106,24 @@ INLINE void file_judgement(__local Team *team, Judgement judgement, uint before,
     }
 }
 
-INLINE void sum_round(__local const Team *team, uint counts, Single3 at, float eps2, Single3 *monopoles,
+INLINE void sum_round(__local const Team *team, uint counts, Single3 at, SofteningLine line, Single3 *monopoles,
                       Single3 *quadrupoles)
 {
 #pragma unroll 4
     for (uint i = 0; i < (counts & 255); i++) {
         const Monopole source = team->monopoles[i];
         const Single3 d = offset_to(source, at);
+        const float eps2 = THREE_LENGTHS ? softening_at(line, team->monopole_shares[i]) : line.base;
         *monopoles = single3_fma(monopole_strength(single3_dot(d, d, eps2), source.mass), d, *monopoles);
     }
 #pragma unroll 2
     for (uint i = 0; i < (counts >> 8 & 255); i++) {
         const Monopole source = team->centres[i];
         const Single3 d = offset_to(source, at);
-        const float q = single3_dot(d, d, eps2);
+        const float eps2 = THREE_LENGTHS ? softening_at(line, team->centre_shares[i]) : line.base;
+        const float q = single3_dot(d, d, eps2), extra = team->quadrupoles[i].softening * (THREE_LENGTHS ? eps2 : 1.0F);
         *quadrupoles =
-            add_single_quadrupole(*quadrupoles, d, q, single_inverse_root(q), source.mass, team->quadrupoles[i]);
+            add_single_quadrupole(*quadrupoles, d, q, single_inverse_root(q), source.mass, team->quadrupoles[i], extra);
     }
 }
 
@@ -171,9 +190,10 @@ INLINE void add_up_far_fields(__local Team *team, uint lane, FarField *far_field
         far_field->terms[term] = float_from_bits(team->counts[term]);
 }
 
-__kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void
-pull_fast(__global const Point *points, TREE_BUFFERS(const), __global Vec3 *accelerations,
-          __global const Readback *readback, TreeRule rule)
+__kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void pull_fast(SORTED_BODIES(const), TREE_BUFFERS(const),
+                                                                          __global Vec3 *accelerations,
+                                                                          __global const Readback *readback,
+                                                                          TreeRule rule)
 {
     __local Team team;
     const uint lane = get_local_id(0), body = get_global_id(0);
@@ -181,6 +201,8 @@ pull_fast(__global const Point *points, TREE_BUFFERS(const), __global Vec3 *acce
     const Hull hull = start_team(&team, lane, points, rule, &origin);
     const Monopole own = team.bodies[lane];
     const Single3 at = single3(own.x, own.y, own.z), zero = single3(0.0F, 0.0F, 0.0F);
+    const bool dark = THREE_LENGTHS && motions[min(body, rule.count - 1)].dark;
+    const SofteningLine line = {softening_base(rule.units, dark), softening_slope(rule.units, dark)};
     FarField far_field = {{0.0F}};
     Vec3 total = vec3(0.0, 0.0, 0.0);
     Single3 monopoles = zero, quadrupoles = zero;
@@ -188,7 +210,7 @@ pull_fast(__global const Point *points, TREE_BUFFERS(const), __global Vec3 *acce
     for (uint round = 1; stacked > 0 && round <= 2 * rule.massive; round++) {
         const uint size = round_size(stacked);
         stacked -= size;
-        Judgement judgement = {0, 0, 0, {0.0F, 0.0F, 0.0F, 0.0F}};
+        Judgement judgement = {0};
         if (lane < size)
             judgement = judge(&team, stacked + lane, nodes, child_lists, origin, rule.units, hull, &far_field);
         team.counts[lane] = judgement.count;
@@ -204,7 +226,7 @@ pull_fast(__global const Point *points, TREE_BUFFERS(const), __global Vec3 *acce
         stacked = min(stacked + (counts >> 16), (uint)STACK_SIZE);
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        sum_round(&team, counts, at, rule.units.eps2, &monopoles, &quadrupoles);
+        sum_round(&team, counts, at, line, &monopoles, &quadrupoles);
         if (round % ROUNDS_PER_SUM == 0 || stacked == 0) {
             total = vec3_add(
                 total, vec3(monopoles.x + quadrupoles.x, monopoles.y + quadrupoles.y, monopoles.z + quadrupoles.z));

@@ -17,7 +17,8 @@ INLINE Ints is_far(FastUnits units, Hull hull, Sighting node, Single middle_q)
 {
     const Ints log_mass = rough_log(node.mass), log_middle_q = rough_log(middle_q);
     const Ints error = log_mass + rough_log(single_of(hull.radius2)) - rough_log(node.q) - log_middle_q;
-    return ints_below(single_ints(single_of(2.0F * hull.radius2)), single_ints(middle_q)) &
+    const float least_q = 2.0F * hull.radius2 + units.far_floor;
+    return ints_below(single_ints(single_of(least_q)), single_ints(middle_q)) &
            ints_below(error, node.pull + units.far_field_tolerance) &
            ints_below(3 * log_middle_q, 2 * log_mass + 2 * 55 * 128);
 }

@@ -9,7 +9,7 @@
 #ifndef KERNELS_NBODY_FAST_TERMS_H
 #define KERNELS_NBODY_FAST_TERMS_H
 
-#include "kernels/nbody/fast/opening.h"
+#include "kernels/nbody/fast/softening.h"
 
 /* A cell far smaller than the softening length is never opened, and the root is at most WIDEST_FAST_ROOT of those.
  * So a walk goes at most 52 levels down, and each adds at most 7 nodes to a stack that is past STACK_EASE. */
@@ -21,7 +21,9 @@ typedef struct RECORD_ALIGNED {
 
 typedef struct RECORD_ALIGNED {
     float xx, xy, xz, yy, yz, zz;
-    float softening; /* -eps^2 times the trace of the second moment, which softening keeps from dropping out */
+    /* -eps^2 times the trace of the second moment, which softening keeps from dropping out. With three lengths each
+     * body brings its own factor eps^2. */
+    float softening;
     uint32_t children;
 } Quadrupole;
 
@@ -56,13 +58,14 @@ INLINE void list_children(TreeRule rule, GLOBAL const Node *nodes, GLOBAL const 
 
     const double unit = rule.units.mass * rule.units.length * rule.units.length;
     const double trace = cell.mass * rule.units.mass * packed_b2(cell.extent.fast.sizes);
+    const float softening = to_float(-trace * rule.units.eps2);
     const Quadrupole quadrupole = {to_float(unit * t.xx),
                                    to_float(unit * t.xy),
                                    to_float(unit * t.xz),
                                    to_float(unit * t.yy),
                                    to_float(unit * t.yz),
                                    to_float(unit * t.zz),
-                                   to_float(-trace * rule.units.eps2),
+                                   HAS_THREE_LENGTHS(rule) && softening != 0.0F ? (float)-trace : softening,
                                    count};
     list->quadrupole = quadrupole;
 }
@@ -92,13 +95,13 @@ INLINE Single single_inverse_root(Single q)
     return y * single_cubic(q * y * y, 2.4527209F, -3.0821935F, 2.3225866F, -0.69411703F);
 }
 
-/* add_quadrupole in floats, with the softened expansion's extra term. */
-INLINE Single3 add_single_quadrupole(Single3 sum, Single3 d, Single q, Single y, float mass, Quadrupole t)
+/* add_quadrupole in floats, with the softened expansion's extra term, which is from `t.softening`. */
+INLINE Single3 add_single_quadrupole(Single3 sum, Single3 d, Single q, Single y, float mass, Quadrupole t, Single extra)
 {
     const Single3 td = single3(single_fma(single_of(t.xz), d.z, single_fma(single_of(t.xy), d.y, t.xx * d.x)),
                                single_fma(single_of(t.yz), d.z, single_fma(single_of(t.yy), d.y, t.xy * d.x)),
                                single_fma(single_of(t.zz), d.z, single_fma(single_of(t.yz), d.y, t.xz * d.x)));
-    const Single y2 = y * y, radial = single_fma(single3_dot(d, td, single_of(t.softening)), 2.5F * y2, mass * q);
+    const Single y2 = y * y, radial = single_fma(single3_dot(d, td, extra), 2.5F * y2, mass * q);
     return single3_fma((y2 * y2) * y, single3_fma(radial, d, single3(-td.x, -td.y, -td.z)), sum);
 }
 

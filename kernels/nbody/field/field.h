@@ -1,4 +1,4 @@
-/* The pull of the Milky Way and of the LMC, in every dialect. nbody/field/field.h prepares the arguments. */
+/* The pull of the Milky Way, in every dialect. nbody/field/field.h prepares the arguments. */
 #ifndef KERNELS_NBODY_FIELD_FIELD_H
 #define KERNELS_NBODY_FIELD_FIELD_H
 
@@ -61,14 +61,6 @@ INLINE FieldSample field_sample(GLOBAL const FieldModel *model, GLOBAL const dou
 INLINE Real3 field_acceleration(GLOBAL const FieldModel *model, GLOBAL const double *tables, FieldInstant now, Real3 at)
 {
     return field_sample(model, tables, now, at).acceleration;
-}
-
-/* The LMC is a rigid Plummer sphere. */
-INLINE Real3 lmc_pull(double mass, double scale, Vec3 lmc, Real3 at)
-{
-    const Real3 offset = real3_sub(real3_of(lmc), at);
-    const Real softened = real3_dot(offset, offset) + scale * scale;
-    return real3_scale(mass / (softened * real_sqrt(softened)), offset);
 }
 
 #endif

@@ -13,11 +13,19 @@ typedef struct {
     atomic_uint fault;
 } Build;
 
+static DarkMasses dark_masses_of(const Tree *tree)
+{
+    return (DarkMasses){tree->points, tree->motions, tree->dark_blocks, tree->rule.massive};
+}
+
 static void make_tier(Tree *tree, uint32_t tier, size_t first, size_t end)
 {
     const size_t span = (size_t)1 << 2 * tier;
     for (size_t body = first; body + span <= end; body += span)
         make_block(tree->points, tree->blocks, tree->rule.massive, tier, (uint32_t)body);
+    if (needs_dark_masses(tree->rule))
+        for (size_t body = first; body + span <= end; body += span)
+            make_dark_block(dark_masses_of(tree), tier, (uint32_t)body);
 }
 
 static void make_levels_and_low_tiers(void *context, size_t first, size_t end, unsigned worker)
@@ -110,6 +118,7 @@ static uint32_t build_tree(Tree *tree, Pool *pool)
                                .blocks = tree->blocks,
                                .nodes = tree->nodes,
                                .tensors = tree->tensors,
+                               .dark = dark_masses_of(tree),
                                .levels = levels},
                    .fault = FAULT_NONE};
     pool_for(pool, massive, TASK_BODIES, make_levels_and_low_tiers, &build);

@@ -84,7 +84,7 @@ static void kick_and_drift(void *context, size_t first, size_t end, unsigned wor
     const Kick kick = pass->kick;
     for (size_t i = first; i < end; i++) {
         const Vec3 velocity = kicked(tree.motions[i].velocity, accelerations[i], kick);
-        tree.unsorted_motions[i] = (Motion){.velocity = velocity, .origin = tree.motions[i].origin};
+        tree.unsorted_motions[i] = (Motion){velocity, tree.motions[i].origin, tree.motions[i].dark};
         tree.unsorted_points[i] = (Point){drifted(tree.points[i].at, velocity, kick), tree.points[i].mass};
     }
     note_reach(pass, first, end);

@@ -1,4 +1,5 @@
-/* Fast gravity on the host. Nodes are judged with a node in each lane, and summed with a body in each. */
+/* Fast gravity on the host. Nodes are judged with a node in each lane, and summed with a body in each.
+ * An argument `three` is a constant, which says whether there are three softening lengths. */
 #include "kernels/nbody/fast/far_field.h"
 #include "nbody/engine/cpu/compress.h"
 #include "nbody/engine/cpu/lanes.h"
@@ -24,6 +25,7 @@ typedef struct {
 
 typedef struct {
     NodeValues x, y, z, mass;
+    NodeValues share, quadrupole_mass, quadrupole_share; /* with three lengths, where `mass` is the monopole's */
     uint32_t nodes[LIST_SIZE];
     uint32_t vectors;
     List monopoles, quadrupoles;
@@ -40,6 +42,7 @@ typedef struct {
     FastUnits units;
     Vec3 origin;
     Row x, y, z;
+    Row softening_bases, softening_slopes;
     Hull hull;
     FarField far_fields[VECTORS];
     struct {
@@ -79,7 +82,7 @@ INLINE Single3 offsets_from_origin(const Team *team, const Real3 at[PARTS])
 }
 
 /* Lanes past the round's end get whatever nodes were on the stack before. */
-INLINE void fetch_round(Team *team, Round *round)
+INLINE void fetch_round(Team *team, Round *round, bool three)
 {
     const Node *nodes = team->tree->nodes;
     Judged *judged = &team->judged;
@@ -91,8 +94,14 @@ INLINE void fetch_round(Team *team, Round *round)
             load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.x), &centres[i].x, &centres[i].y);
             load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, at.z), &centres[i].z, &extents[i]);
             load_node_pairs(nodes, numbers + i * LANES, offsetof(Node, child), &links[i], &masses[i]);
-            masses[i] *= team->units.mass;
         }
+        if (three) {
+            Single low_words, high_words;
+            split_pairs(masses, &low_words, &high_words);
+            judged->share.vectors[to] = unpack_dark_share(single_bits(low_words));
+        }
+        for (size_t i = 0; i < PARTS; i++)
+            masses[i] *= team->units.mass;
         split_pairs(extents, &round->sizes[v], &round->places[v]);
         const Single3 at = offsets_from_origin(team, centres);
         judged->x.vectors[to] = at.x;
@@ -134,7 +143,19 @@ INLINE void list_add(List *list, Ints keep, Ints places)
     list->count = count + compression.count;
 }
 
-INLINE void judge_round(Team *team, Round *round)
+/* Returns the lanes that are split, and may change their decisions. */
+INLINE Ints mix_nodes(Judged *judged, size_t vector, FastUnits units, Sighting node, Ints *decisions)
+{
+    const MixedNode mixed = mix_node(units, node, judged->share.vectors[vector], *decisions);
+    judged->mass.vectors[vector] = mixed.monopole_mass;
+    judged->share.vectors[vector] = mixed.monopole_share;
+    judged->quadrupole_mass.vectors[vector] = mixed.quadrupole_mass;
+    judged->quadrupole_share.vectors[vector] = mixed.quadrupole_share;
+    *decisions = mixed.decision;
+    return mixed.split;
+}
+
+INLINE void judge_round(Team *team, Round *round, bool three)
 {
     const FastUnits units = team->units;
     const Hull hull = team->hull;
@@ -148,7 +169,8 @@ INLINE void judge_round(Team *team, Round *round)
                                .d = offset_from_middle(hull, positions_in(judged, from)),
                                .q = round->q.vectors[v],
                                .pull = ints_load(team->pulls + team->stacked + first)};
-        const Ints decisions = opening_decision(units, hull, node);
+        Ints decisions = opening_decision(units, hull, node);
+        const Ints split = three ? mix_nodes(judged, from, units, node, &decisions) : (Ints){0};
 
         const Ints in_round = lane_numbers() + (int32_t)first - (int32_t)round->size; /* holds where negative */
         const Ints monopoles = (in_round & (decisions - AS_QUADRUPOLE)) >> 31;
@@ -156,7 +178,7 @@ INLINE void judge_round(Team *team, Round *round)
         const Ints places = lane_numbers() + (int32_t)place;
         ints_store(&round->far_masses.vectors[v], single_ints(node.mass) & far);
         ints_store(judged->nodes + place, numbers);
-        list_add(&judged->monopoles, monopoles & ~far, places);
+        list_add(&judged->monopoles, (monopoles & ~far) | (in_round & split), places);
         list_add(&judged->quadrupoles, in_round & -(decisions & AS_QUADRUPOLE), places);
         const Compression compression = compression_of(in_round & -(decisions & AS_CHILDREN));
         compress_store(round->opened + opened, compression, numbers);
@@ -195,23 +217,28 @@ INLINE Single3 offset_of(const Judged *judged, size_t place, Single3 at)
     return offset_to((Monopole){judged->x.each[place], judged->y.each[place], judged->z.each[place], 0.0F}, at);
 }
 
-INLINE Single softened_square(const Judged *judged, size_t place, Single3 at, Single eps2)
+INLINE Single softening_for(const NodeValues *shares, size_t place, SofteningLine line, bool three)
+{
+    return three ? softening_at(line, shares->each[place]) : line.base;
+}
+
+INLINE Single softened_square(const Judged *judged, size_t place, Single3 at, SofteningLine line, bool three)
 {
     const Single3 d = offset_of(judged, place, at);
-    return single3_dot(d, d, eps2);
+    return single3_dot(d, d, softening_for(&judged->quadrupole_share, place, line, three));
 }
 
 /* Here and for quadrupoles, starting the next term early shortens the chain that the processor must see past. */
-INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, Single eps2)
+INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, SofteningLine line, bool three)
 {
     const uint32_t *places = judged->monopoles.places;
     const Single zero = single_of(0.0F);
     Single3 sum = single3(zero, zero, zero), d = offset_of(judged, places[0], at);
-    Single q = single3_dot(d, d, eps2);
+    Single q = single3_dot(d, d, softening_for(&judged->share, places[0], line, three));
     for (size_t i = 0, place = places[0]; i < judged->monopoles.count; i++) {
         const size_t next = places[i + 1];
         const Single3 next_d = offset_of(judged, next, at);
-        const Single next_q = single3_dot(next_d, next_d, eps2);
+        const Single next_q = single3_dot(next_d, next_d, softening_for(&judged->share, next, line, three));
         sum = single3_fma(monopole_strength(q, judged->mass.each[place]), d, sum);
         place = next;
         d = next_d;
@@ -220,27 +247,31 @@ INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, Single eps2)
     return sum;
 }
 
-INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, Single3 at, Single eps2)
+INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, Single3 at, SofteningLine line,
+                               bool three)
 {
     const uint32_t *places = judged->quadrupoles.places;
     const Single zero = single_of(0.0F);
     Single3 sum = single3(zero, zero, zero);
-    Single q = softened_square(judged, places[0], at, eps2), y = single_inverse_root(q);
-    Single next_q = softened_square(judged, places[1], at, eps2);
+    Single q = softened_square(judged, places[0], at, line, three), y = single_inverse_root(q);
+    Single next_q = softened_square(judged, places[1], at, line, three);
     for (size_t i = 0; i < judged->quadrupoles.count; i++) {
         const Single3 d = offset_of(judged, places[i], at);
-        sum = add_single_quadrupole(sum, d, q, y, judged->mass.each[places[i]], tensors[i]);
+        Single extra = single_of(tensors[i].softening);
+        if (three)
+            extra *= softening_at(line, judged->quadrupole_share.each[places[i]]);
+        sum = add_single_quadrupole(sum, d, q, y, (three ? &judged->quadrupole_mass : &judged->mass)->each[places[i]],
+                                    tensors[i], extra);
         q = next_q;
         y = single_inverse_root(q);
-        next_q = softened_square(judged, places[i + 2], at, eps2);
+        next_q = softened_square(judged, places[i + 2], at, line, three);
     }
     return sum;
 }
 
-static __attribute__((noinline)) void sum_lists(Team *team)
+INLINE void sum_lists(Team *team, bool three)
 {
     Judged *judged = &team->judged;
-    const Single eps2 = single_of(team->units.eps2);
     for (size_t i = 0; i < LOOK_AHEAD; i++)
         judged->monopoles.places[judged->monopoles.count + i] =
             judged->quadrupoles.places[judged->quadrupoles.count + i] = 0;
@@ -251,8 +282,10 @@ static __attribute__((noinline)) void sum_lists(Team *team)
     Row x, y, z;
     for (uint32_t v = 0; v < VECTORS; v++) {
         const Single3 at = single3(team->x.vectors[v], team->y.vectors[v], team->z.vectors[v]);
-        const Single3 monopoles = sum_monopoles(judged, at, eps2);
-        const Single3 quadrupoles = sum_quadrupoles(judged, tensors, at, eps2);
+        const SofteningLine line = {three ? team->softening_bases.vectors[v] : single_of(team->units.eps2),
+                                    team->softening_slopes.vectors[v]};
+        const Single3 monopoles = sum_monopoles(judged, at, line, three);
+        const Single3 quadrupoles = sum_quadrupoles(judged, tensors, at, line, three);
         x.vectors[v] = monopoles.x + quadrupoles.x;
         y.vectors[v] = monopoles.y + quadrupoles.y;
         z.vectors[v] = monopoles.z + quadrupoles.z;
@@ -263,6 +296,16 @@ static __attribute__((noinline)) void sum_lists(Team *team)
         team->totals.z[body] += z.each[body];
     }
     judged->vectors = judged->monopoles.count = judged->quadrupoles.count = 0;
+}
+
+static __attribute__((noinline)) void sum_with_one_length(Team *team)
+{
+    sum_lists(team, false);
+}
+
+static __attribute__((noinline)) void sum_with_three_lengths(Team *team)
+{
+    sum_lists(team, true);
 }
 
 static void sum_far_fields(Team *team)
@@ -333,6 +376,11 @@ static void start_team(Team *team, uint32_t first)
         mass += (float)(points[body].mass * team->units.mass);
     }
     team->hull = hull_of(box, spacing);
+    for (uint32_t body = 0; team->tree->rule.three_lengths && body < size; body++) {
+        const bool dark = team->tree->motions[first + body].dark;
+        team->softening_bases.each[body] = softening_base(team->units, dark);
+        team->softening_slopes.each[body] = softening_slope(team->units, dark);
+    }
     memset(team->far_fields, 0, sizeof team->far_fields);
     memset(&team->totals, 0, sizeof team->totals);
     team->nodes[0] = tree_root(team->tree->rule.massive);
@@ -340,21 +388,21 @@ static void start_team(Team *team, uint32_t first)
     team->stacked = 1;
 }
 
-static void walk_as_team(Team *team)
+INLINE void walk_as_team(Team *team, bool three)
 {
     Round round = {0};
     for (uint32_t rounds = 1; team->stacked > 0; rounds++) {
         round.size = round_size(team->stacked);
         round.vectors = (round.size + SINGLE_LANES - 1) / SINGLE_LANES;
         team->stacked -= round.size;
-        fetch_round(team, &round);
+        fetch_round(team, &round, three);
         measure_round(team, &round);
-        judge_round(team, &round);
+        judge_round(team, &round, three);
         add_to_far_fields(team, &round);
         stack_children(team, &round);
         team->judged.vectors += round.vectors;
         if (rounds % ROUNDS_PER_SUM == 0 || team->stacked == 0)
-            sum_lists(team);
+            (three ? sum_with_three_lengths : sum_with_one_length)(team);
     }
 }
 
@@ -363,7 +411,10 @@ static bool pull_fast(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pull
     Team team = {.tree = tree, .units = tree->rule.units};
     for (uint32_t start = first; start < end; start += TEAM) {
         start_team(&team, start);
-        walk_as_team(&team);
+        if (tree->rule.three_lengths)
+            walk_as_team(&team, true);
+        else
+            walk_as_team(&team, false);
         sum_far_fields(&team);
         for (uint32_t i = 0; i < TEAM && start + i < end; i++)
             pulls[start + i - first] =

@@ -15,6 +15,19 @@ INLINE Real3 load_positions(const Point *points, uint32_t first, uint32_t end)
     return at;
 }
 
+/* For the same bodies, the squared softening towards a light source and towards a dark one. */
+INLINE void load_softenings(Softening eps2, const Motion *motions, uint32_t first, uint32_t end, Real towards[2])
+{
+    double light[LANES], dark[LANES];
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+        const bool own = motions[first + lane < end ? first + lane : end - 1].dark;
+        light[lane] = softening_between(eps2, own, false);
+        dark[lane] = softening_between(eps2, own, true);
+    }
+    towards[0] = real_load(light);
+    towards[1] = real_load(dark);
+}
+
 /* Gives each lane the two words at that offset in the node with its number. */
 INLINE void load_node_pairs(const Node *nodes, const uint32_t *numbers, size_t offset, Real *first, Real *second)
 {

@@ -11,7 +11,8 @@ static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Ve
 {
     bool incest = false;
     for (uint32_t body = first; body < end; body++)
-        pulls[body - first] = walk_alone(tree->rule, tree->nodes, tree->tensors, body, tree->points[body].at, &incest);
+        pulls[body - first] = walk_alone(tree->rule, tree->nodes, tree->tensors, body, tree->points[body].at,
+                                         tree->motions[body].dark, &incest);
     return incest;
 }
 
@@ -24,7 +25,10 @@ typedef uint32_t BodyMask; /* a bit for each body of the group */
 typedef struct {
     Vec3 at;
     double mass;
-    Tensor tensor;
+    union {
+        Tensor tensor; /* of a cell */
+        size_t dark;   /* of a body */
+    };
 } Source;
 
 /* Copies of accepted nodes, few enough to stay in the first-level cache while every vector goes through them. */
@@ -36,7 +40,8 @@ typedef struct {
 
 typedef struct {
     Real3 at[VECTORS];
-    Real eps2;
+    Real eps2;                  /* for cells, and for bodies too if there is one length */
+    Real body_eps2[VECTORS][2]; /* otherwise: towards light and towards dark bodies */
     Notes cells, bodies;
 } Group;
 
@@ -69,7 +74,7 @@ INLINE const Source *source_at(const Notes *notes, uint32_t offset)
 
 /* A term is one long chain of operations, and a processor cannot look far enough ahead to overlap whole ones.
  * Four short loops keep it busier than one long one. */
-INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadrupoles)
+INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadrupoles, bool by_kind)
 {
     const Real eps2 = group->eps2;
     ints_store(notes->masks + count, (Ints){0});
@@ -78,8 +83,11 @@ INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadr
         const size_t kept = choose_terms(&terms, notes, count, v);
         const Real3 at = group->at[v];
 #pragma GCC unroll 2
-        for (size_t i = 0; i < kept; i++)
-            terms.q[i] = squared_length(real3_sub(real3_of(source_at(notes, terms.offsets[i])->at), at)) + eps2;
+        for (size_t i = 0; i < kept; i++) {
+            const Source *source = source_at(notes, terms.offsets[i]);
+            terms.q[i] = squared_length(real3_sub(real3_of(source->at), at)) +
+                         (by_kind ? group->body_eps2[v][source->dark] : eps2);
+        }
 #pragma GCC unroll 2
         for (size_t i = 0; i < kept; i++)
             terms.y[i] = inverse_root_estimate(terms.q[i]);
@@ -99,12 +107,17 @@ INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadr
 
 static __attribute__((noinline)) void sum_monopoles(const Group *group, Notes *notes, size_t count)
 {
-    sum_notes(group, notes, count, false);
+    sum_notes(group, notes, count, false, false);
+}
+
+static __attribute__((noinline)) void sum_by_kind(const Group *group, Notes *notes, size_t count)
+{
+    sum_notes(group, notes, count, false, true);
 }
 
 static __attribute__((noinline)) void sum_quadrupoles(const Group *group, Notes *notes, size_t count)
 {
-    sum_notes(group, notes, count, true);
+    sum_notes(group, notes, count, true, false);
 }
 
 INLINE BodyMask bodies_that_open(const Group *group, const Node *node)
@@ -133,6 +146,7 @@ static BodyMask walk_together(const Tree *tree, Group *group, uint32_t first, Bo
     uint32_t ends[DEEPEST_LEVEL + 3];
     BodyMask openers[DEEPEST_LEVEL + 3];
     void (*const sum_cells)(const Group *, Notes *, size_t) = tree->rule.quadrupoles ? sum_quadrupoles : sum_monopoles;
+    void (*const sum_bodies)(const Group *, Notes *, size_t) = tree->rule.three_lengths ? sum_by_kind : sum_monopoles;
     const Node *nodes = tree->nodes;
     const Tensor *tensors = tree->tensors;
     const uint32_t end = ends[0] = ends[1] = 2 * tree->rule.massive;
@@ -149,9 +163,10 @@ static BodyMask walk_together(const Tree *tree, Group *group, uint32_t first, Bo
         if (node_is_body(here)) {
             const uint32_t lane = here / 2 - first;
             met |= lane < GROUP ? walking & 1U << lane : 0;
+            group->bodies.sources[bodies].dark = node->child / LEAF_DARK;
             note_node(&group->bodies, bodies++, node, walking);
             if (bodies == NOTES) {
-                sum_monopoles(group, &group->bodies, bodies);
+                sum_bodies(group, &group->bodies, bodies);
                 bodies = 0;
             }
         } else {
@@ -171,16 +186,18 @@ static BodyMask walk_together(const Tree *tree, Group *group, uint32_t first, Bo
         }
         here = next;
     }
-    sum_monopoles(group, &group->bodies, bodies);
+    sum_bodies(group, &group->bodies, bodies);
     sum_cells(group, &group->cells, cells);
     return met;
 }
 
 static void start_group(Group *group, const Tree *tree, uint32_t first, uint32_t end)
 {
-    group->eps2 = real_of(tree->rule.eps2);
+    group->eps2 = real_of(tree->rule.eps2.mixed);
     for (uint32_t v = 0; v < VECTORS; v++) {
         group->at[v] = load_positions(tree->points, first + v * LANES, end);
+        if (tree->rule.three_lengths)
+            load_softenings(tree->rule.eps2, tree->motions, first + v * LANES, end, group->body_eps2[v]);
         group->cells.sums[v] = group->bodies.sums[v] = real3_of(vec3(0.0, 0.0, 0.0));
     }
 }

@@ -44,6 +44,7 @@ enum {
     KEYS,
     SPARE_KEYS,
     BLOCKS,
+    DARK_BLOCKS,
     NODES,
     TENSORS,
     CHILDREN,
@@ -101,6 +102,9 @@ static bool make_buffers(DeviceMover *mover, Status *status)
         [KEYS] = {"keys", count, sizeof(MortonKey)},
         [SPARE_KEYS] = {"spare keys", count, sizeof(MortonKey)},
         [BLOCKS] = {"blocks", block_count((uint32_t)count) + 1, sizeof(Moments)},
+        [DARK_BLOCKS] = {"dark blocks",
+                         gravity_has_dark_blocks(&mover->setup.gravity) ? block_count((uint32_t)count) + 1 : 0,
+                         sizeof(double)},
         [NODES] = {"nodes", 2 * count + 1, sizeof(Node)},
         [TENSORS] = {"tensors", count, sizeof(Tensor)},
         [CHILDREN] = {"children", mover->setup.gravity.method == GRAVITY_FAST ? count : 0, sizeof(Children)},
@@ -131,6 +135,7 @@ static DeviceBuffer *moved_motions(const DeviceMover *mover)
 /* The groups of kernels/nbody/device/arguments.h. `USE` is ARG_IN, ARG_OUT or ARG_IN_OUT. */
 #define SORTED(USE, mover) USE((mover)->buffers[POINTS]), USE((mover)->buffers[MOTIONS])
 #define MOVED(USE, mover) USE(moved_points(mover)), USE(moved_motions(mover))
+#define PYRAMIDS(USE, mover) USE((mover)->buffers[BLOCKS]), USE((mover)->buffers[DARK_BLOCKS])
 #define TREE(USE, mover) USE((mover)->buffers[NODES]), USE((mover)->buffers[TENSORS]), USE((mover)->buffers[CHILDREN])
 #define FIELD(mover) ARG_IN((mover)->buffers[FIELD_MODEL]), ARG_IN((mover)->buffers[FIELD_TABLES])
 
@@ -196,11 +201,11 @@ static bool build_tree(DeviceMover *mover, Status *status)
     const size_t count = mover->setup.count;
     return keys &&
            DEVICE_LAUNCH(mover->kernels[GATHER], count, 0, status, ARG_IN(keys), MOVED(ARG_IN, mover),
-                         SORTED(ARG_OUT, mover), ARG_OUT(b[BLOCKS]), ARG_VALUE(mover->rule)) &&
-           DEVICE_LAUNCH(mover->kernels[TOP_BLOCKS], count > mover->group_size, 0, status, ARG_IN(b[POINTS]),
-                         ARG_IN_OUT(b[BLOCKS]), ARG_VALUE(mover->rule)) &&
+                         SORTED(ARG_OUT, mover), PYRAMIDS(ARG_OUT, mover), ARG_VALUE(mover->rule)) &&
+           DEVICE_LAUNCH(mover->kernels[TOP_BLOCKS], count > mover->group_size, 0, status, SORTED(ARG_IN, mover),
+                         PYRAMIDS(ARG_IN_OUT, mover), ARG_VALUE(mover->rule)) &&
            DEVICE_LAUNCH(mover->kernels[BUILD_NODES], count, mover->small_group, status, ARG_IN(keys),
-                         MOVED(ARG_IN, mover), ARG_IN(b[POINTS]), ARG_IN(b[BLOCKS]), TREE(ARG_OUT, mover),
+                         MOVED(ARG_IN, mover), SORTED(ARG_IN, mover), PYRAMIDS(ARG_IN, mover), TREE(ARG_OUT, mover),
                          ARG_IN_OUT(b[READBACK]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
 }
 
@@ -211,8 +216,8 @@ static bool pull_directly(DeviceMover *mover, Status *status)
     bool ok = true;
     for (size_t first = 0; ok && first < count; first += share)
         ok = DEVICE_LAUNCH_SLICED(mover->kernels[PULL_DIRECT], count, size_min(DIRECT_GROUP, mover->group_size), status,
-                                  ARG_IN(mover->buffers[POINTS]), ARG_OUT(mover->buffers[ACCELERATIONS]),
-                                  ARG_VALUE(mover->rule), ARG_UINT(first), ARG_UINT(size_min(first + share, count)));
+                                  SORTED(ARG_IN, mover), ARG_OUT(mover->buffers[ACCELERATIONS]), ARG_VALUE(mover->rule),
+                                  ARG_UINT(first), ARG_UINT(size_min(first + share, count)));
     return ok;
 }
 
@@ -227,12 +232,12 @@ static bool pull(DeviceMover *mover, Status *status)
     if (mover->rule.opening == OPEN_FAST)
         return DEVICE_LAUNCH(mover->kernels[LIST_CHILDREN], count, mover->small_group, status, TREE(ARG_IN_OUT, mover),
                              ARG_VALUE(mover->rule)) &&
-               DEVICE_LAUNCH_SLICED(mover->kernels[PULL_FAST], count, TEAM, status, ARG_IN(b[POINTS]),
+               DEVICE_LAUNCH_SLICED(mover->kernels[PULL_FAST], count, TEAM, status, SORTED(ARG_IN, mover),
                                     TREE(ARG_IN, mover), ARG_OUT(b[ACCELERATIONS]), ARG_IN(b[READBACK]),
                                     ARG_VALUE(mover->rule));
-    return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_REFERENCE], count, mover->small_group, status, ARG_IN(b[POINTS]),
-                                TREE(ARG_IN, mover), ARG_OUT(b[ACCELERATIONS]), ARG_IN_OUT(b[READBACK]),
-                                ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
+    return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_REFERENCE], count, mover->small_group, status,
+                                SORTED(ARG_IN, mover), TREE(ARG_IN, mover), ARG_OUT(b[ACCELERATIONS]),
+                                ARG_IN_OUT(b[READBACK]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
 }
 
 static bool accelerate(DeviceMover *mover, Surroundings now, Kick closing, Status *status)

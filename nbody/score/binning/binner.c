@@ -5,7 +5,7 @@
 
 #include "common/base/array.h"
 #include "nbody/score/binning/clip.h"
-#include "nbody/score/binning/locate.h"
+#include "nbody/score/binning/momentum.h"
 
 enum { LOCATE_GRAIN = 64 * LOCATE_BLOCK, CLIP_TASKS_PER_THREAD = 8 };
 
@@ -30,6 +30,7 @@ struct Binner {
     uint32_t *members; /* the light bodies, sorted by bin and then by body order */
     uint32_t *starts;  /* bin j's members run from starts[j] to starts[j + 1] */
     Series series[QUANTITIES];
+    MomentumMeter momentum; /* without a sample if it is not in use */
 
     const Series *active[QUANTITIES]; /* those that the call in hand wants */
     size_t active_count;
@@ -89,6 +90,41 @@ static bool allocate_arrays(Binner *binner, Status *status)
     return true;
 }
 
+/* The histogram carries the workunit's ranges, as a model's file does. */
+static bool copy_ranges(Histogram *histogram, const ScoreTargets *targets, Status *status)
+{
+    if (targets->range_limit_count < 2)
+        return true;
+    histogram->range_limits = array_new(targets->range_limit_count, sizeof(double), "ends of ranges", status);
+    if (!histogram->range_limits)
+        return false;
+    histogram->has_ranges = true;
+    histogram->range_limit_count = targets->range_limit_count - targets->range_limit_count % 2;
+    memcpy(histogram->range_limits, targets->range_limits.items, histogram->range_limit_count * sizeof(double));
+    return true;
+}
+
+static bool prepare_momentum(Binner *binner, const ScorerSetup *setup, Status *status)
+{
+    const ScoreSettings *settings = &setup->settings;
+    const Histogram *own = &binner->histogram;
+    if (!component_in_use(COMPONENT_MOMENTUM, score_settings_use(settings)))
+        return true;
+    MomentumMeter *meter = &binner->momentum;
+    *meter = (MomentumMeter){.ranges = ranges_choose(own->range_limits, own->range_limit_count,
+                                                     setup->data ? setup->data : own, settings->rules),
+                             .clipping = score_settings_clipping(settings, COMPONENT_MOMENTUM),
+                             .rounds = settings->clipping_rounds};
+    if (settings->method != SHAPE_EMD)
+        meter->ranges.whole = (LambdaRange){setup->params.lambda_start, setup->params.lambda_end};
+
+    const char *what = "angular momenta";
+    const size_t padded = binner->light_count + LOCATE_BLOCK;
+    return (binner->locator.lambdas = array_new(padded, sizeof(double), what, status)) &&
+           (binner->locator.betas = array_new(padded, sizeof(double), what, status)) &&
+           (meter->sample = array_new(padded, sizeof(Vec3), what, status));
+}
+
 Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *status)
 {
     Binner *binner = array_new(1, sizeof *binner, "histogram", status);
@@ -105,7 +141,8 @@ Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
         binner->light_count += !bodies->items[i].dark;
 
     choose_columns(binner, &setup->settings);
-    if (!lay_out_histogram(binner, status) || !allocate_arrays(binner, status)) {
+    if (!lay_out_histogram(binner, status) || !allocate_arrays(binner, status) ||
+        !copy_ranges(&binner->histogram, &setup->targets, status) || !prepare_momentum(binner, setup, status)) {
         binner_free(binner);
         return NULL;
     }
@@ -128,6 +165,9 @@ void binner_free(Binner *binner)
     }
     free(binner->locator.light);
     free(binner->locator.bins);
+    free(binner->locator.lambdas);
+    free(binner->locator.betas);
+    free(binner->momentum.sample);
     free(binner->members);
     free(binner->starts);
     histogram_free(&binner->histogram);
@@ -219,5 +259,9 @@ const Histogram *binner_run(Binner *binner, const Body *bodies, ComponentSet wan
     const size_t items = binner->active_count * histogram_size(&binner->histogram);
     const size_t grain = items / (CLIP_TASKS_PER_THREAD * pool_threads(binner->pool)) + 1;
     pool_for(binner->pool, items, grain, clip_task, binner);
-    return &binner->histogram;
+
+    Histogram *histogram = &binner->histogram;
+    histogram->has_momentum = binner->momentum.sample && momentum_measure(&binner->momentum, &binner->locator,
+                                                                          binner->light_count, &histogram->momentum);
+    return histogram;
 }

@@ -19,6 +19,7 @@ typedef struct {
     /* Results, in the order of `light`. */
     uint32_t *bins;             /* the number of bins stands for none */
     double *values[QUANTITIES]; /* NULL for those that are not wanted */
+    double *lambdas, *betas;    /* both or neither */
 } Locator;
 
 typedef struct {

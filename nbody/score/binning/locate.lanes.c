@@ -50,6 +50,10 @@ static void run(const Locator *shared, size_t first, size_t end)
         for (int lane = 0; lane < LANES; lane++)
             locator.bins[at + (size_t)lane] = (uint32_t)(int32_t)LANE(bin, lane);
 
+        if (locator.lambdas) {
+            real_store(locator.lambdas + at, angles.lambda);
+            real_store(locator.betas + at, angles.beta);
+        }
         keep(&locator, QUANTITY_BETA, at, angles.beta);
         keep(&locator, QUANTITY_DISTANCE, at, sight.distance);
         if (locator.values[QUANTITY_VLOS])

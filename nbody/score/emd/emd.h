@@ -3,21 +3,18 @@
 #define NBODY_SCORE_EMD_EMD_H
 
 #include "common/cpu/isa.h"
-#include "nbody/score/histogram.h"
+#include "nbody/score/comparison.h"
 
 typedef struct Emd Emd;
 
-/* `data` must outlive it. NULL on failure. */
-Emd *emd_new(const Histogram *data, Isa isa, Status *status);
+/* Room to compare histograms of so many bins. NULL on failure. */
+Emd *emd_new(size_t bins, Isa isa, Status *status);
 void emd_free(Emd *emd);
 
 /* The model must have the data's binning, and both must have counts. */
-double emd_penalty(Emd *emd, const Histogram *model);
+double emd_penalty(Emd *emd, const Comparison *comparison, const Histogram *model);
 
 /* What in the ranges or their counts makes the penalty undefined, or NULL. */
-const char *emd_fault(const Histogram *data, const Histogram *model);
-
-/* The data's rounded counts, summed over all its ranges. */
-double emd_counts_in_ranges(const Histogram *data);
+const char *emd_fault(const Comparison *comparison, const Histogram *model);
 
 #endif

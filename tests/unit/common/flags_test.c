@@ -25,7 +25,7 @@ static const Flag own_flags[] = {
 static const FlagTopic topics[] = {{"Own", own_flags}, {0}};
 static const FlagLetter letters[] = {
     {'e', "seed"}, {'n', "nthreads"}, {'i', "ignore-checkpoint"}, {'w', "checkpoint-interval"}, {0}};
-static const Syntax syntax = {"program", "Summary.", "", topics, letters, false};
+static const Syntax syntax = {"program", "Summary.", "", topics, letters, {0}, false};
 
 typedef struct {
     char line[256];

@@ -10,7 +10,7 @@
 #include "nbody/model/generator.h"
 #include "tests/support/suite.h"
 
-static const Gravity usual = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, false};
+static const Gravity usual = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, {1e-4, 1e-4, 1e-4}, 4.0, true, false};
 static const Step short_step = {.duration = 1e-3};
 
 static const struct {
@@ -119,10 +119,29 @@ static void back_ends_agree_at_awkward_sizes(void)
 static void back_ends_agree_on_every_criterion(void)
 {
     for (int i = 0; i < 8; i++) {
-        const Gravity gravity = {GRAVITY_REFERENCE, (Criterion)(i / 2), i == 4 ? 0.0 : 1.0, 1e-4, 3.0, i % 2, true};
+        const Gravity gravity = {
+            GRAVITY_REFERENCE, (Criterion)(i / 2), i == 4 ? 0.0 : 1.0, usual.eps2, 3.0, i % 2, true};
         Bodies bodies = sphere(300, vec3(0.0, 0.1, 0.0));
         for (size_t j = 0; j < bodies.count; j += 9)
             bodies.items[j].mass = 0.0;
+        check_methods_agree(gravity, bodies, 2);
+    }
+}
+
+/* The second softening is so heavy that fast gravity splits cells, and opens others for their mixture. */
+static void back_ends_agree_with_three_softening_lengths(void)
+{
+    static const Softening softenings[] = {{1e-4, 4e-4, 2e-4}, {0.25, 1e-3, 0.04}};
+    static const size_t counts[] = {1, 33, 4200};
+    for (size_t i = 0; i < 2 * COUNT_OF(counts) * COUNT_OF(softenings); i++) {
+        Gravity gravity = usual;
+        gravity.criterion = i % 2 ? CRITERION_EXACT : CRITERION_TREE_CODE;
+        gravity.eps2 = softenings[i / 2 % 2];
+        Bodies bodies = sphere(size_min(counts[i / 4], i % 2 ? 300 : SIZE_MAX), vec3(-11.0, -14.0, 15.0));
+        for (size_t j = 0; j < bodies.count; j++) {
+            bodies.items[j].dark = j % 3 != 1;
+            bodies.items[j].mass *= j % 9 != 8;
+        }
         check_methods_agree(gravity, bodies, 2);
     }
 }
@@ -243,12 +262,12 @@ static Vec3 momentum_of(Bodies bodies)
 /* Over about three crossing times. The momentum's scale is the mass times the rms speed, 12 * 4.2. */
 static void check_conservation(Gravity gravity, double energy_error, double momentum_error)
 {
-    gravity.eps2 = 9e-4;
+    gravity.eps2 = softening_of(9e-4);
     Bodies bodies = sphere(600, vec3(0.0, 0.0, 0.0));
-    const double energy = energy_of(bodies, gravity.eps2);
+    const double energy = energy_of(bodies, gravity.eps2.light);
     const Vec3 momentum = momentum_of(bodies);
     must_evolve(SIMD, gravity, bodies, 300);
-    CHECK_NEAR(energy_of(bodies, gravity.eps2) / energy, 1.0, energy_error);
+    CHECK_NEAR(energy_of(bodies, gravity.eps2.light) / energy, 1.0, energy_error);
     CHECK_NEAR(vec3_length(vec3_sub(momentum_of(bodies), momentum)) / 50.0, 0.0, momentum_error);
     free(bodies.items);
 }
@@ -264,6 +283,7 @@ static void an_isolated_sphere_keeps_its_energy_and_momentum(void)
 }
 
 SUITE(TEST(back_ends_agree_at_awkward_sizes), TEST(back_ends_agree_on_every_criterion),
-      TEST(back_ends_agree_without_any_mass), TEST(back_ends_agree_on_a_deep_tree), TEST(a_run_resumes_on_any_back_end),
+      TEST(back_ends_agree_with_three_softening_lengths), TEST(back_ends_agree_without_any_mass),
+      TEST(back_ends_agree_on_a_deep_tree), TEST(a_run_resumes_on_any_back_end),
       TEST(requests_keep_the_state_of_their_step), TEST(bad_bodies_fail_alike_everywhere),
       TEST(an_isolated_sphere_keeps_its_energy_and_momentum))

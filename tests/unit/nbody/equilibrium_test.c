@@ -69,15 +69,18 @@ static double crossing_time(Bodies bodies, Shape shape)
     return radius / sqrt(mass / radius);
 }
 
-/* The largest change in ln r of any shell, averaged over any one crossing time. */
+/* The largest change in ln r of any shell, averaged over any one crossing time. A dark cusp that is narrower than the
+ * stars needs a softening and a step that are finer in proportion. */
 static double drift(Bodies bodies)
 {
     Status status = {0};
     const Shape start = shape_of(bodies);
-    const double softening = 0.1 * start.radius[0][0];
-    const Step step = {.duration = crossing_time(bodies, start) / (double)STEPS_PER_CROSSING};
-    const EngineSetup setup = {.count = bodies.count,
-                               .gravity = {.theta = 1.0, .eps2 = softening * softening, .root_side = 4.0}};
+    const int fineness = start.radius[1][0] > 0.0 ? (int)ceil(start.radius[0][0] / start.radius[1][0]) : 1;
+    const double softening = 0.1 * start.radius[0][0] / fineness;
+    const Step step = {.duration = crossing_time(bodies, start) / (double)(fineness * STEPS_PER_CROSSING)};
+    const EngineSetup setup = {
+        .count = bodies.count,
+        .gravity = {.theta = 1.0, .eps2 = softening_of(softening * softening), .root_side = 4.0}};
     BackendOptions options = backend_default_options();
     options.cpu_only = true;
     options.threads = 1;
@@ -90,7 +93,7 @@ static double drift(Bodies bodies)
     for (int crossing = 0; crossing < CROSSINGS; crossing++) {
         Shape change = {0};
         for (int look = 0; look < STEPS_PER_CROSSING / STEPS_PER_LOOK; look++) {
-            for (int i = 0; i < STEPS_PER_LOOK; i++)
+            for (int i = 0; i < fineness * STEPS_PER_LOOK; i++)
                 REQUIRE_OK(engine_step(engine, &step, &status), &status);
             REQUIRE_OK(engine_read(engine, bodies.items, &state, &status), &status);
             const Shape now = shape_of(bodies);
@@ -115,7 +118,7 @@ static double drift_of(const char *generator, Recipe recipe, double speed_factor
     Bodies bodies;
     random_start(&random, 34086709);
     recipe.count = COUNT;
-    recipe.light_count = -1.0;
+    recipe.light_count = recipe.light_count > 0.0 ? recipe.light_count : -1.0;
     REQUIRE_OK(generator_run(generator_find(generator), &recipe, &random, &bodies, (Pulse){0}, &status), &status);
     for (size_t i = 0; i < bodies.count; i++)
         bodies.items[i].velocity = vec3_scale(speed_factor, bodies.items[i].velocity);
@@ -147,8 +150,35 @@ static void stars_in_every_halo_keep_their_shape(void)
         const Dwarf stars = {dwarf_kind_find("plummer"), {[DWARF_MASS] = 12.0, [DWARF_SCALE_LENGTH] = 1.5}};
         const Dwarf dark = {halo,
                             {[DWARF_MASS] = 48.0, [DWARF_SCALE_LENGTH] = 0.8, [DWARF_R1] = 0.7, [DWARF_RC] = 0.6}};
-        if (halo->profile)
+        if (strcmp(halo->name, "einasto") != 0 && strcmp(halo->name, "king") != 0) /* those are below */
             CHECK_NEAR(drift_of("mixeddwarf", (Recipe){.components = {stars, dark}}, 1.0), 0.0, LARGEST_DRIFT);
+    }
+}
+
+static void stars_in_the_newer_halos_keep_their_shape(void)
+{
+    const Dwarf stars = {dwarf_kind_find("plummer"), {[DWARF_MASS] = 12.0, [DWARF_SCALE_LENGTH] = 0.8}};
+    const Dwarf halos[] = {
+        {dwarf_kind_find("nfw"), {[DWARF_RCUT] = 1.2}},
+        {dwarf_kind_find("cored"), {[DWARF_R1] = 0.7, [DWARF_RC] = 0.6, [DWARF_RCUT] = 1.2}},
+        {dwarf_kind_find("einasto"), {[DWARF_N] = 6.0}},
+        {dwarf_kind_find("einasto"), {[DWARF_N] = 0.7}},
+    };
+    for (size_t i = 0; i < COUNT_OF(halos); i++) {
+        Recipe recipe = {.components = {stars, halos[i]}, .rules = RULES_NEWEST};
+        recipe.components[1].value[DWARF_MASS] = 48.0;
+        recipe.components[1].value[DWARF_SCALE_LENGTH] = 0.8;
+        CHECK_NEAR(drift_of("mixeddwarf", recipe, 1.0), 0.0, LARGEST_DRIFT);
+    }
+}
+
+static void king_models_keep_their_shape(void)
+{
+    for (int depth = 3; depth <= 9; depth += 3) {
+        const Dwarf king = {dwarf_kind_find("king"),
+                            {[DWARF_MASS] = 12.0, [DWARF_SCALE_LENGTH] = 5.0, [DWARF_W0] = depth}};
+        const Recipe recipe = {.light_count = COUNT, .components = {king, king}};
+        CHECK_NEAR(drift_of("mixeddwarf", recipe, 1.0), 0.0, LARGEST_DRIFT);
     }
 }
 
@@ -158,4 +188,5 @@ static void speeds_that_are_a_tenth_too_low_would_be_noticed(void)
 }
 
 SUITE(TEST(every_generator_keeps_its_shape), TEST(stars_in_every_halo_keep_their_shape),
+      TEST(stars_in_the_newer_halos_keep_their_shape), TEST(king_models_keep_their_shape),
       TEST(speeds_that_are_a_tenth_too_low_would_be_noticed))

@@ -47,6 +47,11 @@ static double nfw_by_speed(Vec3 at)
     return nfw_by_mass(at) / MASS * SPEED * SPEED * LENGTH / 0.2162165954;
 }
 
+static double nfw_by_inner_mass(Vec3 at)
+{
+    return nfw_by_mass(at) / (log(16.3) - 15.3 / 16.3);
+}
+
 static double wilkinson_evans(Vec3 at)
 {
     return -MASS / LENGTH * asinh(LENGTH / vec3_length(at));
@@ -152,6 +157,7 @@ static const Definition *definition_of(const ComponentKind *kind)
         {"hernquist", hernquist, false},
         {"plummer", plummer, false},
         {"nfwmass", nfw_by_mass, false},
+        {"sphericalnfwerkal", nfw_by_inner_mass, false},
         {"nfw", nfw_by_speed, false},
         {"wilkinsonEvans", wilkinson_evans, false},
         {"allenSantillan", allen_santillan, false},

@@ -28,7 +28,7 @@ static Bodies make_dwarf(size_t count, size_t strays)
 static Film *open_film(const Bodies *bodies, uint32_t steps)
 {
     Status status = {0};
-    const Context context = {.steps = steps, .timestep = 0.5, .gravity.eps2 = 1e-4};
+    const Context context = {.steps = steps, .timestep = 0.5, .gravity.eps2 = softening_of(1e-4)};
     Film *film = film_new(&context, bodies, NULL, isa_widest(), &status);
     REQUIRE_OK(film, &status);
     return film;

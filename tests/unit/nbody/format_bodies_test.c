@@ -12,7 +12,7 @@
 static bool parse(const char *string, Bodies *bodies, Status *status)
 {
     Text text = text_of_string(string);
-    const bool ok = bodies_parse(bodies, &text, NULL, status);
+    const bool ok = bodies_parse(bodies, &text, NULL, RULES_1_93, status);
     text_free(&text);
     return ok;
 }
@@ -136,7 +136,7 @@ static void every_output_reads_back(void)
         Text text = written(&bodies, &output);
         Bodies back;
         Status status = {0};
-        REQUIRE_OK(bodies_parse(&back, &text, NULL, &status), &status);
+        REQUIRE_OK(bodies_parse(&back, &text, NULL, RULES_1_93, &status), &status);
         REQUIRE(back.count == bodies.count);
         for (size_t i = 0; i < back.count; i++) {
             const Body *a = &items[i], *b = &back.items[i];

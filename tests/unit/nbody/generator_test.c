@@ -7,13 +7,21 @@
 
 static Dwarf dwarf(const char *name, double mass, double length)
 {
-    return (Dwarf){dwarf_kind_find(name),
-                   {[DWARF_MASS] = mass, [DWARF_SCALE_LENGTH] = length, [DWARF_R1] = 0.7, [DWARF_RC] = 0.6}};
+    return (Dwarf){
+        dwarf_kind_find(name),
+        {[DWARF_MASS] = mass, [DWARF_SCALE_LENGTH] = length, [DWARF_R1] = 0.7, [DWARF_RC] = 0.6, [DWARF_N] = 6.0}};
 }
 
 static Recipe mixed_recipe(double count, Dwarf light, Dwarf dark)
 {
     return (Recipe){.count = count, .light_count = -1.0, .components = {light, dark}};
+}
+
+static bool size_pair(const Dwarf pair[2], MassProfile profiles[2], Status *status)
+{
+    const Sizing sizing = {.lengths = pair[0].value[DWARF_SCALE_LENGTH] + pair[1].value[DWARF_SCALE_LENGTH]};
+    return mass_profile_of_dwarf(&pair[0], sizing, &profiles[0], status) &&
+           mass_profile_of_dwarf(&pair[1], sizing, &profiles[1], status);
 }
 
 static bool try_to_generate(const char *name, Recipe recipe, Bodies *bodies, Status *status)
@@ -92,7 +100,7 @@ static void mixed_dwarfs_have_the_model_figures(void)
         Status status = {0};
         MassProfile profiles[2];
         const Dwarf components[2] = {dwarf(rows[i].light, 12.0, 0.2), dwarf(rows[i].dark, 48.0, 0.8)};
-        REQUIRE_OK(mass_profiles_of_dwarf(components, profiles, &status), &status);
+        REQUIRE_OK(size_pair(components, profiles, &status), &status);
         CHECK_NEAR(profiles[1].sampled_mass, rows[i].dark_mass, 1e-5);
         Eddington *model = eddington_new(profiles, 2, &status);
         REQUIRE_OK(model, &status);
@@ -108,7 +116,7 @@ static void the_inversion_recovers_plummers_distribution(void)
     const Recipe recipe = mixed_recipe(0, dwarf("plummer", 3.0, 0.5), dwarf("plummer", 0.0, 40.0));
     Status status = {0};
     MassProfile profiles[2];
-    REQUIRE_OK(mass_profiles_of_dwarf(recipe.components, profiles, &status), &status);
+    REQUIRE_OK(size_pair(recipe.components, profiles, &status), &status);
     Eddington *model = eddington_new(profiles, 2, &status);
     REQUIRE_OK(model, &status);
     Random random;
@@ -200,10 +208,10 @@ static void extreme_dwarfs_give_finite_bodies(void)
         {0.5, 1e-4, 1e4, 50.0}, {1e4, 30.0, 0.5, 1e-3}, {0.0, 0.2, 48.0, 0.8}, {12.0, 0.2, 0.0, 0.8}, {0, 1, 0, 1}};
     size_t pairing = 0;
     for (const DwarfKind *light = dwarf_kinds; light < dwarf_kinds + dwarf_kind_count; light++)
-        for (const DwarfKind *dark = dwarf_kinds; light->profile && dark < dwarf_kinds + dwarf_kind_count; dark++) {
-            if (!dark->profile)
+        for (const DwarfKind *dark = dwarf_kinds; dark < dwarf_kinds + dwarf_kind_count; dark++) {
+            if (light->profile == &king_profile || dark->profile == &king_profile) /* it stands alone */
                 continue;
-            const double *size = sizes[pairing++ % COUNT_OF(sizes)];
+            const double *size = sizes[(pairing++ + (size_t)(light - dwarf_kinds)) % COUNT_OF(sizes)];
             const Bodies bodies = generate("mixeddwarf", mixed_recipe(400, dwarf(light->name, size[0], size[1]),
                                                                       dwarf(dark->name, size[2], size[3])));
             size_t sound = 0;
@@ -227,7 +235,7 @@ static bool refused(const char *name, Recipe recipe, const char *word)
 static void bad_recipes_are_refused_by_name(void)
 {
     const Dwarf good = dwarf("plummer", 1.0, 1.0);
-    CU_ASSERT(refused("mixeddwarf", mixed_recipe(4, good, dwarf("einasto", 1.0, 1.0)), "einasto"));
+    CU_ASSERT(refused("mixeddwarf", mixed_recipe(4, good, dwarf("king", 1.0, 1.0)), "W0"));
     CU_ASSERT(refused("mixeddwarf", mixed_recipe(4, dwarf("nfw", -1.0, 1.0), good), "mass"));
     CU_ASSERT(refused("mixeddwarf", mixed_recipe(4, good, dwarf("cored", 1.0, 0.0)), "scaleLength"));
     CU_ASSERT(refused("mixeddwarf", mixed_recipe(4, good, dwarf("plummer", 1.0, 1e-30)), "range"));

@@ -10,7 +10,7 @@ static const PartRecipe milky_way[] = {{FAMILY_SPHERICAL, "hernquist", {152954.4
 
 static const LmcOrbit orphan = {.dwarf = {{-13.1, -14.7, 15.4}, {-185.5, 54.7, 147.4}},
                                 .cloud = {{-1.1, -41.1, -27.9}, {-57, -226, 221}},
-                                .lmc = {449865.888, 15.0, 0.470003629, true}};
+                                .lmc = {{449865.888, 15.0, 0.0, LMC_PLUMMER}, 0.470003629, true, RULES_1_93}};
 
 typedef struct {
     size_t count;
@@ -115,7 +115,7 @@ static void friction_in_a_plummer_halo_has_its_closed_form(void)
     Field *field = field_of(&(PartRecipe){FAMILY_HALO, "plummer", {mass, a}}, 1);
     const double xi = speed / sqrt(mass / (3.0 * softened)),
                  density = 3.0 * mass * a * a / (4.0 * PI * pow(softened, 5));
-    const double drag = 4.0 * PI * orphan.lmc.mass * orphan.lmc.coulomb_log * density *
+    const double drag = 4.0 * PI * orphan.lmc.profile.mass * orphan.lmc.coulomb_log * density *
                         (erf(xi) - 2.0 * xi * exp(-xi * xi) / sqrt(PI)) / (speed * speed);
     CHECK_VECTOR(friction_at(field, (Phase){{0.6 * r, 0, 0.8 * r}, {0, speed, 0}}), vec3(0, -drag, 0), 1e-4);
     CHECK_NEAR(vec3_length(friction_at(field, (Phase){{50.0 * a, 0, 0}, {0, speed, 0}})), 0.0, 0.0);

@@ -27,11 +27,17 @@ static void make_pair(Pair *pair)
     }
 }
 
+static Comparison comparison_of(const Pair *pair, ComponentSet use)
+{
+    return comparison_of_files(&pair->data, &pair->model, use, RULES_1_93);
+}
+
 static double penalty(const Pair *pair, ScoreComponent component)
 {
     Status status = {0};
     Score score;
-    REQUIRE_OK(score_compare(&pair->data, &pair->model, EVERY_COMPONENT, &score, &status), &status);
+    const Comparison comparison = comparison_of(pair, EVERY_COMPONENT);
+    REQUIRE_OK(score_compare(&comparison, &pair->model, &score, &status), &status);
     return score.components[component];
 }
 
@@ -49,7 +55,8 @@ static void set_ranges(Pair *pair, double *limits, size_t count)
 
 static bool is_undefined_because(const Pair *pair, const char *words)
 {
-    return isnan(distance(pair)) && strstr(score_why_undefined(&pair->data, &pair->model, SHAPE_AND_MASS), words);
+    const Comparison comparison = comparison_of(pair, SHAPE_AND_MASS);
+    return isnan(distance(pair)) && strstr(score_why_undefined(&comparison, &pair->model), words);
 }
 
 static void ranges_are_weighted_with_a_rounded_factor(void)
@@ -160,11 +167,12 @@ static void the_older_methods_sum_their_terms(void)
     }
     want[SHAPE_KOLMOGOROV] = 0.399;
     for (ShapeMethod method = SHAPE_ORIGINAL; method < SHAPE_METHODS; method++) {
+        Comparison comparison = comparison_of(&pair, SHAPE_AND_MASS);
+        comparison.method = method;
         pair.model.total = 100;
-        CHECK_NEAR(compare_histograms(&pair.data, &pair.model, SHAPE_AND_MASS, method, NULL).total, want[method],
-                   1e-12);
+        CHECK_NEAR(compare_histograms(&comparison, &pair.model, NULL).total, want[method], 1e-12);
         pair.model.total = 0;
-        CU_ASSERT(isinf(compare_histograms(&pair.data, &pair.model, SHAPE_AND_MASS, method, NULL).total));
+        CU_ASSERT(isinf(compare_histograms(&comparison, &pair.model, NULL).total));
     }
 }
 

@@ -177,15 +177,16 @@ static void bits_depend_on_the_bodies_alone(void)
 {
     const Bodies seen = make_bodies(1), made = make_bodies(2);
     ScorerSetup setup = make_setup();
+    setup.targets = (ScoreTargets){.range_limits = {2, {0.0, 50.0}}, .range_limit_count = 2};
     Scorer *source = open_scorer(&setup, &seen);
     Histogram data = *scorer_histogram(source, seen.items);
-    data.has_ranges = true;
     setup.data = &data;
     Scorer *plain = open_scorer(&setup, &made);
     const Histogram *want = scorer_histogram(plain, made.items);
     Status status = {0};
     Score compared;
-    REQUIRE_OK(score_compare(&data, want, EVERY_COMPONENT, &compared, &status), &status);
+    const Comparison comparison = comparison_of_files(&data, want, EVERY_COMPONENT, RULES_1_93);
+    REQUIRE_OK(score_compare(&comparison, want, &compared, &status), &status);
     for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
         CU_ASSERT(compared.components[c] > 0.0);
         /* It is the same when no other switch is on. */

@@ -65,8 +65,8 @@ static double check_node(const Tree *tree, uint32_t number, int level_above, uin
 static void check_tree(size_t count, double octaves)
 {
     Body *bodies = clustered_bodies(count, octaves);
-    const EngineSetup setup = {.count = count,
-                               .gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, 1e-4, 4.0, true, false}};
+    const EngineSetup setup = {
+        .count = count, .gravity = {GRAVITY_REFERENCE, CRITERION_TREE_CODE, 1.0, softening_of(1e-4), 4.0, true, false}};
     const Isa isas[] = {ISA_SCALAR, isa_widest()};
     for (size_t i = 0; i < COUNT_OF(isas); i++) {
         Status status = {0};

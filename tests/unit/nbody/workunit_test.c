@@ -72,7 +72,7 @@ static void arrays_are_joined_last_first_from_copies(void)
         CHECK_NEAR(workunit->bodies.items[i].mass, (double)i + 1, 0);
         CU_ASSERT_EQUAL(workunit->bodies.items[i].dark, i == 3);
     }
-    CHECK_NEAR(workunit->context.gravity.eps2, 1e-4, 0);
+    CHECK_NEAR(workunit->context.gravity.eps2.light, 1e-4, 0);
     CU_ASSERT_STRING_EQUAL(workunit->field->potential.parts[0].kind->type, "plummer");
     finish(&trial);
 }
@@ -194,7 +194,8 @@ static void the_histogram_comes_from_a_fresh_and_quiet_state(void)
     workunit_list(output, &trial.workunit, &histogram);
     Text printed = text_of_stream(output);
     CU_ASSERT(strstr(printed.data, "top\nhistogram\nNBodyCtx (4 steps):\n  timeEvolve = 1\n") == printed.data);
-    CU_ASSERT_PTR_NOT_NULL(strstr(printed.data, "  betaBins = 3\n  nbodyLikelihoodMethod = Saha\n"));
+    CU_ASSERT_PTR_NOT_NULL(strstr(printed.data, "  betaBins = 3\n  nRange = 0\n  EMDRange = {}\n  L = {0, 0, 0}\n  "
+                                                "LErr = {0, 0, 0}\n  nbodyLikelihoodMethod = Saha\n"));
     text_free(&printed);
     finish(&trial);
 

@@ -25,7 +25,8 @@ do -- named arguments
    refuses("did you mean 'useBestLike'?", context, { usebestlike = true })
    refuses("needs a name", context, { 1 })
    refuses("'useQuad' must be a boolean, not number", context, { useQuad = 1 })
-   refuses("'eps2' must be a number, not Vector", context, { eps2 = x })
+   refuses("'theta' must be a number, not Vector", context, { theta = x })
+   refuses("'eps2' must be a number or a table of numbers, not Vector", context, { eps2 = x })
    refuses("'timestep' is missing", NBodyCtx.create, { timeEvolve = 1, eps2 = 1 })
    refuses("one table", NBodyCtx.create, 1, 2)
    assert(context{ eps2 = "0.25" }.eps2 == 0.25)
@@ -151,8 +152,8 @@ do -- generators
       refuses("nbody", predefinedModels[name], with(arguments, { nbody = 1e18 }))
    end
    assert(dark.mass == 48 and dark.type == "nfw" and generatemanualbodies == predefinedModels.manual_bodies)
-   local einasto = Dwarf.einasto{ mass = 1, scaleLength = 1, n = 2 }
-   refuses("einasto", generatemixeddwarf,
+   local einasto = Dwarf.einasto{ mass = 1, scaleLength = 1, n = -2 }
+   refuses("einasto: n must be", generatemixeddwarf,
            { nbody = 2, comp1 = stars, comp2 = einasto, position = x, velocity = v, prng = DSFMT.create() })
 end
 
