@@ -153,7 +153,8 @@ static bool lists_names(const Table *table, const Heading *heading)
                (header->found > header->missing || (header->width + 1 == heading->row_width && header->width > 2));
     const bool just_above = !header->comment && header->lines.number + 1 == table->lines.number;
     return customary || header->coded == header->width || (just_above && header->found > 0) ||
-           (header->separator != FIELDS_BLANKS && header->single_words == header->width) ||
+           (header->separator != FIELDS_BLANKS && header->single_words == header->width &&
+            (!header->comment || header->found > 0 || header->separator == heading->separator)) ||
            (header->width <= 3 * header->found && has_short_name(header, table->format->columns));
 }
 

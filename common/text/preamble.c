@@ -3,6 +3,7 @@
 
 #include "common/base/array.h"
 #include "common/base/log.h"
+#include "common/text/comments.h"
 #include "common/text/ecsv.h"
 #include "common/text/heading.h"
 #include "common/text/number.h"
@@ -48,20 +49,23 @@ static bool looks_like_row(const Lines *lines, TableColumns columns)
  * be known. The only number allowed is 1, the unit of a pure number. */
 static bool is_unit_row(Span text, bool under_header)
 {
-    size_t known = 0, ones = 0, others = 0;
+    size_t known = 0, ones = 0, others = 0, dashes = 0;
     for (Span word; unit_next(&text, &word);) {
         const Unit unit = unit_parse(span_unquote(word));
         double value;
         if (!number_parse(span_unquote(word), &value)) {
             known += unit_is_known(unit) && (span_length(word) > 1 || under_header);
             others += unit.kind == UNIT_UNKNOWN;
+            dashes += span_is(word, "-") || span_is(word, "--") || span_is(word, "---");
+            others += span_is(word, "->") || span_is(word, "=>") ? 2 : 0;
         } else if (value == 1) {
             ones++;
         } else {
             return false;
         }
     }
-    return under_header ? known > 0 || ones + others == 0 : known > 1 && known >= 2 * others;
+    return under_header ? known > 0 || ones + others == 0
+                        : (known > 1 && known >= 2 * others) || (known == 1 && dashes > 1 && others == 0);
 }
 
 static bool is_type_row(const Lines *lines, const Header *header)
@@ -135,15 +139,6 @@ static Span without_border(Span text, const Table *table)
     return !span_find(table->lines.line, '|') && span_take(&inner, "|") ? inner : text;
 }
 
-static bool comment_text(const Lines *lines, Span *text)
-{
-    if (!lines_comment(lines, text))
-        return false;
-    while (!span_empty(*text) && strchr("#%! \t", *text->start))
-        text->start++;
-    return true;
-}
-
 /* A line of its own outranks any comment, unless it only numbers the columns. Among equals the last counts. */
 static int rank_of(const Heading *heading)
 {
@@ -160,7 +155,7 @@ static void search_comments(const Table *table, Preamble *preamble, Heading *bes
 {
     Lines lines = lines_of(table->lines.text);
     for (Span text, caption, rest; lines_next_any(&lines) && lines.number < table->lines.number;) {
-        if (!comment_text(&lines, &text))
+        if (!comment_words(&lines, &text))
             continue;
         const bool captioned = span_cut(text, ':', &caption, &rest) && name_among(caption, "unit|units");
         if (captioned ? is_unit_row(rest, false) || unit_is_known(unit_parse(rest)) : is_unit_row(text, false)) {
@@ -190,6 +185,23 @@ static void search_words(const Table *table, const Preamble *preamble, Heading *
     }
 }
 
+/* Whether it could be the numbers of some columns that were picked from a wider table, such as 2,3,5. */
+static bool picks_columns(Span line)
+{
+    Fields fields = fields_of(line, ',');
+    int64_t last = -1;
+    for (Span field; fields_next(&fields, &field);)
+        if (span_find(field, '.') || !number_parse_whole(field, last + 1, 30, &last))
+            return false;
+    return true;
+}
+
+static void warn_of_first_row(const Lines *first)
+{
+    log_warning("%s:%zu: %s is read as a row; if it is a header that numbers the columns, remove it", first->text->name,
+                first->number, span_show(first->line).text);
+}
+
 /* pandas heads unnamed columns 0,1,2. That is a header if the rows below are not written as whole numbers. */
 static void search_first_row(Table *table, Heading *best)
 {
@@ -199,16 +211,18 @@ static void search_first_row(Table *table, Heading *best)
         return;
     below.separator = fields_count(below.lines.line).separator;
     const Heading heading = heading_judge(&below, &first, first.whole);
-    if (heading.kind != HEADING_NUMBERS)
+    if (heading.kind != HEADING_NUMBERS) {
+        if (below.separator == ',' && picks_columns(first.line) && span_find(below.lines.line, '.'))
+            warn_of_first_row(&first);
         return;
+    }
     const Span rest = {first.whole.end, first.text->data + first.text->size};
     if (heading.indexed || heading.header.index_fields > 0 || span_find(rest, '.') ||
         (heading.separator != ',' && span_find(rest, ','))) {
         *best = heading;
         *table = below;
     } else {
-        log_warning("%s:%zu: %s is read as a row; if it is a header that numbers the columns, remove it",
-                    first.text->name, first.number, span_show(first.line).text);
+        warn_of_first_row(&first);
     }
 }
 
@@ -257,7 +271,7 @@ static bool adopt(Table *table, const Heading *heading, Status *status)
         table->converts |= table->places[i].times != 0;
         table->reach = size_max(table->reach, table_has(table, i) ? table->places[i].position + 1 : 0);
     }
-    return check_no_index(table, heading, status);
+    return check_no_index(table, heading, status) && comments_check(table, status);
 }
 
 static bool choose_layout(Table *table, Preamble *preamble, Status *status)

@@ -30,7 +30,7 @@ static const struct {
     {"pc|parsec|parsecs", {UNIT_LENGTH, 1}},
     {"kpc|kiloparsec|kiloparsecs", {UNIT_LENGTH, 1e3}},
     {"Mpc|megaparsec|megaparsecs", {UNIT_LENGTH, 1e6}},
-    {"lyr|ly|light year|light years", {UNIT_LENGTH, 9460730472580800 / METRES_IN_PARSEC}},
+    {"lyr|ly|light year|light years", {UNIT_LENGTH, 9460730472580800.0 / METRES_IN_PARSEC}},
     {"AU", {UNIT_LENGTH, 149597870700 / METRES_IN_PARSEC}},
     {"km", {UNIT_LENGTH, 1e3 / METRES_IN_PARSEC}},
     {"m", {UNIT_LENGTH, 1 / METRES_IN_PARSEC}},

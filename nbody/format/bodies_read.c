@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/base/system.h"
 #include "common/text/number.h"
 #include "nbody/format/body_kinds.h"
@@ -59,6 +60,18 @@ static bool check_row(const Table *table, const double *values, const Evidence *
     return true;
 }
 
+/* Further fields are ignored, as in the stock client. But one more, after what could be a type and an id, may mean that
+ * the row starts with an index. */
+static void warn_of_index(const Table *table, const double *values)
+{
+    if (!table->named && table->width == BODY_COLUMNS + 1 && span_empty(table->places[X].name) &&
+        !table->places[X].chosen && table->index_fields == 0 && fabs(values[ID]) <= 1 &&
+        values[X] == trunc(values[X]) && values[X] >= 0)
+        log_warning("%s:%zu: of 10 columns without names, the first nine are taken for type id x y z vx vy vz mass; if "
+                    "the first is an index, add a header",
+                    table->lines.text->name, table->lines.number);
+}
+
 /* Keeps the sign of each body's kind, whose meaning may depend on the rows that follow. */
 static bool read_rows(Table *table, Bodies *bodies, signed char *signs, Evidence *evidence, Status *status)
 {
@@ -67,6 +80,8 @@ static bool read_rows(Table *table, Bodies *bodies, signed char *signs, Evidence
         double values[BODY_COLUMNS] = {[ID] = (double)i + 1};
         if (!table_values(table, values, status) || !check_row(table, values, evidence, status))
             return false;
+        if (i == 0)
+            warn_of_index(table, values);
         const double kind = trunc(values[KIND]);
         kinds->least = i == 0 || kind < kinds->least ? kind : kinds->least;
         kinds->most = i == 0 || kind > kinds->most ? kind : kinds->most;

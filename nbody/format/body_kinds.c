@@ -1,6 +1,7 @@
 #include "nbody/format/body_kinds.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "common/base/log.h"
 #include "common/text/number.h"
@@ -69,25 +70,33 @@ bool kinds_choose_rule(const Table *table, const Place *kind, const KindEvidence
                   status);
 }
 
+static bool same_text(Span a, Span b)
+{
+    return span_length(a) == span_length(b) && memcmp(a.start, b.start, span_length(a)) == 0;
+}
+
+/* Whether it has just two values, each a word or a single digit. */
 static bool holds_two_flags(const Table *table, size_t position)
 {
     Table ahead = *table;
-    double first = NAN, value;
-    bool varies = false;
+    Span flags[2];
+    size_t count = 0;
     while (table_next(&ahead)) {
         Fields fields = table_fields(&ahead);
         Span field = {0};
         for (size_t i = 0; i <= position; i++)
             if (!fields_next(&fields, &field))
                 return false;
-        if (name_among(field, "dark|dm|dark matter|light|star|stars|baryon"))
-            value = char_lower(*field.start) == 'd';
-        else if (!(number_parse(field, &value) || table_logical(field, &value)) || (value != 0 && fabs(value) != 1))
+        double value;
+        if (number_parse(field, &value) && (fabs(value) > 9 || value != trunc(value)))
             return false;
-        first = isnan(first) ? value : first;
-        varies |= value != first;
+        if ((count > 0 && same_text(field, flags[0])) || (count > 1 && same_text(field, flags[1])))
+            continue;
+        if (count == 2)
+            return false;
+        flags[count++] = field;
     }
-    return varies;
+    return count == 2;
 }
 
 void kinds_warn_of_unread_flags(const Table *table)
@@ -98,8 +107,8 @@ void kinds_warn_of_unread_flags(const Table *table)
         for (size_t i = 0; i < table->wanted; i++)
             read |= table->places[i].position == label.position;
         if (!read && holds_two_flags(table, label.position)) {
-            log_warning("%s: every body is light; if the column %s marks dark ones, give --columns dark=COLUMN or "
-                        "type=COLUMN",
+            log_warning("%s: every body is light; if the column %s marks dark ones, give --columns dark=COLUMN, "
+                        "light=COLUMN or type=COLUMN, with 0 and 1 in place of any words",
                         table->lines.text->name, span_show(label.text).text);
             return;
         }

@@ -50,6 +50,17 @@ static const TableColumn columns[TRIPLE] = {
 };
 const TableColumns stars_columns = {columns, TRIPLE};
 
+/* Other catalogues' names for the distance from the Sun. Empty if there is none. */
+static Span other_distance(const Header *header)
+{
+    Labels labels = header_labels(header);
+    for (Label label; labels_next(&labels, &label);)
+        if (name_among(label.name, "dist_helio|d_helio|r_helio|helio_dist|heliocentric_distance|dist_sun|d_sun|r_sun|"
+                                   "dist_phot|phot_dist|r_est|r_med_geo|r_med_photogeo|distance_gspphot"))
+            return label.text;
+    return (Span){0};
+}
+
 /* SDSS has a band named r. Our own labels have the distance r and, some columns on, the magnitude g. */
 static bool check_r_is_distance(const Table *table, Status *status)
 {
@@ -61,8 +72,15 @@ static bool check_r_is_distance(const Table *table, Status *status)
     const bool has_z = header_find(header, "z") != TABLE_ABSENT && header_find(header, "x") == TABLE_ABSENT;
     const int bands = (header_find(header, "u|u0|umag") != TABLE_ABSENT && header_find(header, "w") == TABLE_ABSENT) +
                       (header_find(header, "g") != TABLE_ABSENT) + (i != TABLE_ABSENT) + has_z;
-    const bool after_g = g != TABLE_ABSENT && g + 1 == r->position && g == header_find(header, "g");
-    if (bands > 1 || after_g || i == r->position + 1)
+    const bool after_g = g != TABLE_ABSENT && g + 1 == r->position;
+    const bool has_colour = header_find(header, "u-g|g-r|r-i|g-i|u-g0|g-r0|r-i0|g0-r0") != TABLE_ABSENT;
+    const Span rival = other_distance(header);
+    if (!span_empty(rival))
+        return lines_fail(&header->lines, status,
+                          "found the columns r and %s, either of which could be the distance; choose one with "
+                          "--columns r=COLUMN",
+                          span_show(rival).text);
+    if (bands > 1 || after_g || has_colour || i == r->position + 1)
         return lines_fail(&header->lines, status,
                           "found r among photometric bands, where it is a magnitude, expected a distance; if it is "
                           "one, label it \"r [kpc]\" or give --columns r=r");

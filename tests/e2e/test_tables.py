@@ -74,6 +74,9 @@ STAR_FILES = {
     "R": lambda to: to.write_text(as_r_writes(STARS[["r", "l", "b"]])),
     "R's matrix": lambda to: to.write_text(as_r_writes(STARS.set_axis(["V1", "V2", "V3"], axis=1))),
     "comment": lambda to: np.savetxt(to, STARS[["r", "b", "l"]], header="dist b l"),
+    "a list as Python prints it": lambda to: np.savetxt(to, STARS[["r", "b", "l"]], header=str(["r", "b", "l"])),
+    "one unit in a row of dashes": lambda to: np.savetxt(to, STARS * [1, 1, 1000], header="l b r\n- - pc"),
+    "remarks": lambda to: np.savetxt(to, STARS, header="Stars, stripe17, SDSS\npc -> kpc\nwithin 500 pc of the plane"),
     "unit in a name": lambda to: STARS.assign(r=STARS.r * 1000).rename(columns={"r": "dist_pc"}).to_csv(to),
     "a unit settles rivals": lambda to: SDSS.rename(columns={"dist": "dist [kpc]"}).to_csv(to),
     "ecsv": lambda to: stars_in_other_units().write(to, format="ascii.ecsv"),
@@ -96,6 +99,11 @@ BAD_STAR_FILES = {
     "comment": (lambda to: np.savetxt(to, STARS, header="l b g0"), "a column named r|"),
     "digits": (lambda to: STARS.to_csv(to, header=["RAJ2000", "DEJ2000", "g0"], index=False), "a column named l|"),
     "index and no header": (lambda to: STARS.to_csv(to, header=False), "may be an index"),
+    "a band before r": (lambda to: STARS.assign(g0=19.5)[["l", "b", "g0", "r"]].to_csv(to), "it is a magnitude"),
+    "a colour": (lambda to: STARS.assign(**{"g-r": 0.3}).to_csv(to), "it is a magnitude"),
+    "another name": (lambda to: STARS.assign(**{"dist_helio [kpc]": 9.5}).to_csv(to), "could be the distance"),
+    "a name to a line": (lambda to: np.savetxt(to, STARS[["r", "l", "b"]], header="1 r\n2 l\n3 b"), "as column 1"),
+    "mrt": (lambda to: stars_in_other_units().write(to, format="ascii.mrt"), "MRT"),
     "votable": (lambda to: stars_in_other_units().write(str(to), format="votable"), "found a VOTable"),
 }
 
@@ -159,6 +167,27 @@ BODY_FILES = {
 def test_bodies_are_read(path, name):
     BODY_FILES[name](path)
     check_bodies(path)
+
+
+@pytest.mark.parametrize("comment", [
+    "units: pc\nunits: km/s\nunits: Msun", "units: x=pc, v=km/s, mass=Msun", "Units: length = pc, velocity = km/s",
+    "x,y,z [pc]; vx,vy,vz [km/s]; mass [Msun]", "velocities: km/s", "masses are in 1e10 Msun"])
+def test_a_unit_outside_the_header_is_not_ignored(path, comment):
+    np.savetxt(path, np.column_stack([np.where(DARK, -1, 1), BODIES]), header=comment + "\ntype id x y z vx vy vz mass")
+    assert "in a comment" in simulate(path, status=13)
+
+
+@pytest.mark.parametrize("flags", [("Dark Matter", "Baryons"), ("halo", "disk"), (2, 1)])
+def test_an_unread_column_of_two_flags_is_warned_of(path, flags):
+    BODIES.assign(part=np.where(DARK, *flags)).to_csv(path)
+    assert "every body is light" in simulate(path)
+
+
+def test_an_index_without_a_header_is_warned_of(path):
+    BODIES.assign(type=np.where(DARK, -1, 1))[["type", *BODIES]].set_axis([3, 7, 8, 12]).to_csv(path, header=False)
+    assert "if the first is an index" in simulate(path)
+    STARS.set_axis([2, 3, 5], axis=1).to_csv(path, index=False)
+    assert "numbers the columns" in separate(path)
 
 
 def test_columns_of_bodies_are_chosen_and_enter_the_digest(path):
