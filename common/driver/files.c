@@ -5,6 +5,7 @@
 #include "common/base/array.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
+#include "common/checkpoint/slots.h"
 #include "common/driver/state.h"
 #include "common/grid/grid.h"
 
@@ -59,6 +60,9 @@ static bool clashes(const char *path, const NamedFile *other)
 
 bool driver_check_clash(const Driver *driver, const char *path, Status *status)
 {
+    if (!output_is_stream(path) && system_same_file(path, "/dev/fd/2"))
+        return fail(status, "writing %s would replace the file that stderr goes to, and so lose the score", path) ||
+               fail_as(status, ERROR_INPUT, ABOUT_OUTPUT);
     for (const NamedFile *file = driver->files; file < driver->files + driver->file_count; file++)
         if (clashes(path, file))
             return fail(status, "writing %s would overwrite an input or another output of this run", path) ||
@@ -86,6 +90,13 @@ bool driver_add_input(Driver *driver, const char *path, Status *status)
     return add_file(driver, path, status) != NULL;
 }
 
+static bool claim_checkpoint(Driver *driver, Status *status)
+{
+    const char *name = driver->options.checkpoint;
+    const NamedFile *previous = add_file(driver, path_format("%s" PREVIOUS, name).text, status);
+    return previous && claim_output(driver, previous->path, status) && claim_output(driver, name, status);
+}
+
 bool driver_take_files(Driver *driver, void *own, Status *status)
 {
     SharedOptions *options = &driver->options;
@@ -93,7 +104,7 @@ bool driver_take_files(Driver *driver, void *own, Status *status)
     /* A checkpoint that cannot be written costs only a warning. */
     return flags_change_files(&driver->program->syntax, own, options, add_flag, driver, status) &&
            driver_check_output(driver, options->result, status) &&
-           driver_check_output(driver, options->report, status) && claim_output(driver, options->checkpoint, status);
+           driver_check_output(driver, options->report, status) && claim_checkpoint(driver, status);
 }
 
 void driver_free_files(Driver *driver)

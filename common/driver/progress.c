@@ -14,7 +14,8 @@ enum { BAR_WIDTH = 24 };
 
 Progress progress_start(double fraction, double now)
 {
-    return (Progress){system_is_terminal(stdout), now, fraction, now, fraction};
+    /* The first line is due at once, so that whoever waits for it knows that the work has begun. */
+    return (Progress){system_is_terminal(stdout), now, fraction, -INFINITY, fraction};
 }
 
 bool progress_is_due(const Progress *progress, double fraction, double now)

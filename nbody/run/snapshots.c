@@ -108,15 +108,9 @@ static bool make_room(Snapshots *snapshots, size_t count, Status *status)
     return prints != NULL;
 }
 
-static bool is_wanted(const Snapshots *snapshots)
-{
-    return snapshots->files->snapshot_count > 0 || context_of(snapshots)->multi_output;
-}
-
 bool snapshots_checkpoint(Snapshots *snapshots, Checkpoint *checkpoint, Status *status)
 {
-    const bool in_use = snapshots->knows_files && (snapshots->print_count > 0 || is_wanted(snapshots));
-    if (!checkpoint_has(checkpoint, "snapshots", in_use))
+    if (!checkpoint_has(checkpoint, "snapshots", snapshots->knows_files))
         return true;
     snapshots->knows_files = true;
     checkpoint_size(checkpoint, "snapshots", &snapshots->print_count, 2 * ((size_t)context_of(snapshots)->steps + 1));

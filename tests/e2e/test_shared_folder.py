@@ -4,11 +4,12 @@ import os
 import random
 import re
 import signal
+import subprocess
 import time
 from dataclasses import replace
 
 import pytest
-from programs import run, wait_for, warnings_of_short_run
+from programs import WORKUNITS, run, wait_for, warnings_of_short_run
 from tasks import BODY, ENDLESS, Task, nbody_task, separation_task
 
 SMALL = nbody_task(60, 10)
@@ -209,6 +210,20 @@ def test_a_resumed_run_does_not_join_anothers_series(task, flags, tmp_path):
         (tmp_path / name).unlink()
     done = task.run(tmp_path, *flags)
     assert "Resumed from" in done.stdout and "are missing" in done.stderr
+
+
+def test_a_run_that_resumes_with_new_snapshots_does_not_join_anothers_series(tmp_path):
+    SMALL.run(SMALL.place(tmp_path), "--stop-after", 17, status=21)
+    with_seed(SMALL, 2).run(tmp_path, "--snapshots", 6, "frames")
+    assert "would mix two runs" in SMALL.run(tmp_path, "--snapshots", 6, "frames", status=5).stderr
+
+
+def test_an_output_may_replace_neither_the_score_nor_the_previous_checkpoint(tmp_path):
+    with open(tmp_path / "log", "w") as log:
+        done = subprocess.run([SMALL.program, "-f", WORKUNITS / "merger" / "merger.lua", "-o", "log"], stderr=log,
+                              cwd=tmp_path, timeout=60)
+    assert done.returncode == 5 and "stderr goes to" in (tmp_path / "log").read_text()
+    assert "would overwrite" in SMALL.run(SMALL.place(tmp_path), "-c", "c", "-o", "c.previous", status=5).stderr
 
 
 def test_two_living_runs_cannot_share_a_snapshot_folder(tmp_path):
