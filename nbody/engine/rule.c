@@ -67,13 +67,19 @@ static FastUnits fast_units(const Gravity *gravity, Masses masses)
                        .far_field_tolerance = rough_log((float)(0.0008 * falloff * theta))};
 }
 
+/* A softening towards dark mass is that towards light mass plus a difference, which must not cancel. */
+bool softening_suits_fast(Softening eps2)
+{
+    return eps2.light <= 0x1p14 * eps2.mixed && eps2.mixed <= 0x1p14 * eps2.dark &&
+           spread_of(eps2) <= 0x1p30 * least_of(eps2);
+}
+
 static bool suits_fast(const Gravity *gravity, Masses masses)
 {
     const bool floats_hold_masses =
         masses.massive > 1 && masses.least > 0x1p-200 && masses.total < 0x1p200 && masses.total < 0x1p40 * masses.least;
-    const bool floats_hold_lengths = spread_of(gravity->eps2) <= 0x1p12 * least_of(gravity->eps2);
     return gravity->method == GRAVITY_FAST && gravity->criterion != CRITERION_EXACT &&
-           gravity->theta >= least_fast_theta && floats_hold_masses && floats_hold_lengths;
+           gravity->theta >= least_fast_theta && floats_hold_masses && softening_suits_fast(gravity->eps2);
 }
 
 bool gravity_is_fast(const Gravity *gravity, const Bodies *bodies)

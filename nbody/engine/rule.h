@@ -14,4 +14,6 @@ bool tree_rule_for(TreeRule *rule, const Gravity *gravity, const Body *bodies, s
 /* Whether a run of these bodies really uses the fast method. */
 bool gravity_is_fast(const Gravity *gravity, const Bodies *bodies);
 
+bool softening_suits_fast(Softening eps2);
+
 #endif

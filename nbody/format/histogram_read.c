@@ -164,8 +164,13 @@ static bool read_ecsv_keys(Reading *reading, const Text *text, Status *status)
     bool ok = header;
     for (HeaderKey key = 0; ok && key < KEYS; key++) {
         EcsvValue value;
-        ok = ecsv_find_entry(header, keys[key].name, &value, status) &&
-             (!value.found || read_key(reading, key, &value.where, value.text, status));
+        Status unusable = {0};
+        if (ecsv_find_entry(header, keys[key].name, &value, key >= MOMENTUM ? &unusable : status))
+            ok = !value.found || read_key(reading, key, &value.where, value.text, status);
+        else if (key >= MOMENTUM)
+            log_warning("%s; it is ignored", unusable.message);
+        else
+            ok = false;
     }
     ecsv_close(header);
     return ok;

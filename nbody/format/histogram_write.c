@@ -140,7 +140,7 @@ static void lists_fill(Lists *lists, const Histogram *histogram)
         lists->entries[lists->count++] = (EcsvEntry){.key = "L", .list = lists->mean, .length = 3};
         lists->entries[lists->count++] = (EcsvEntry){.key = "LErr", .list = lists->error, .length = 3};
     }
-    if (histogram->range_limit_count > 0)
+    if (histogram->range_limits)
         lists->entries[lists->count++] =
             (EcsvEntry){.key = "EMDRange", .list = histogram->range_limits, .length = histogram->range_limit_count};
 }

@@ -89,9 +89,7 @@ static bool draw_king(const MassProfile profiles[2], const Bodies groups[2], Ran
     if (bodies.count == 0)
         return true;
     if (profile->kind != &king_profile || groups[!dark].count > 0)
-        return fail(status,
-                    "a King model stands alone, so the other component must have no bodies: set nbody_baryon to %s",
-                    profiles[0].kind == &king_profile ? "nbody" : "0");
+        return fail(status, "a King model stands alone, so it must have all the bodies; nbody_baryon is comp1's share");
     King *model = king_new(profile, status);
     bool ok = model != NULL;
     for (size_t i = 0; ok && i < bodies.count; i++) {

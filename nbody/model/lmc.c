@@ -22,7 +22,7 @@ typedef struct {
 uint64_t lmc_kind_of(double function)
 {
     const double kind = round(function);
-    return kind >= LMC_PLUMMER && kind <= LMC_CUT_HERNQUIST ? (uint64_t)kind : LMC_NONE;
+    return kind >= (double)LMC_PLUMMER && kind <= (double)LMC_CUT_HERNQUIST ? (uint64_t)kind : LMC_NONE;
 }
 
 bool lmc_check(const Lmc *lmc, Status *status)

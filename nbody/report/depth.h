@@ -3,13 +3,15 @@
 #define NBODY_REPORT_DEPTH_H
 
 #include "common/cpu/isa.h"
+#include "kernels/nbody/softening.h"
 #include "nbody/body.h"
 
 /* Adds to each target's depth `sign` times that of the sources' softened wells, leaving out any at its very place. */
 typedef struct {
     const Body *targets, *sources;
     size_t source_count;
-    double eps2, sign;
+    Softening eps2;
+    double sign;
     double *depths;
 } DepthJob;
 

@@ -37,7 +37,7 @@ Film *film_new(const Context *context, const Bodies *bodies, Pool *pool, Isa isa
     if (!film || !(film->picks = array_new(count, sizeof *film->picks, what, status)) ||
         !(film->sample = array_new(count, sizeof *film->sample, what, status)) ||
         !(film->positions = array_new(count * COUNT_OF(film->frames), sizeof(Vec3), what, status)) ||
-        !(film->finder = remnant_finder_new(count, context->gravity.eps2.mixed, pool, isa, status))) {
+        !(film->finder = remnant_finder_new(count, context->gravity.eps2, pool, isa, status))) {
         film_free(film);
         return NULL;
     }

@@ -9,7 +9,7 @@ enum { DEPTH_GRAIN = 64 };
 
 struct RemnantFinder {
     size_t capacity;
-    double eps2;
+    Softening eps2;
     Pool *pool;
     const DepthCode *code;
 
@@ -18,7 +18,7 @@ struct RemnantFinder {
     double *depths; /* each member's, in the well of the others */
 };
 
-RemnantFinder *remnant_finder_new(size_t count, double eps2, Pool *pool, Isa isa, Status *status)
+RemnantFinder *remnant_finder_new(size_t count, Softening eps2, Pool *pool, Isa isa, Status *status)
 {
     const char *what = "bodies in a report";
     RemnantFinder *finder = array_new(1, sizeof *finder, "report", status);
@@ -91,7 +91,8 @@ static Vec3 core_velocity(const RemnantFinder *finder)
     double steepness = 0.0;
     for (const Body *body = finder->members; body < end; body++) {
         const double square = squared_gap(body->position, core->position);
-        steepness += square > 0.0 ? body->mass / (square + finder->eps2) : 0.0;
+        steepness +=
+            square > 0.0 ? body->mass / (square + softening_between(finder->eps2, core->dark, body->dark)) : 0.0;
     }
     const double size = finder->depths[deepest] / steepness;
 

@@ -4,6 +4,7 @@
 
 #include "common/cpu/isa.h"
 #include "common/cpu/pool.h"
+#include "kernels/nbody/softening.h"
 #include "nbody/body.h"
 
 /* Kinetic energy is taken about the centre of mass; potential energy is that of the bodies' pull on one another. */
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct RemnantFinder RemnantFinder;
 
 /* For `count` bodies, at a cost that grows with its square. NULL on failure. */
-RemnantFinder *remnant_finder_new(size_t count, double eps2, Pool *pool, Isa isa, Status *status);
+RemnantFinder *remnant_finder_new(size_t count, Softening eps2, Pool *pool, Isa isa, Status *status);
 void remnant_finder_free(RemnantFinder *finder);
 
 /* Drops the bodies that could escape from the rest, again and again, starting in the frame of the deepest clump. */

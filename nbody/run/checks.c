@@ -3,8 +3,17 @@
 #include <inttypes.h>
 
 #include "common/base/log.h"
+#include "nbody/engine/rule.h"
 #include "nbody/score/warnings.h"
 #include "nbody/workunit/compare.h"
+
+void checks_warn_about_gravity(const Gravity *gravity)
+{
+    if (gravity->method == GRAVITY_FAST && gravity->criterion != CRITERION_EXACT &&
+        !softening_suits_fast(gravity->eps2))
+        log_warning("the three softening lengths differ too much for fast gravity, so reference gravity is used, which "
+                    "softens every cell with the second");
+}
 
 void checks_warn_about_data(const Setup *setup)
 {

@@ -17,4 +17,7 @@ bool checks_same_run(const Setup *setup, const RunInputs *other, bool *same, Sta
 /* Fails if the seeds of an ensemble would all make one run. */
 bool checks_seed_matters(const Setup *setup, size_t ensemble, Status *status);
 
+/* Of fast gravity that the softening lengths rule out. */
+void checks_warn_about_gravity(const Gravity *gravity);
+
 #endif

@@ -140,6 +140,7 @@ static bool start(void *self, Checkpoint *saved, Status *status)
     if (!snapshots_begin(&job->snapshots, saved ? &at : NULL, status) ||
         !files_begin(job->files, &job->setup, saved != NULL, status))
         return false;
+    checks_warn_about_gravity(&job->setup.workunit.context.gravity);
     if (!job->inputs.data_is_checked)
         checks_warn_about_data(&job->setup);
     if (driver_options(job->driver)->verbose)

@@ -4,6 +4,7 @@
 #include "common/base/log.h"
 #include "nbody/engine/cost.h"
 #include "nbody/engine/force_error.h"
+#include "nbody/engine/rule.h"
 #include "nbody/engine/self_test.h"
 #include "nbody/failure.h"
 #include "nbody/run/fit.h"
@@ -70,8 +71,9 @@ static bool print_force_error(Driver *driver, const RunInputs *inputs, Status *s
     if (ok)
         printf("Relative force errors of %s gravity at theta = %g, for %zu of %zu bodies:\n"
                "median %.4e\n99th percentile %.4e\n",
-               workunit->context.gravity.method == GRAVITY_FAST ? "fast" : "reference", workunit->context.gravity.theta,
-               error.sampled, workunit->bodies.count, error.median, error.percentile_99);
+               gravity_is_fast(&workunit->context.gravity, &workunit->bodies) ? "fast" : "reference",
+               workunit->context.gravity.theta, error.sampled, workunit->bodies.count, error.median,
+               error.percentile_99);
     setup_free(&setup);
     return ok;
 }

@@ -127,6 +127,7 @@ static int read_bodies(lua_State *lua)
     static const Key keys[] = {{.name = "body_file", .type = KEY_STRING}, {0}};
     const char *what = "manual_bodies", *name = NULL;
     keys_named(lua, what, keys, (void *)&name);
+    session_note_call(lua, what, RULES_1_96);
     sandbox_charge(lua, FILE_WORK);
     const Text *text = body_file_text(lua, what, name);
 

@@ -40,7 +40,7 @@ static ContextObject in_effect(Context context)
     if (!context.lmc)
         context.lmc_mass = context.lmc_scale = 0;
     context.lmc_function = (double)context_lmc(&context).profile.kind;
-    if (context.lmc_function != LMC_CUT_HERNQUIST)
+    if (context.lmc_function != (double)LMC_CUT_HERNQUIST)
         context.lmc_cutoff = 0;
     if (!context.lmc || !context.lmc_friction)
         context.coulomb_log = 0;

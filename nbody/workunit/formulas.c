@@ -83,6 +83,8 @@ static int calculate_eps2(lua_State *lua)
     SofteningArguments arguments = {.old = single || rules >= RULES_1_95, .pair = {.radius2 = 1, .mass1 = 1}};
     const KeySet given = keys_positional(lua, what, keys, &arguments);
 
+    if (!single && !keys_has(keys, given, "old"))
+        session_note_call(lua, what, RULES_1_95);
     session_pay(lua, FORMULA_COST);
     double eps2 = 0;
     Status status = {0};

@@ -168,6 +168,7 @@ static bool read_lmc_arguments(lua_State *lua, const char *what, OrbitArguments 
 static int reverse_orbit_with_lmc(lua_State *lua)
 {
     const char *what = "reverseOrbit_LMC";
+    session_note_call(lua, what, RULES_1_95);
     const Rules rules = session_rules(lua);
     const Lmc defaults = {.coulomb_log = rules < RULES_1_95 ? FORMER_COULOMB_LOG : 0, .rules = rules};
     OrbitArguments arguments = {.orbit.lmc = defaults, .function = LMC_PLUMMER};

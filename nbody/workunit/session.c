@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "common/base/array.h"
+#include "common/base/log.h"
 #include "common/base/system.h"
 #include "common/lua/spelling.h"
 #include "nbody/workunit/language.h"
@@ -173,6 +174,23 @@ void session_raise_rules(lua_State *lua, Rules rules)
     Session *session = session_of(lua);
     if (rules > session->rules)
         session->rules = rules;
+    if (!session->early_call || session_rules(lua) < session->early_until)
+        return;
+    if (!sandbox_options(lua)->quiet)
+        log_warning(
+            "%s was called before NBodyCtx.create raised the rules to 1.%d, and so followed the older ones; set "
+            "nbodyMinVersion to make them agree",
+            session->early_call, (int)session_rules(lua));
+    session->early_call = NULL;
+}
+
+void session_note_call(lua_State *lua, const char *what, Rules changes_at)
+{
+    Session *session = session_of(lua);
+    if (session_rules(lua) < changes_at && (!session->early_call || changes_at < session->early_until)) {
+        session->early_call = what;
+        session->early_until = changes_at;
+    }
 }
 
 static void finish_opening(lua_State *lua, void *context)

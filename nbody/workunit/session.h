@@ -30,6 +30,8 @@ typedef struct {
 
     Rules input_rules, rules; /* imposed, and the script's own so far. Ask session_rules */
     bool file_has_run;
+    const char *early_call; /* a function that would have given another answer under the rules `early_until` */
+    Rules early_until;
 
     bool has_lua_potential; /* makePotential has returned a function */
 
@@ -53,6 +55,9 @@ Session *session_of(lua_State *lua);
 
 /* The rules that apply now. While the file still runs, `nbodyMinVersion` counts as it stands. */
 Rules session_rules(lua_State *lua);
+
+/* Notes that this function answers otherwise from those rules on, for a warning if they come into force later. */
+void session_note_call(lua_State *lua, const char *what, Rules changes_at);
 
 /* For a form that clients before those rules refuse. */
 void session_raise_rules(lua_State *lua, Rules rules);

@@ -38,11 +38,24 @@ def test_three_equal_lengths_are_one(method, tmp_path):
     assert one.tobytes() == three.tobytes()
 
 
-@pytest.mark.parametrize("eps2", ["{2e-5, 2.5e-5, 7e-5}", "{1e-4, 1e-2, 1e-3}", "{0.01, 0.25, 0.04}", "{4, 1e-3, 1}"])
+@pytest.mark.parametrize("eps2", ["{2e-5, 2.5e-5, 7e-5}", "{1e-4, 1e-2, 1e-3}", "{0.01, 0.25, 0.04}", "{4, 1e-3, 1}",
+                                  "{1e-8, 1e-5, 1e-2}", "{1e-4, 0.42, 1e-4}"])
 def test_fast_gravity_heeds_what_a_cell_holds(eps2, tmp_path):
     done = play(tmp_path, DWARF + f"settings.eps2 = {eps2}", "--gravity", "fast", "--force-error")
     median, tail = map(float, re.findall(r"(?:median|percentile) (\S+)", done.stdout))
     assert median < 0.01 and tail < 0.1
+
+
+def test_lengths_that_rule_out_fast_gravity_are_warned_of(tmp_path):
+    script = DWARF + "settings.eps2 = {1, 1e-6, 1}"
+    assert "differ too much" in play(tmp_path, script, "--gravity", "fast", "-t").stderr
+    assert "of reference gravity" in play(tmp_path, script, "--gravity", "fast", "--force-error").stdout
+
+
+def test_a_formula_that_ran_before_the_rules_were_raised_is_warned_of(tmp_path):
+    script = "settings.eps2, settings.MomentumSigma = calculateEps2(1000, 0.2, 0.8, 12, 48), 2.5"
+    assert "calculateEps2 was called before" in play(tmp_path, script, "-v").stderr
+    assert "warning" not in play(tmp_path, "nbodyMinVersion = '1.95' " + script, "-v").stderr
 
 
 @pytest.mark.parametrize("halo, light, want", [

@@ -11,7 +11,8 @@
 
 INLINE double with_dark_share(double mass, double share)
 {
-    return double_from_bits((double_bits(mass) & ~(uint64_t)SHARE_BITS) | (uint32_t)(0x1p22 * share + 0.5));
+    const uint64_t steps = double_bits(share + 0x1p30); /* the sum's last place is 2^-22 */
+    return double_from_bits((double_bits(mass) & ~(uint64_t)SHARE_BITS) | (steps & SHARE_BITS));
 }
 
 INLINE Single unpack_dark_share(SingleBits low_word)

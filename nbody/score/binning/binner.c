@@ -93,7 +93,7 @@ static bool allocate_arrays(Binner *binner, Status *status)
 /* The histogram carries the workunit's ranges, as a model's file does. */
 static bool copy_ranges(Histogram *histogram, const ScoreTargets *targets, Status *status)
 {
-    if (targets->range_limit_count < 2)
+    if (targets->range_limit_count == 0)
         return true;
     histogram->range_limits = array_new(targets->range_limit_count, sizeof(double), "ends of ranges", status);
     if (!histogram->range_limits)
