@@ -24,9 +24,10 @@ bool comment_words(const Lines *lines, Span *text)
 /* SExtractor gives each column a comment of its own: its number, then its name. */
 static bool take_ordinal(Span *text, int64_t *ordinal)
 {
+    enum { LIKELY_COLUMNS = 24 };
     Fields fields = fields_of(*text, FIELDS_BLANKS);
     Span first;
-    if (!fields_next(&fields, &first) || !number_parse_whole(first, 1, TABLE_MAX_COLUMNS, ordinal))
+    if (!fields_next(&fields, &first) || !number_parse_whole(first, 1, LIKELY_COLUMNS, ordinal))
         return false;
     *text = fields.rest;
     return true;
@@ -76,7 +77,7 @@ static bool check_units(const Table *table, const Lines *lines, Span text, Statu
     char words[LONGEST_REMARK];
     const size_t length = size_min(span_length(text), sizeof words);
     for (size_t i = 0; i < length; i++)
-        words[i] = strchr(":=[]()", text.start[i]) ? (char)',' : text.start[i];
+        words[i] = (char)(strchr(":=[]()", text.start[i]) ? ',' : text.start[i]);
     for (size_t i = 0; i < columns.count; i++) {
         const TableColumn *column = &columns.items[i];
         const bool is_open =

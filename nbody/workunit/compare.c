@@ -37,6 +37,8 @@ static ContextObject in_effect(Context context)
 {
     context.time_back = context.output_frequency = context.controlled_steps = 0;
     context.sampling_bounds.count = 0;
+    if (context.stepping == STEPPING_FIXED)
+        context.step_accuracy = 0;
     if (!context.lmc)
         context.lmc_mass = context.lmc_scale = 0;
     context.lmc_function = (double)context_lmc(&context).profile.kind;
@@ -74,7 +76,7 @@ static bool probe(const WorkunitInput *input, Vec3 accelerations[PROBES], Status
 {
     Vec3 places[PROBES];
     for (int i = 0; i < PROBES; i++) {
-        const double radius = 0.01 * maths_exp10(4.7 * i / PROBES), around = 2.4 * i, up = i;
+        const double radius = 0.01 * maths_exp10(4.7 * i / (double)PROBES), around = 2.4 * i, up = i;
         places[i] = vec3_scale(
             radius, vec3(maths_cos(around) * maths_cos(up), maths_sin(around) * maths_cos(up), maths_sin(up)));
     }
