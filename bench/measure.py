@@ -11,6 +11,9 @@ from typing import Sequence
 
 BENCH = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("HALOSTREAM_BUILD", BENCH.parent / "build")).resolve()
+# Of the parameters of orphan.lua.
+CORNERS = {"usual": "4 1 0.2 0.2 12 0.2", "published": "3.63 1 0.18 0.18 1.22 0.0126", "dense": "4 1 0.1 0.2 30 0.1",
+           "compact": "4 1 0.05 0.1 1.2 0.05", "disrupted": "4 1 0.35 0.3 4 0.3"}
 
 
 @dataclass

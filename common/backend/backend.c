@@ -9,12 +9,18 @@
 #include "common/base/system.h"
 #include "common/cl/capture.h"
 #include "common/cl/open.h"
+#include "common/cpu/threads.h"
 
 struct Backend {
     BackendOptions options;
     Pool *pool;
     Isa isa;
     Profile *profile;
+    Backend *parent; /* of a fork */
+    size_t sharers;  /* of the host's memory */
+
+    Thread *loader; /* see backend_load_early */
+    Inventory *loaded;
 
     Device *device;
     bool device_is_out;      /* it failed, or there is none worth having */
@@ -105,6 +111,7 @@ Backend *backend_open(const BackendOptions *options, Status *status)
         return NULL;
     const bool scalar = options->kind == BACKEND_SCALAR;
     backend->options = *options;
+    backend->sharers = 1;
     backend->options.device.debug_checks |= options->device.verbose;
     backend->isa = scalar ? ISA_SCALAR : options->isa == ISA_WIDEST ? isa_widest() : options->isa;
     backend->device_is_out = scalar || options->kind == BACKEND_SIMD || options->cpu_only;
@@ -118,11 +125,79 @@ Backend *backend_open(const BackendOptions *options, Status *status)
     return backend;
 }
 
+Backend *backend_fork(Backend *parent, unsigned threads, size_t forks, Status *status)
+{
+    BackendOptions options = parent->options;
+    options.threads = threads;
+    options.may_retry = false;
+    if (options.kind != BACKEND_SCALAR)
+        options.kind = parent->on_device ? BACKEND_OPENCL : BACKEND_SIMD;
+    Backend *backend = backend_open(&options, status);
+    if (!backend)
+        return NULL;
+    backend->parent = parent;
+    backend->sharers = forks;
+    backend->announced = true;
+    if (!parent->on_device || (backend->device = device_fork(parent->device, backend->profile, status)))
+        return backend;
+    backend_close(backend);
+    return NULL;
+}
+
+uint64_t backend_memory(const Backend *backend)
+{
+    return system_physical_memory() / backend->sharers;
+}
+
+size_t backend_room_for(const Backend *backend, uint64_t bytes)
+{
+    uint64_t memory = backend_memory(backend);
+    if (backend->on_device && device_info(backend->device)->memory < memory)
+        memory = device_info(backend->device)->memory;
+    return (size_t)(memory / 2 / (bytes + 1));
+}
+
+/* A device that is itself the CPU has no use for more, and several forks could not keep to one duty cycle. */
+size_t backend_useful_forks(const Backend *backend)
+{
+    const double duty = backend->options.device.politeness.duty_percent;
+    if (backend->on_device && (!device_info(backend->device)->is_gpu || (duty > 0 && duty < 100)))
+        return 1;
+    return pool_threads(backend->pool);
+}
+
+static void load_drivers(void *argument)
+{
+    Backend *backend = argument;
+    backend->loaded = inventory_take(&(Status){0});
+}
+
+void backend_load_early(Backend *backend)
+{
+    if (backend->options.kind == BACKEND_OPENCL)
+        backend->loader = thread_start(load_drivers, backend);
+}
+
+/* NULL if none was taken early. */
+static Inventory *early_inventory(Backend *backend)
+{
+    if (!backend->loader)
+        return NULL;
+    thread_join(backend->loader);
+    backend->loader = NULL;
+    return backend->loaded;
+}
+
 void backend_close(Backend *backend)
 {
     if (!backend)
         return;
+    free(early_inventory(backend));
+    if (backend->parent && backend->device)
+        device_collect_timings(backend->device);
     device_close(backend->device);
+    if (backend->parent)
+        profile_add(backend->parent->profile, backend->profile);
     pool_free(backend->pool);
     profile_free(backend->profile);
     free(backend);
@@ -194,7 +269,9 @@ static void do_without_device(Backend *backend, const Inventory *inventory, cons
 static bool open_device(Backend *backend, const BackendJob *job, Status *status)
 {
     const double start = system_seconds();
-    Inventory *inventory = inventory_take(status);
+    Inventory *inventory = early_inventory(backend);
+    if (!inventory)
+        inventory = inventory_take(status);
     const InventoryDevice *which = inventory ? inventory_choose(inventory, &backend->options.choice, status) : NULL;
     if (!(which && which->info.is_gpu) && !device_is_demanded(backend))
         do_without_device(backend, inventory, which, status);
@@ -278,9 +355,22 @@ bool backend_start(Backend *backend, const BackendJob *job, DeviceStart *start, 
     if (!choose(backend, job, &device, status))
         return false;
     const bool started = device && start(engine, device, status);
+    if (device && !started && backend->parent) {
+        status->kind = ERROR_HOST; /* fewer forks may fit */
+        return false;
+    }
     if (device && !started && !backend_fall_back(backend, status))
         return false;
     announce(backend, started ? device : NULL);
+    return true;
+}
+
+bool backend_choose(Backend *backend, const BackendJob *job, Status *status)
+{
+    Device *device = NULL;
+    if (!choose(backend, job, &device, status))
+        return false;
+    announce(backend, device);
     return true;
 }
 

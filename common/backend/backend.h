@@ -1,5 +1,6 @@
 /* Where the arithmetic runs. One Backend lasts for the whole process and serves every engine in it: it holds the
- * threads, the instruction set, the device once one is needed, and the profile. Only the main thread calls it. */
+ * threads, the instruction set, the device once one is needed, and the profile. Only the main thread calls it;
+ * others get forks of it. */
 #ifndef COMMON_BACKEND_BACKEND_H
 #define COMMON_BACKEND_BACKEND_H
 
@@ -36,6 +37,23 @@ typedef struct Backend Backend;
 Backend *backend_open(const BackendOptions *options, Status *status);
 void backend_close(Backend *backend);
 
+/* If opencl was named outright, loads its drivers on another thread, while the inputs are read. */
+void backend_load_early(Backend *backend);
+
+/* For one of `forks` threads that each run engines of their own. It has its own pool, its share of the memory, and the
+ * device that the parent last started a job on, if it did. It prints nothing and never falls back: an ERROR_DEVICE is
+ * the parent's to judge. While a fork works, the parent starts no job. */
+Backend *backend_fork(Backend *parent, unsigned threads, size_t forks, Status *status);
+
+/* The bytes that a job may take on the host. */
+uint64_t backend_memory(const Backend *backend);
+
+/* How many jobs of that size fit in together, on the host and on any device in use, with room to spare. */
+size_t backend_room_for(const Backend *backend, uint64_t bytes);
+
+/* How many forks would keep it busy. */
+size_t backend_useful_forks(const Backend *backend);
+
 /* For host work on any back end. `scalar` has ISA_SCALAR and one thread. */
 Pool *backend_pool(const Backend *backend);
 Isa backend_isa(const Backend *backend);
@@ -58,6 +76,9 @@ typedef bool DeviceStart(void *engine, Device *device, Status *status);
  * line that names the back end. It fails where backend_fall_back would, and if opencl was named outright for a job that
  * needs the CPU. */
 bool backend_start(Backend *backend, const BackendJob *job, DeviceStart *start, void *engine, Status *status);
+
+/* Makes the same choice for the forks that are to share a job, and starts nothing. */
+bool backend_choose(Backend *backend, const BackendJob *job, Status *status);
 
 /* The device failed, or gave a wrong answer, as `status` says: may the CPU carry on? If so, this has printed one line
  * and cleared the status, and the device is never chosen again; its buffers and tickets must still be freed. If not,

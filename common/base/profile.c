@@ -77,6 +77,23 @@ void profile_buffer(Profile *profile, const char *name, size_t bytes, bool made)
     adjust(&profile->buffer_bytes, &profile->peak_buffer_bytes, bytes, made);
 }
 
+void profile_add(Profile *profile, const Profile *other)
+{
+    for (int section = 0; profile && other && section < PROFILE_SECTIONS; section++) {
+        const Section *table = &other->sections[section];
+        for (const ProfileRow *from = table->rows; from < table->rows + table->count; from++) {
+            ProfileRow *row = profile_row(profile, (ProfileSection)section, from->name);
+            row->calls += from->calls;
+            row->timed_calls += from->timed_calls;
+            row->seconds += from->seconds;
+            row->bytes += from->bytes;
+            row->peak_bytes = from->peak_bytes > row->peak_bytes ? from->peak_bytes : row->peak_bytes;
+        }
+    }
+    if (profile && other && other->peak_buffer_bytes > profile->peak_buffer_bytes)
+        profile->peak_buffer_bytes = other->peak_buffer_bytes;
+}
+
 /* ---- Printing ---- */
 
 static void print_time(const ProfileRow *row)

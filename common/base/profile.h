@@ -1,5 +1,5 @@
 /* Where the time and the device's memory went. It is always kept, since SIGUSR1 may ask for it at any moment.
- * Only the main thread touches it. Wherever a profile is taken, NULL records nothing. */
+ * Only one thread touches each. Wherever a profile is taken, NULL records nothing. */
 #ifndef COMMON_BASE_PROFILE_H
 #define COMMON_BASE_PROFILE_H
 
@@ -17,6 +17,9 @@ void profile_free(Profile *profile);
  *     build_tree(...);
  *     mark = profile_phase(profile, "tree", mark); */
 double profile_phase(Profile *profile, const char *name, double start);
+
+/* Adds another's calls, times and transfers. Of two peaks of memory, the higher stays. */
+void profile_add(Profile *profile, const Profile *other);
 
 /* Prints the tables on stderr. */
 void profile_print(const Profile *profile);

@@ -102,6 +102,9 @@ uint64_t system_physical_memory(void);
 /* As strtod, whatever the process's locale. False only for lack of memory. */
 bool system_strtod(const char *text, double *value);
 
+/* A stream into memory. Once it is closed, `*bytes` is to be released with free. NULL without memory. */
+FILE *system_memory_stream(char **bytes, size_t *size);
+
 /* Hands freed memory back to the system, after a phase that needed much of it. */
 void system_return_memory(void);
 

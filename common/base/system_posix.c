@@ -365,6 +365,11 @@ bool system_strtod(const char *text, double *value)
     return true;
 }
 
+FILE *system_memory_stream(char **bytes, size_t *size)
+{
+    return open_memstream(bytes, size);
+}
+
 void system_return_memory(void)
 {
 #ifdef __GLIBC__

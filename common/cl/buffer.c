@@ -11,6 +11,37 @@ struct DeviceTicket {
     Marker read;  /* the latest, until it is waited for */
 };
 
+static void release(DeviceBuffer *buffer)
+{
+    buffer->device->cl.ReleaseMemObject(buffer->handle);
+    free(buffer);
+}
+
+static void release_spares(Device *device)
+{
+    while (device->spares) {
+        DeviceBuffer *spare = device->spares;
+        device->spares = spare->next;
+        release(spare);
+    }
+}
+
+/* A driver may hold up every queue while it makes or frees a buffer, and a fork's runs mostly need the same ones. */
+static cl_mem reuse_or_create(Device *device, size_t size, cl_mem_flags flags, cl_int *code)
+{
+    for (DeviceBuffer **link = &device->spares; *link; link = &(*link)->next) {
+        DeviceBuffer *spare = *link;
+        if (spare->size == size && spare->flags == flags) {
+            cl_mem handle = spare->handle;
+            *link = spare->next;
+            free(spare);
+            return handle;
+        }
+    }
+    release_spares(device);
+    return device->cl.CreateBuffer(device->context, flags, size_max(size, 1), NULL, code);
+}
+
 static DeviceBuffer *buffer_new(Device *device, const char *name, size_t count, size_t item_size, cl_mem_flags flags,
                                 Status *status)
 {
@@ -23,13 +54,14 @@ static DeviceBuffer *buffer_new(Device *device, const char *name, size_t count, 
     if (!buffer)
         return NULL;
     cl_int code = CL_SUCCESS;
-    buffer->handle = device->cl.CreateBuffer(device->context, flags, size_max(size, 1), NULL, &code);
+    buffer->handle = reuse_or_create(device, size, flags, &code);
     if (!opencl_ok(code, "clCreateBuffer", name, status)) {
         free(buffer);
         return NULL;
     }
     snprintf(buffer->name, sizeof buffer->name, "%s", name);
     buffer->device = device;
+    buffer->flags = flags;
     buffer->size = size;
     buffer->item_size = item_size;
     buffer->serial = ++device->buffers_made;
@@ -57,8 +89,12 @@ void device_buffer_free(DeviceBuffer *buffer)
     *link = buffer->next;
     device->buffer_bytes -= buffer->size;
     profile_buffer(device->profile, buffer->name, buffer->size, false);
-    device->cl.ReleaseMemObject(buffer->handle);
-    free(buffer);
+    if (device->parent) {
+        buffer->next = device->spares;
+        device->spares = buffer;
+    } else {
+        release(buffer);
+    }
 }
 
 void buffers_free_all(Device *device)
@@ -73,6 +109,7 @@ void buffers_free_all(Device *device)
         else
             device_buffer_free(buffer);
     }
+    release_spares(device);
 }
 
 size_t device_buffer_size(const DeviceBuffer *buffer)
@@ -206,6 +243,23 @@ bool device_read_later(DeviceTicket *ticket, size_t to_offset, DeviceBuffer *buf
         device->cl.ReleaseEvent(ticket->read.event);
     ticket->read = (Marker){event, device->pacing.work};
     return OPENCL_CALL(&device->cl, Flush, buffer->name, status, device->queue);
+}
+
+void *device_ticket_memory(DeviceTicket *ticket)
+{
+    return ticket->memory;
+}
+
+bool device_write_later(DeviceTicket *ticket, DeviceBuffer *buffer, size_t size, Status *status)
+{
+    Device *device = buffer->device;
+    if (!holds(buffer, 0, size, status) || !holds(ticket->staging, 0, size, status))
+        return false;
+    buffer->written = true;
+    count_transfer(device->uploads, size);
+    pace_before_command(device);
+    return size == 0 || OPENCL_CALL(&device->cl, EnqueueWriteBuffer, buffer->name, status, device->queue,
+                                    buffer->handle, CL_FALSE, 0, size, ticket->memory, 0, NULL, NULL);
 }
 
 const void *device_ticket_wait(DeviceTicket *ticket, Status *status)

@@ -19,13 +19,21 @@ static Politeness with_defaults(Politeness given)
     return given;
 }
 
-static bool make_queue(Device *device, cl_platform_id platform, Status *status)
+static bool make_context(Device *device, cl_platform_id platform, Status *status)
 {
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
     cl_int code = CL_SUCCESS;
     device->context = device->cl.CreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    if (!opencl_ok(code, "clCreateContext", device->info.name, status))
-        return false;
+    return opencl_ok(code, "clCreateContext", device->info.name, status);
+}
+
+static bool make_queue(Device *device, Profile *profile, Status *status)
+{
+    cl_int code = CL_SUCCESS;
+    device->profile = profile;
+    device->uploads = profile_row(profile, PROFILE_TRANSFER, "to the device");
+    device->downloads = profile_row(profile, PROFILE_TRANSFER, "from the device");
+    device->pacing.stride = 1;
     device->queue = device->cl.CreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     return opencl_ok(code, "clCreateCommandQueue", device->info.name, status);
 }
@@ -42,20 +50,38 @@ Device *device_open(const Inventory *inventory, const InventoryDevice *which, co
     memcpy(device->platform_version, inventory->platforms[which->platform].version, sizeof device->platform_version);
     device->options = *options;
     device->options.politeness = with_defaults(options->politeness);
-    device->profile = profile;
-    device->uploads = profile_row(profile, PROFILE_TRANSFER, "to the device");
-    device->downloads = profile_row(profile, PROFILE_TRANSFER, "from the device");
-    device->pacing.stride = 1;
     while (options->group_limit > 0 && device->info.group_limit > (size_t)options->group_limit)
         device->info.group_limit /= 2;
 
-    const bool ok = make_queue(device, which->platform_id, status);
+    const bool ok = make_context(device, which->platform_id, status) && make_queue(device, profile, status);
     maths_restore_arithmetic(); /* that may have loaded part of a driver */
     if (!ok) {
         device_close(device);
         return NULL;
     }
     return device;
+}
+
+Device *device_fork(Device *parent, Profile *profile, Status *status)
+{
+    if (!parent->monitor && !(parent->monitor = monitor_new())) {
+        status_set(status, ERROR_HOST, "no memory for sharing a device");
+        return NULL;
+    }
+    Device *device = array_new(1, sizeof *device, "device", status);
+    if (!device)
+        return NULL;
+    *device = (Device){.cl = parent->cl,
+                       .id = parent->id,
+                       .context = parent->context,
+                       .parent = parent,
+                       .info = parent->info,
+                       .options = parent->options};
+    memcpy(device->platform_version, parent->platform_version, sizeof device->platform_version);
+    if (make_queue(device, profile, status))
+        return device;
+    device_close(device);
+    return NULL;
 }
 
 void device_close(Device *device)
@@ -77,8 +103,11 @@ void device_close(Device *device)
     }
     if (device->queue)
         device->cl.ReleaseCommandQueue(device->queue);
-    if (device->context)
+    if (device->context && !device->parent)
         device->cl.ReleaseContext(device->context);
+    if (device->has_hung && device->parent)
+        opencl_abandon(&device->parent->cl);
+    monitor_free(device->monitor);
     free(device);
 }
 

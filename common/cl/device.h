@@ -76,6 +76,11 @@ void device_ticket_free(DeviceTicket *ticket);
 bool device_read_later(DeviceTicket *ticket, size_t to_offset, DeviceBuffer *buffer, size_t offset, size_t size,
                        Status *status);
 
+/* For the other direction: its memory, to be filled, and the start of a write from there. The memory must then be left
+ * alone until a later command has been waited for. */
+void *device_ticket_memory(DeviceTicket *ticket);
+bool device_write_later(DeviceTicket *ticket, DeviceBuffer *buffer, size_t size, Status *status);
+
 /* Sleeps until the ticket's reads are done. The bytes last until its next read. NULL on failure. */
 const void *device_ticket_wait(DeviceTicket *ticket, Status *status);
 

@@ -3,6 +3,7 @@
 #define COMMON_CL_INTERNAL_H
 
 #include "common/cl/open.h"
+#include "common/cpu/threads.h"
 
 enum { NAME_SIZE = 48, MAX_TIMINGS = 256, MAX_BATCHES = 3 };
 
@@ -48,12 +49,15 @@ struct Device {
     cl_device_id id;
     cl_context context;
     cl_command_queue queue;
+    Device *parent;   /* whose context this is, if device_fork made it */
+    Monitor *monitor; /* held by a fork while it looks at, or adds to, its parent's programs */
     DeviceInfo info;
     char platform_version[160];
     DeviceOptions options; /* with the defaults filled in */
     Profile *profile;
     DeviceProgram *programs;
     DeviceBuffer *buffers;
+    DeviceBuffer *spares; /* those that a fork has freed */
     uint64_t buffer_bytes, buffers_made;
     ProfileRow *uploads, *downloads;
     Stopwatch stopwatch;
@@ -91,7 +95,8 @@ struct DeviceProgram {
     bool is_variant;
     size_t group_size;
     cl_program handle;
-    DeviceKernel *kernels;
+    bool is_borrowed;      /* the handle is the parent device's */
+    DeviceKernel *kernels; /* NULL in a program that only forks have used */
     size_t kernel_count;
     char strings[];
 };
@@ -100,6 +105,7 @@ struct DeviceBuffer {
     Device *device;
     DeviceBuffer *next;
     cl_mem handle;
+    cl_mem_flags flags;
     char name[NAME_SIZE];
     size_t size, item_size;
     uint64_t serial;

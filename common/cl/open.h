@@ -10,6 +10,10 @@ Device *device_open(const Inventory *inventory, const InventoryDevice *which, co
                     Profile *profile, Status *status);
 void device_close(Device *device);
 
+/* The same device with a queue of its own, for another thread. Forks build each program once between them. The parent
+ * must be left alone while they work, and its own thread closes them. */
+Device *device_fork(Device *parent, Profile *profile, Status *status);
+
 /* Whether buffers of this total size, and one of this size, could be made. */
 bool device_has_room(const DeviceInfo *info, uint64_t total, uint64_t largest, Status *status);
 

@@ -16,7 +16,7 @@ static void unbuild(DeviceProgram *program)
     for (size_t i = 0; i < program->kernel_count; i++)
         cl->ReleaseKernel(program->kernels[i].handle);
     free(program->kernels);
-    if (program->handle)
+    if (program->handle && !program->is_borrowed)
         cl->ReleaseProgram(program->handle);
     program->handle = NULL;
     program->kernels = NULL;
@@ -266,22 +266,69 @@ static bool same_recipe(const ProgramRecipe *a, const ProgramRecipe *b)
            a->variant_vendor == b->variant_vendor && strcmp(a->variant_defines, b->variant_defines) == 0;
 }
 
+static DeviceProgram *find_program(const Device *device, const ProgramRecipe *recipe)
+{
+    DeviceProgram *program = device->programs;
+    while (program && !same_recipe(&program->recipe, recipe))
+        program = program->next;
+    return program;
+}
+
+static void keep_program(DeviceProgram *program)
+{
+    program->next = program->device->programs;
+    program->device->programs = program;
+}
+
+static void share_build(DeviceProgram *to, const DeviceProgram *from)
+{
+    to->is_variant = from->is_variant;
+    to->group_size = from->group_size;
+    to->handle = from->handle;
+}
+
+/* Gives a fork's build to its parent. */
+static bool hand_up(DeviceProgram *program, Status *status)
+{
+    DeviceProgram *lasting = program_new(program->device->parent, &program->recipe, status);
+    if (!lasting)
+        return false;
+    share_build(lasting, program);
+    keep_program(lasting);
+    return program->is_borrowed = true;
+}
+
+/* Kernels hold their arguments, so each fork makes its own. */
+static bool borrow_or_build(DeviceProgram *program, Status *status)
+{
+    Device *parent = program->device->parent;
+    monitor_enter(parent->monitor);
+    const DeviceProgram *built = find_program(parent, &program->recipe);
+    program->is_borrowed = built != NULL;
+    if (built)
+        share_build(program, built);
+    const bool ok = built ? make_kernels(program, status) : build(program, status) && hand_up(program, status);
+    monitor_leave(parent->monitor);
+    return ok;
+}
+
 DeviceProgram *device_program(Device *device, const ProgramRecipe *recipe, Status *status)
 {
     ProgramRecipe whole = *recipe;
     whole.defines = recipe->defines ? recipe->defines : "";
     whole.variant_defines = recipe->variant_defines ? recipe->variant_defines : "";
-    for (DeviceProgram *program = device->programs; program; program = program->next)
-        if (same_recipe(&program->recipe, &whole))
-            return program;
+    DeviceProgram *program = find_program(device, &whole);
+    if (program)
+        return program->kernels || make_kernels(program, status) ? program : NULL;
 
-    DeviceProgram *program = program_new(device, &whole, status);
-    if (!program || !build(program, status)) {
-        free(program);
+    program = program_new(device, &whole, status);
+    if (!program)
+        return NULL;
+    if (!(device->parent ? borrow_or_build : build)(program, status)) {
+        program_free(program);
         return NULL;
     }
-    program->next = device->programs;
-    device->programs = program;
+    keep_program(program);
     return program;
 }
 

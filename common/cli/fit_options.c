@@ -11,12 +11,16 @@ bool fit_complete_options(SharedOptions *shared, Status *status)
 
     if (fit->method == FIT_NONE && (fit->vary.count > 0 || fit->evaluations > 0))
         return fail(status, "--%s needs --fit local or --fit global", fit->vary.count > 0 ? "vary" : "fit-evaluations");
-    if (fit->output && fit->method == FIT_NONE && fit->scan.count == 0)
-        return fail(status, "--fit-output needs --fit or --scan");
+    if (fit->output && fit->method == FIT_NONE && fit->scan.count == 0 && !fit->points)
+        return fail(status, "--fit-output needs --fit or --scan, or else --points");
     if (!fit_is_wanted(fit))
-        return !fit->log || fail(status, "--fit-log needs --fit, --scan or --ensemble");
+        return (!fit->log && fit->jobs == 0) ||
+               fail(status, "--%s needs --fit, --scan or --ensemble, or else --points", fit->log ? "fit-log" : "jobs");
+    if (fit->points && (fit->method != FIT_NONE || fit->scan.count > 0 || fit->ensemble > 0))
+        return fail(status, "--points lists all the runs to make: leave out --fit, --scan and --ensemble");
     if (shared->estimate)
-        return fail(status, "--estimate describes a single evaluation: leave out --fit, --scan and --ensemble");
+        return fail(status, "--estimate describes a single evaluation: leave out %s",
+                    fit->points ? "--points" : "--fit, --scan and --ensemble");
     fit->log_is_default = !fit->log;
     if (!fit->log)
         fit->log = "fit-log.ecsv";

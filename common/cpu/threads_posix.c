@@ -19,10 +19,14 @@ struct Monitor {
     pthread_cond_t condition;
 };
 
+/* An OpenCL driver may give the thread that loads it another signal stack, which ASan would then try to unmap. */
 static void *thread_main(void *argument)
 {
     Thread *thread = argument;
+    stack_t signal_stack;
+    sigaltstack(NULL, &signal_stack);
     thread->run(thread->argument);
+    sigaltstack(&signal_stack, NULL);
     return NULL;
 }
 

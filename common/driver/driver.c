@@ -164,6 +164,7 @@ static bool run_program(Driver *driver, void *own, Status *status)
         return false;
     if (options->report && !(driver->report = report_new(program->syntax.program, status)))
         return false;
+    backend_load_early(driver->backend);
     driver->seed = options->seed.given ? options->seed.value : system_random_seed();
     return program->run(driver, own, status) && keep_result(driver, status);
 }

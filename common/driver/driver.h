@@ -55,6 +55,9 @@ Provenance driver_provenance(Driver *driver);
 /* --seed, or else one drawn at random. */
 uint32_t driver_seed(const Driver *driver);
 
+/* Whether a request to stop has been noticed, so that a checkpoint would be the last. */
+bool driver_is_stopping(const Driver *driver);
+
 /* Whether a BOINC client started us. */
 bool driver_on_grid(const Driver *driver);
 

@@ -6,11 +6,16 @@
 #include "common/base/log.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
+#include "common/fit/dispatch.h"
 #include "common/fit/log.h"
 #include "common/fit/summary.h"
 
 /* It goes up whenever a search would ask for other points, which makes older checkpoints useless. */
 enum { SEARCH_REVISION = 1 };
+
+/* How long a checkpoint waits for the runs in flight to end their pieces. */
+#define PATIENCE_SECONDS 1.0
+#define STOP_PATIENCE_SECONDS 10.0
 
 typedef struct {
     Driver *driver;
@@ -18,8 +23,8 @@ typedef struct {
     const FitEnding *ending;
     Digest identity;
     Search search;
+    Dispatch dispatch;
     FitLog log;
-    bool evaluating; /* the evaluator has begun on the search's request */
 
     /* For the progress line. */
     size_t counted, counts[STAGE_COUNT];
@@ -28,7 +33,8 @@ typedef struct {
 
 static bool uses_seed(const FitProblem *problem)
 {
-    return problem->noisy || problem->plan->method == FIT_GLOBAL;
+    const FitPlan *plan = problem->plan;
+    return (problem->noisy && !(plan->points && plan->points->has_seeds)) || plan->method == FIT_GLOBAL;
 }
 
 static void describe_inputs(const FitJob *job)
@@ -54,38 +60,45 @@ static void note_new_rows(FitJob *job)
     fit_log_update(&job->log, history);
 }
 
-static bool begin_evaluation(FitJob *job, Checkpoint *saved, Status *status)
+static bool transfer(FitJob *job, Checkpoint *checkpoint, Status *status)
 {
-    const Evaluator *evaluator = &job->problem->evaluator;
-    const double *request = job->search.request;
-    job->evaluating =
-        evaluator->begin(evaluator->self, request + ROW_VALUES, (uint32_t)request[ROW_SEED], saved, status);
-    return job->evaluating;
+    return search_checkpoint(&job->search, checkpoint, status) &&
+           dispatch_checkpoint(&job->dispatch, checkpoint, status);
 }
 
-/* Says in `*partial` whether the evaluator's own fields follow. */
-static bool transfer(FitJob *job, Checkpoint *checkpoint, bool *partial, Status *status)
-{
-    if (!search_checkpoint(&job->search, checkpoint, status))
-        return false;
-    checkpoint_bool(checkpoint, "evaluating", partial);
-    if (*partial && !job->search.is_asking)
-        checkpoint_reject(checkpoint, "it has an evaluation that nothing asked for");
-    return checkpoint_ok(checkpoint, status);
-}
-
+/* A run that is much shorter than the time between checkpoints is worth saving only for a stop. */
 static bool save(void *self, Checkpoint *checkpoint, Status *status)
 {
     FitJob *job = self;
-    const Evaluator *evaluator = &job->problem->evaluator;
-    bool partial = job->evaluating && !evaluator->is_done(evaluator->self);
-    return transfer(job, checkpoint, &partial, status) &&
-           (!partial || evaluator->save(evaluator->self, checkpoint, status));
+    const bool stops = driver_is_stopping(job->driver);
+    const double age = stops ? 0 : 0.5 * driver_options(job->driver)->checkpoint_interval;
+
+    if (!dispatch_gather(&job->dispatch, age, stops ? STOP_PATIENCE_SECONDS : PATIENCE_SECONDS, status))
+        return false;
+    note_new_rows(job);
+    return transfer(job, checkpoint, status);
+}
+
+static bool has_news(const void *self)
+{
+    const FitJob *job = self;
+    return job->dispatch.has_news && !driver_on_grid(job->driver);
+}
+
+/* Only the main thread obeys a BOINC client and records launches, and the flags that count pieces mean a run's steps.
+ */
+static size_t jobs_allowed(const Driver *driver)
+{
+    const SharedOptions *options = driver_options(driver);
+    if (driver_on_grid(driver) || options->backend.device.capture_folder)
+        return 1;
+    return options->fit.jobs > 0 ? (size_t)options->fit.jobs : options->stop_after > 0 || options->checkpoint_every > 0;
 }
 
 static void release(FitJob *job)
 {
     Status ignored = {0};
+    dispatch_close(&job->dispatch);
     fit_log_close(&job->log, &ignored);
     search_free(&job->search);
     *job = (FitJob){job->driver, job->problem, job->ending, job->identity, .best = NAN};
@@ -140,11 +153,14 @@ static bool start(void *self, Checkpoint *saved, Status *status)
 {
     FitJob *job = self;
     Driver *driver = job->driver;
-    bool partial = false;
+    const DispatchOptions options = {.backend = driver_backend(driver),
+                                     .jobs = jobs_allowed(driver),
+                                     .is_patient = driver_options(driver)->stop_after > 0,
+                                     .pulse = driver_pulse(driver)};
 
     release(job);
     if (!search_init(&job->search, job->problem, uses_seed(job->problem) ? driver_seed(driver) : 0, status) ||
-        (saved && !transfer(job, saved, &partial, status)) || (partial && !begin_evaluation(job, saved, status)))
+        !dispatch_open(&job->dispatch, &job->search, options, status) || (saved && !transfer(job, saved, status)))
         return false;
     describe_inputs(job);
     if (!open_log(job, saved != NULL, status))
@@ -159,36 +175,14 @@ static bool is_done(const void *self)
     return job->search.is_done;
 }
 
-static bool evaluate(FitJob *job, Status *status)
-{
-    const Evaluator *evaluator = &job->problem->evaluator;
-
-    if (!job->evaluating)
-        return begin_evaluation(job, NULL, status);
-    if (!evaluator->is_done(evaluator->self) && !evaluator->advance(evaluator->self, status))
-        return false;
-    if (!evaluator->is_done(evaluator->self))
-        return true;
-    job->evaluating = false;
-    if (!search_answer(&job->search, evaluator->score(evaluator->self), status))
-        return false;
-    note_new_rows(job);
-    return true;
-}
-
 static bool advance(void *self, Status *status)
 {
     FitJob *job = self;
-
-    if (!job->search.is_asking)
-        return search_advance(&job->search, status);
-    if (evaluate(job, status))
-        return true;
-    job->evaluating = false;
-    if (status->kind != ERROR_TAINTED)
-        return false;
-    *status = (Status){0};
-    return true;
+    const bool ok =
+        job->search.is_asking ? dispatch_advance(&job->dispatch, status) : search_advance(&job->search, status);
+    if (job->counted < job->search.history.count)
+        note_new_rows(job);
+    return ok;
 }
 
 /* How many evaluations a stage takes. For a smooth fit that is a guess. */
@@ -201,6 +195,8 @@ static double stage_size(const FitProblem *problem, Stage stage)
         return fmin((double)plan->evaluations, problem->noisy ? INFINITY : climbs * (n + 1) * (10 + 6 * n));
     if (stage == STAGE_ERRORS)
         return problem->noisy ? 0 : n * (n + 3);
+    if (stage == STAGE_POINTS)
+        return plan->points ? (double)plan->points->count : 0;
     return (double)(stage == STAGE_SCAN ? plan_scan_size(plan) : plan->ensemble);
 }
 
@@ -216,16 +212,14 @@ static double progress(const void *self)
 {
     const FitJob *job = self;
     const FitProblem *problem = job->problem;
-    const Evaluator *evaluator = &problem->evaluator;
     const Stage now = current_stage(job);
+    const double in_flight = dispatch_progress(&job->dispatch);
     double done = problem->scout.round_cost * (double)job->search.shortlist.rounds;
     double all = problem->scout.round_cost * (double)problem->scout.rounds;
 
     for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
         const double size = stage_size(problem, stage);
-        double count = (double)job->counts[stage];
-        if (job->evaluating)
-            count += evaluator->progress(evaluator->self);
+        double count = (double)job->counts[stage] + in_flight;
         if (stage == STAGE_SEARCH && !problem->noisy && count > 0)
             count *= size / sqrt(size * size + count * count); /* it slows down, rather than overrun the guess */
         done += stage < now ? size : stage == now ? fmin(count, size) : 0;
@@ -236,7 +230,7 @@ static double progress(const void *self)
 
 static void describe(const void *self, char *text, size_t size)
 {
-    static const char *const stages[STAGE_COUNT] = {"search", "errors", "scan", "ensemble"};
+    static const char *const stages[STAGE_COUNT] = {"search", "errors", "scan", "ensemble", "points"};
     const FitJob *job = self;
     const Shortlist *list = &job->search.shortlist;
     const size_t rounds = job->problem->scout.rounds;
@@ -268,10 +262,11 @@ static bool finish(void *self, Result *result, Status *status)
     FitJob *job = self;
     const Search *search = &job->search;
 
+    dispatch_close(&job->dispatch);
     summary_print(search, stdout);
     if (driver_report(job->driver))
         summary_report(search, driver_report(job->driver));
-    if (!job->ending->run(job->ending->self, search->findings.values, search->seed, status) ||
+    if (!job->ending->run(job->ending->self, search->findings.values, search->findings.seed, status) ||
         !summary_add_tags(search, result, status))
         return false;
     describe_inputs(job);
@@ -294,6 +289,7 @@ bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending,
                .save = save,
                .finish = finish,
                .saves_within_piece = true,
+               .has_news = has_news,
                .describe = describe};
     digest_integer(&job.identity, seed.given && uses_seed(problem) ? seed.value : UINT64_MAX);
 

@@ -1,4 +1,4 @@
-/* --fit, --scan and --ensemble as a job for the driver. */
+/* --fit, --scan, --ensemble and --points as a job for the driver. */
 #ifndef COMMON_DRIVER_FIT_JOB_H
 #define COMMON_DRIVER_FIT_JOB_H
 

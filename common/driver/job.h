@@ -44,6 +44,9 @@ typedef struct {
      * this is rare. */
     bool saves_within_piece;
 
+    /* Optional: whether it has finished a part that no checkpoint holds. One is then written soon. */
+    bool (*has_news)(const void *self);
+
     /* Optional: a few words for the progress line, such as "step 12 of 7800". */
     void (*describe)(const void *self, char *text, size_t size);
 } Job;

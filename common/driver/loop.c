@@ -12,6 +12,10 @@ enum { DEFAULT_CHECKPOINT_SECONDS = 900 };
 #define GLANCE_SECONDS 0.05
 #define SECONDS_AFTER_FAILED_WRITE 30.0
 
+/* A job's news waits at least this long after a checkpoint, and this many times as long as that took to write. */
+#define NEWS_SECONDS 0.5
+#define NEWS_RARITY 25.0
+
 /* Once a stop has been asked for, a piece gets a moment to end in a state that can be saved. Outside a client, where
  * checkpoints are far apart, it gets twice as long as the last piece took, within these bounds. */
 #define LEAST_GRACE_SECONDS 0.7
@@ -29,6 +33,7 @@ typedef struct {
     double piece_seconds;   /* that the last one took */
     bool unsaved;           /* there is work that no checkpoint holds */
     double last_checkpoint; /* the time of the last attempt */
+    double write_seconds;   /* that it took */
     bool last_failed, may_resume;
     double next_glance;
 } Loop;
@@ -124,6 +129,7 @@ static bool write_checkpoint(Loop *loop, Status *status)
     if (driver->client)
         driver->client->checkpoint_done(written);
     loop->last_checkpoint = profile_phase(backend_profile(driver->backend), "checkpoints", start);
+    loop->write_seconds = loop->last_checkpoint - start;
     loop->last_failed = !written;
     loop->may_resume |= written;
     loop->unsaved = !written;
@@ -144,6 +150,9 @@ static bool checkpoint_is_due(const Loop *loop, double now)
     if (!may_checkpoint(driver))
         return false;
     if (every > 0 && loop->pieces % (uint64_t)every == 0)
+        return true;
+    if (loop->job->has_news && loop->job->has_news(loop->job->self) && !loop->last_failed &&
+        waited >= fmax(NEWS_SECONDS, NEWS_RARITY * loop->write_seconds))
         return true;
     if (!driver->client)
         return waited >= (interval > 0 ? interval : DEFAULT_CHECKPOINT_SECONDS);

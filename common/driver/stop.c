@@ -25,6 +25,11 @@ void driver_obey(Driver *driver)
         system_sleep(0.1);
 }
 
+bool driver_is_stopping(const Driver *driver)
+{
+    return driver->stop != STOP_NONE;
+}
+
 bool driver_fail_as_stopped(Status *status)
 {
     return fail_with(status, ERROR_STOPPED, "asked to stop");

@@ -24,16 +24,27 @@ bool history_add(History *history, const double *row, Status *status)
     return true;
 }
 
+void history_remove(History *history, size_t index)
+{
+    memmove(history->rows + index * history->width, history_row(history, --history->count),
+            history->width * sizeof(double));
+}
+
 void history_free(History *history)
 {
     free(history->rows);
     *history = (History){.width = history->width};
 }
 
+bool history_asks_alike(const History *history, const double *a, const double *b)
+{
+    const size_t size = (history->width - ROW_STAGE) * sizeof *a;
+    return memcmp(a + ROW_STAGE, b + ROW_STAGE, size) == 0;
+}
+
 size_t history_find(const History *history, size_t from, const double *row)
 {
-    const size_t size = (history->width - ROW_STAGE) * sizeof *row;
-    while (from < history->count && memcmp(history_row(history, from) + ROW_STAGE, row + ROW_STAGE, size) != 0)
+    while (from < history->count && !history_asks_alike(history, history_row(history, from), row))
         from++;
     return from;
 }
@@ -59,14 +70,15 @@ void history_check_row(const History *history, const double *row, Checkpoint *ch
         checkpoint_reject(checkpoint, "one of its evaluations is out of range");
 }
 
-bool history_checkpoint(History *history, Checkpoint *checkpoint, Status *status)
+bool history_checkpoint(History *history, const char *count_name, const char *rows_name, Checkpoint *checkpoint,
+                        Status *status)
 {
     size_t count = history->count;
 
-    checkpoint_size(checkpoint, "evaluations", &count, (size_t)STAGE_COUNT * FIT_MAX_EVALUATIONS);
+    checkpoint_size(checkpoint, count_name, &count, (size_t)STAGE_COUNT * FIT_MAX_EVALUATIONS);
     if (!checkpoint_ok(checkpoint, status) || !reserve(history, count, status))
         return false;
-    checkpoint_doubles(checkpoint, "history", history->rows, count * history->width);
+    checkpoint_doubles(checkpoint, rows_name, history->rows, count * history->width);
     if (!checkpoint_ok(checkpoint, status))
         return false;
     while (history->count < count)

@@ -5,7 +5,7 @@
 #include "common/checkpoint/checkpoint.h"
 
 /* In the order in which they come. Logs and checkpoints hold these numbers. */
-typedef enum { STAGE_SEARCH, STAGE_ERRORS, STAGE_SCAN, STAGE_ENSEMBLE, STAGE_COUNT } Stage;
+typedef enum { STAGE_SEARCH, STAGE_ERRORS, STAGE_SCAN, STAGE_ENSEMBLE, STAGE_POINTS, STAGE_COUNT } Stage;
 
 /* A row of doubles. The search parameters come last. */
 enum { ROW_SCORE, ROW_STAGE, ROW_SEED, ROW_VALUES };
@@ -23,7 +23,11 @@ static inline const double *history_row(const History *history, size_t index)
 }
 
 bool history_add(History *history, const double *row, Status *status);
+void history_remove(History *history, size_t index); /* the last row takes its place */
 void history_free(History *history);
+
+/* Whether the two ask for the same evaluation, whatever their scores. */
+bool history_asks_alike(const History *history, const double *a, const double *b);
 
 /* The first row from `from` on that asks what `row` does, whatever its score; else the count. */
 size_t history_find(const History *history, size_t from, const double *row);
@@ -34,6 +38,8 @@ const double *history_best(const History *history, Stage stage, size_t end);
 /* Rejects a row that no run could have written. */
 void history_check_row(const History *history, const double *row, Checkpoint *checkpoint);
 
-bool history_checkpoint(History *history, Checkpoint *checkpoint, Status *status);
+/* As two fields with those names. */
+bool history_checkpoint(History *history, const char *count_name, const char *rows_name, Checkpoint *checkpoint,
+                        Status *status);
 
 #endif

@@ -10,7 +10,7 @@
 static const EcsvColumn leading_columns[1 + ROW_VALUES] = {
     {"evaluation", NULL, "its number, from 1", true},
     [1 + ROW_SCORE] = {"likelihood", NULL, "as in the tag search_likelihood, or nan if it is undefined", false},
-    [1 + ROW_STAGE] = {"stage", NULL, "0 search, 1 errors, 2 scan, 3 ensemble", true},
+    [1 + ROW_STAGE] = {"stage", NULL, "0 search, 1 errors, 2 scan, 3 ensemble, 4 points", true},
     [1 + ROW_SEED] = {"seed", NULL, "0 if nothing is drawn at random", true},
 };
 

@@ -164,4 +164,6 @@ void plan_digest(const FitPlan *plan, Digest *digest)
         const ScanAxis axis = plan->scan[i];
         digest_doubles(digest, (const double[]){(double)axis.parameter, (double)axis.steps, axis.first, axis.last}, 4);
     }
+    if (plan->points)
+        points_digest(plan->points, digest);
 }

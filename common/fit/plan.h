@@ -3,20 +3,9 @@
 #define COMMON_FIT_PLAN_H
 
 #include "common/cli/fit_options.h"
+#include "common/fit/points.h"
 #include "common/fit/space.h"
 #include "common/maths/digest.h"
-
-/* One search parameter. */
-typedef struct {
-    char name[32];
-    const char *unit; /* as astropy spells it, or NULL */
-    double value;
-    bool varies; /* in a fit without --vary */
-    double least, most;
-    double period; /* 0 unless it is an angle */
-    bool rippled;
-    bool is_idle; /* the program has found that it changes nothing, and has said so */
-} FitParameter;
 
 typedef struct {
     size_t parameter, steps;
@@ -38,6 +27,7 @@ typedef struct {
     ScanAxis scan[MAX_SCAN_AXES];
     size_t scan_axes;
     size_t ensemble;
+    const Points *points; /* NULL, unless the caller sets it after plan_make */
 } FitPlan;
 
 /* The parameters must outlive the plan. A noisy search has no natural end, so its default budget is far smaller. */

@@ -2,6 +2,8 @@
 #ifndef COMMON_FIT_PROBLEM_H
 #define COMMON_FIT_PROBLEM_H
 
+#include "common/backend/backend.h"
+#include "common/base/pulse.h"
 #include "common/checkpoint/checkpoint.h"
 #include "common/fit/optimise.h"
 #include "common/fit/plan.h"
@@ -19,6 +21,23 @@ typedef struct {
     double (*progress)(const void *self);
     bool (*save)(void *self, Checkpoint *checkpoint, Status *status);
 } Evaluator;
+
+/* Makes more evaluators, each of which then works on a thread of its own. Only the main thread calls these. */
+typedef struct {
+    void *self;
+    uint64_t bytes;  /* that one evaluation needs */
+    bool by_default; /* they are worth having without --jobs */
+
+    /* One evaluation keeps all threads or a device nearly busy, and is quicker after a similar one. */
+    bool suits_one_at_a_time;
+
+    /* Optional: has the program's back end chosen for that many evaluations. */
+    bool (*choose_backend)(void *self, size_t evaluations, Status *status);
+
+    /* It is closed even after a failure. */
+    bool (*open)(void *self, Backend *backend, Pulse pulse, Evaluator *evaluator, Status *status);
+    void (*close)(void *evaluator_self);
+} EvaluatorMaker;
 
 enum { SHORTLIST_SIZE = 16 };
 
@@ -43,6 +62,7 @@ typedef struct {
     const FitPlan *plan;
     Digest identity; /* of the inputs, without the seed */
     Evaluator evaluator;
+    EvaluatorMaker maker;
 
     bool noisy;  /* the score depends on the seed, and jumps with the least change of a parameter */
     double nats; /* if not, it is a log-likelihood, with this many natural units in one of its own */

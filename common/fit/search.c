@@ -16,7 +16,37 @@
 #define SAMPLING_SHARE 0.3 /* of the evaluations */
 #define LOCAL_REACH 0.35   /* of the ranges */
 
+#define INVENTED_STEP 1e9 /* far beyond any real score */
+
 enum { MAX_CONTENDERS = 4 };
+
+/* A search is rehearsed twice with invented scores, ever worse and then ever better. What both ask is foreseen. */
+struct Rehearsal {
+    History *rows; /* the first fills it, and the second goes along it */
+    bool is_second;
+    size_t count, most;
+};
+
+static bool rehearse_answer(Search *search, size_t row, double *score)
+{
+    Rehearsal *rehearsal = search->rehearsal;
+    const History *history = &search->history, *early = &search->early;
+
+    search->cursor = size_max(row, search->cursor) + 1;
+    const size_t known = row < history->count ? row : history_find(early, 0, search->request);
+    if (row < history->count || known < early->count) {
+        *score = history_row(row < history->count ? history : early, known)[ROW_SCORE];
+        return true;
+    }
+    search->cancelled =
+        rehearsal->count == rehearsal->most ||
+        !(rehearsal->is_second
+              ? history_asks_alike(history, history_row(rehearsal->rows, rehearsal->count), search->request)
+              : history_add(rehearsal->rows, search->request, &search->failure));
+    rehearsal->count += !search->cancelled;
+    *score = (rehearsal->is_second ? INVENTED_STEP : -INVENTED_STEP) * (double)rehearsal->count;
+    return !search->cancelled;
+}
 
 /* Scores the values in `request`. A saved score is only ever used for the very point that it belongs to. */
 static bool ask(Search *search, uint32_t seed, double *score)
@@ -26,6 +56,8 @@ static bool ask(Search *search, uint32_t seed, double *score)
     search->request[ROW_STAGE] = search->stage;
     search->request[ROW_SEED] = seed;
     const size_t row = history_find(history, search->cursor, search->request);
+    if (search->rehearsal)
+        return !search->cancelled && rehearse_answer(search, row, score);
     search->is_asking = row == history->count;
     search->strayed = search->is_asking && row > search->cursor;
     search->cancelled = !(search->is_asking ? relay_yield : relay_breathe)(search->relay);
@@ -107,12 +139,17 @@ static bool fit_smooth(Search *search)
 /* Makes the best point of the stage that has just ended the one to go on with. */
 static const double *adopt_best(Search *search)
 {
+    if (search->cursor > search->history.count) /* a rehearsal cannot know it */
+        return NULL;
     const double *best = history_best(&search->history, search->stage, search->cursor);
-    if (best)
-        memcpy(search->findings.values, best + ROW_VALUES, search->problem->plan->parameter_count * sizeof *best);
-    else
+    if (!best) {
         status_set(&search->failure, ERROR_INPUT, "the likelihood is undefined at %s",
-                   search->cursor == 1 ? "the fit's starting point" : "every point that was tried");
+                   search->cursor == 1 && search->stage == STAGE_SEARCH ? "the fit's starting point"
+                                                                        : "every point that was tried");
+        return NULL;
+    }
+    memcpy(search->findings.values, best + ROW_VALUES, search->problem->plan->parameter_count * sizeof *best);
+    search->findings.seed = (uint32_t)best[ROW_SEED];
     return best;
 }
 
@@ -170,33 +207,54 @@ static bool run_ensemble(Search *search)
     return true;
 }
 
+static bool run_points(Search *search)
+{
+    const FitPlan *plan = search->problem->plan;
+    double *values = begin_stage(search, STAGE_POINTS), score;
+
+    for (size_t i = 0; i < plan->points->count; i++) {
+        uint32_t seed = search->seed;
+        points_get(plan->points, i, values, &seed);
+        if (!ask(search, search->problem->noisy ? seed : 0, &score))
+            return false;
+    }
+    return adopt_best(search);
+}
+
 static void run(void *context)
 {
     Search *search = context;
     const FitPlan *plan = search->problem->plan;
 
     plan_expand(plan, &plan->start, search->findings.values);
+    search->findings.seed = search->seed;
     search->is_done = (plan->method == FIT_NONE || run_fit(search)) && (plan->scan_axes == 0 || run_scan(search)) &&
-                      run_ensemble(search);
+                      run_ensemble(search) && (!plan->points || run_points(search));
+}
+
+static bool allocate(Search *search, const FitProblem *problem, uint32_t seed, Status *status)
+{
+    const FitPlan *plan = problem->plan;
+    const History empty = {.width = ROW_VALUES + plan->parameter_count};
+    Findings *findings = &search->findings;
+
+    *search = (Search){.problem = problem, .seed = seed, .history = empty, .early = empty};
+    return (search->request = array_new(search->history.width, sizeof(double), "parameters", status)) &&
+           (findings->values = array_new(plan->parameter_count, sizeof(double), "parameters", status)) &&
+           (findings->scan_scores = array_new(plan_scan_size(plan), sizeof(double), "scores", status)) &&
+           (findings->ensemble_scores = array_new(plan->ensemble, sizeof(double), "scores", status));
 }
 
 bool search_init(Search *search, const FitProblem *problem, uint32_t seed, Status *status)
 {
-    const FitPlan *plan = problem->plan;
-    Findings *findings = &search->findings;
-
-    *search = (Search){.problem = problem, .seed = seed, .history = {.width = ROW_VALUES + plan->parameter_count}};
-    return (search->request = array_new(search->history.width, sizeof(double), "parameters", status)) &&
-           (findings->values = array_new(plan->parameter_count, sizeof(double), "parameters", status)) &&
-           (findings->scan_scores = array_new(plan_scan_size(plan), sizeof(double), "scores", status)) &&
-           (findings->ensemble_scores = array_new(plan->ensemble, sizeof(double), "scores", status)) &&
-           (search->relay = relay_new(run, search, status));
+    return allocate(search, problem, seed, status) && (search->relay = relay_new(run, search, status));
 }
 
 void search_free(Search *search)
 {
     relay_free(search->relay);
     history_free(&search->history);
+    history_free(&search->early);
     free(search->request);
     free(search->findings.values);
     free(search->findings.scan_scores);
@@ -216,7 +274,9 @@ bool search_checkpoint(Search *search, Checkpoint *checkpoint, Status *status)
     checkpoint_strided(checkpoint, "their points", list->candidates->point.at, search->problem->plan->space.count,
                        list->count, sizeof(Candidate));
     checkpoint_strided(checkpoint, "their scores", &list->candidates->score, 1, list->count, sizeof(Candidate));
-    if (!history_checkpoint(&search->history, checkpoint, status))
+    if (!history_checkpoint(&search->history, "evaluations", "history", checkpoint, status) ||
+        (checkpoint_has(checkpoint, "early evaluations", search->early.count > 0) &&
+         !history_checkpoint(&search->early, "early evaluations", "their rows", checkpoint, status)))
         return false;
     checkpoint_bool(checkpoint, "has request", &search->is_asking);
     if (search->is_asking) {
@@ -224,6 +284,19 @@ bool search_checkpoint(Search *search, Checkpoint *checkpoint, Status *status)
         history_check_row(&search->history, search->request, checkpoint);
     }
     return checkpoint_ok(checkpoint, status);
+}
+
+static bool take_early_answer(Search *search, Status *status)
+{
+    History *early = &search->early;
+    const size_t row = search->is_asking ? history_find(early, 0, search->request) : early->count;
+    if (row == early->count)
+        return true;
+    if (!history_add(&search->history, history_row(early, row), status))
+        return false;
+    history_remove(early, row);
+    search->is_asking = false;
+    return true;
 }
 
 bool search_advance(Search *search, Status *status)
@@ -235,12 +308,44 @@ bool search_advance(Search *search, Status *status)
                     "on along it, and keeps the best point of both",
                     search->cursor);
     search->strayed = false;
-    return true;
+    return take_early_answer(search, status);
 }
 
-bool search_answer(Search *search, double score, Status *status)
+static bool rehearse(const Search *search, Rehearsal *rehearsal, Status *status)
 {
-    search->request[ROW_SCORE] = isfinite(score) ? score : maths_canonical(NAN);
-    search->is_asking = !history_add(&search->history, search->request, status);
-    return !search->is_asking;
+    Search copy;
+    const bool ok = allocate(&copy, search->problem, search->seed, status);
+    if (ok) {
+        copy.shortlist = search->shortlist;
+        copy.history = search->history;
+        copy.early = search->early;
+        copy.rehearsal = rehearsal;
+        run(&copy);
+        copy.history = copy.early = (History){0};
+    }
+    search_free(&copy);
+    return ok;
+}
+
+bool search_foresee(const Search *search, size_t most, History *rows, Status *status)
+{
+    Rehearsal first = {rows, .most = most};
+    if (!rehearse(search, &first, status))
+        return false;
+    Rehearsal second = {rows, .is_second = true, .most = first.count};
+    if (!rehearse(search, &second, status))
+        return false;
+    /* A request from another machine's checkpoint may lie off this one's path. */
+    rows->count =
+        second.count > 0 && history_asks_alike(rows, history_row(rows, 0), search->request) ? second.count : 0;
+    return rows->count > 0 || history_add(rows, search->request, status);
+}
+
+bool search_tell(Search *search, const double *row, double score, Status *status)
+{
+    History *early = &search->early;
+    if (!history_add(early, row, status))
+        return false;
+    early->rows[(early->count - 1) * early->width + ROW_SCORE] = isfinite(score) ? score : maths_canonical(NAN);
+    return take_early_answer(search, status);
 }

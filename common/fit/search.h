@@ -1,5 +1,5 @@
-/* The course of a run: the fit, its errors, the scan and the ensemble. It asks for one evaluation at a time. Whatever
- * it asks depends only on the seed and the scores so far, so it resumes by being answered from the history. */
+/* The course of a run: the fit, its errors, the scan and the ensemble. Whatever it asks depends only on the seed and
+ * the scores so far. So it resumes by being answered from the history, and a rehearsal shows what it will ask next. */
 #ifndef COMMON_FIT_SEARCH_H
 #define COMMON_FIT_SEARCH_H
 
@@ -9,11 +9,14 @@
 
 typedef struct {
     double *values; /* the parameters that the run ends with */
+    uint32_t seed;  /* and their seed */
     bool exhausted; /* a smooth fit used up its evaluations before it converged */
     bool has_errors;
     Uncertainty errors[FIT_MAX_VARIABLES];
     double *scan_scores, *ensemble_scores;
 } Findings;
+
+typedef struct Rehearsal Rehearsal;
 
 typedef struct {
     const FitProblem *problem;
@@ -22,14 +25,16 @@ typedef struct {
     uint32_t seed;
     Shortlist shortlist;
     History history;
-    bool is_asking; /* the owner is to score `request`, and hand it to search_answer */
+    bool is_asking; /* it waits for the score of `request` */
     double *request;
+    History early; /* answers that came before their turn */
 
     bool is_done;
     Findings findings;
 
     Relay *relay;
-    size_t cursor; /* the rows before it have been asked for, or passed over */
+    Rehearsal *rehearsal; /* in place of the relay, in a copy that only finds out what will be asked */
+    size_t cursor;        /* the rows before it have been asked for, or passed over */
     Stage stage;
     bool cancelled, strayed;
     Status failure;
@@ -42,8 +47,14 @@ void search_free(Search *search);
 /* Reads, straight after search_init, or writes. */
 bool search_checkpoint(Search *search, Checkpoint *checkpoint, Status *status);
 
-/* A short piece, after which it may be asking or done. */
+/* A short piece, after which it may be asking or done. It takes an early answer whose turn has come. */
 bool search_advance(Search *search, Status *status);
-bool search_answer(Search *search, double score, Status *status);
+
+/* While it is asking: the request, and then as many of the later ones as do not depend on the answers, up to `most` in
+ * all. One that it does not go on to ask would only waste time. `rows` starts as an empty history of the same width. */
+bool search_foresee(const Search *search, size_t most, History *rows, Status *status);
+
+/* The score of such a row. They may come in any order, and enter the history in the order in which they are asked. */
+bool search_tell(Search *search, const double *row, double score, Status *status);
 
 #endif

@@ -100,6 +100,25 @@ static void print_scan(const Search *search, FILE *file)
     }
 }
 
+static size_t best_point(const Search *search)
+{
+    const History *history = &search->history;
+    return (size_t)(history_best(history, STAGE_POINTS, history->count) - history->rows) / history->width;
+}
+
+static void print_points(const Search *search, FILE *file)
+{
+    const History *history = &search->history;
+
+    fprintf(file, "\nPoints:\n%8s %22s\n", "row", "likelihood");
+    for (size_t i = 0; i < history->count; i++)
+        fprintf(file, "%8zu %22.15f\n", i + 1, history_row(history, i)[ROW_SCORE]);
+    fprintf(file, "The best is row %zu", best_point(search) + 1);
+    if (search->problem->noisy)
+        fprintf(file, ", with the seed %u", (unsigned)search->findings.seed);
+    fputc('\n', file);
+}
+
 /* In the score's own units. It is only for a smooth one. */
 static double fall_at_one_deviation(const Search *search)
 {
@@ -158,6 +177,8 @@ void summary_print(const Search *search, FILE *file)
         print_fit(search, file);
     if (plan->scan_axes > 0)
         print_scan(search, file);
+    if (plan->points)
+        print_points(search, file);
     if (plan->ensemble > 0)
         fprintf(file, "\nOver %zu seeds the likelihood has a mean of %.6g and a scatter of %.3g\n", spread.count,
                 spread.mean, spread.scatter);
@@ -188,7 +209,7 @@ bool summary_add_tags(const Search *search, Result *result, Status *status)
         return false;
     if (search->findings.has_errors && !add_errors(search, result, status))
         return false;
-    return (plan->method == FIT_NONE && plan->scan_axes == 0) ||
+    return (plan->method == FIT_NONE && plan->scan_axes == 0 && !plan->points) ||
            result_add_tag(result, "fit_parameters", TAG_EXACT, search->findings.values, plan->parameter_count, status);
 }
 
@@ -243,6 +264,11 @@ void summary_report(const Search *search, Report *report)
     if (plan->scan_axes > 0 && !search->problem->noisy)
         report_note(report, "One standard deviation from a peak, the likelihood is lower by %.2g.",
                     fall_at_one_deviation(search));
+    if (plan->points) {
+        report_section(report, "Points");
+        report_fact(report, "rows", "%zu", plan->points->count);
+        report_fact(report, "best row", "%zu", best_point(search) + 1);
+    }
     if (plan->ensemble > 0) {
         report_section(report, "Ensemble");
         report_fact(report, "seeds", "%zu", spread.count);

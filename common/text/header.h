@@ -6,7 +6,7 @@
 #include "common/text/label.h"
 #include "common/text/lines.h"
 
-enum { TABLE_MAX_COLUMNS = 24 };
+enum { TABLE_MAX_COLUMNS = 64 };
 #define TABLE_ABSENT SIZE_MAX
 
 typedef struct {

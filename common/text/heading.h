@@ -1,4 +1,4 @@
-/* Whether a line above a table's rows names their columns. For preamble.c alone. */
+/* Whether a line above a table's rows names their columns. */
 #ifndef COMMON_TEXT_HEADING_H
 #define COMMON_TEXT_HEADING_H
 

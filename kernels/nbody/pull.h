@@ -37,10 +37,16 @@ INLINE Real3 real3_fma(Real k, Real3 v, Real3 sum)
     return real3(real_fma(k, v.x, sum.x), real_fma(k, v.y, sum.y), real_fma(k, v.z, sum.z));
 }
 
+/* m / q^(3/2), where y = q^(-1/2). */
+INLINE Real omega_term(Real y, double mass)
+{
+    return (mass * y) * (y * y);
+}
+
 /* Adds m d / q^(3/2), where y = q^(-1/2). A y of 0 adds nothing, and nor does a body to itself. */
 INLINE Real3 add_monopole(Real3 sum, Real3 d, Real y, double mass)
 {
-    return real3_fma((mass * y) * (y * y), d, sum);
+    return real3_fma(omega_term(y, mass), d, sum);
 }
 
 /* Adds m d / q^(3/2) + (5/2) (d.Qd) d / q^(7/2) - Qd / q^(5/2). */

@@ -2,7 +2,7 @@
 #ifndef KERNELS_NBODY_READBACK_H
 #define KERNELS_NBODY_READBACK_H
 
-#include "kernels/vec3.h"
+#include "kernels/nbody/tree.h"
 
 #define NEVER 0xffffffffU
 
@@ -25,6 +25,12 @@ INLINE uint32_t phase_checksum(PhasePoint phase, uint32_t body)
                             double_bits(phase.position.z) ^ double_bits(phase.velocity.x) ^
                             double_bits(phase.velocity.y) ^ double_bits(phase.velocity.z);
     return (uint32_t)(folded ^ folded >> 32) * (2 * body + 1);
+}
+
+INLINE uint32_t pull_checksum(Pull pull, uint32_t body)
+{
+    const PhasePoint words = {pull.acceleration, {pull.omega2, 0.0, 0.0}};
+    return phase_checksum(words, body);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* Every kernel of a step. The host defines GROUP_SIZE, and THREE_LENGTHS as 0 or 1. */
+/* Every kernel of a step. The host defines GROUP_SIZE, and THREE_LENGTHS and WITH_OMEGA as 0 or 1. */
 #include "kernels/nbody/device/move.cl"
 
 #include "kernels/nbody/device/sort.cl"

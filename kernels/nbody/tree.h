@@ -23,6 +23,12 @@ typedef struct RECORD_ALIGNED {
     uint32_t dark;   /* 0 or 1 */
 } Motion;
 
+/* Self-gravity, as adaptive stepping takes it. */
+typedef struct RECORD_ALIGNED {
+    Vec3 acceleration;
+    double omega2; /* the sum of m / (r^2 + eps^2)^(3/2) over the same terms, the body's own included */
+} Pull;
+
 typedef union {
     double opening; /* the squared distance within which a cell is opened */
     struct {
@@ -79,14 +85,17 @@ typedef struct {
     uint32_t massive;       /* those with mass, which the sort puts first */
     uint32_t opening;       /* one of OPEN_* */
     uint32_t quadrupoles;   /* 0 or 1 */
-    uint64_t three_lengths; /* 1 unless the softenings are all the same */
+    uint32_t sums_omega;    /* 1 if the walks also sum each body's Pull.omega2 */
+    uint32_t three_lengths; /* 1 unless the softenings are all the same */
 } TreeRule;
 
-/* A device's program is built for one case or the other, so that a single length pays nothing. */
+/* A device's program is built for the case in hand, so that a run pays nothing for what it does not use. */
 #if defined(__OPENCL_VERSION__)
 #define HAS_THREE_LENGTHS(rule) THREE_LENGTHS
+#define SUMS_OMEGA(rule) WITH_OMEGA
 #else
 #define HAS_THREE_LENGTHS(rule) ((rule).three_lengths != 0)
+#define SUMS_OMEGA(rule) ((rule).sums_omega != 0)
 #endif
 
 /* Why a tree cannot be built. */

@@ -8,6 +8,7 @@
 #include "common/base/array.h"
 #include "nbody/engine/cost.h"
 #include "nbody/engine/opencl/audit.h"
+#include "nbody/engine/opencl/pull_audit.h"
 #include "nbody/engine/self_test.h"
 
 struct Engine {
@@ -21,25 +22,27 @@ struct Engine {
 static bool start_on_device(void *context, Device *device, Status *status)
 {
     Engine *engine = context;
-    DeviceProgram *program = checked_program(device, engine->setup.gravity.eps2, status);
-    if (program)
+    DeviceProgram *program = checked_program(device, engine->setup.gravity.eps2, engine->setup.pulls_only, status);
+    if (program && engine->setup.pulls_only)
+        engine->mover = audited_puller_open(&engine->setup, program, engine->on, status);
+    else if (program)
         engine->mover = audited_mover_open(&engine->setup, program, engine->on, &engine->requests, status);
     return engine->mover.self != NULL;
 }
 
-static BackendJob job_of(const EngineSetup *setup)
+BackendJob engine_job(const EngineSetup *setup, bool has_host_field)
 {
     const double evaluations = (double)setup->expected_steps + 1.0;
     return (BackendJob){.cpu_seconds = evaluations * step_cost(&setup->gravity, setup->count).seconds,
                         .launches = evaluations * (setup->gravity.criterion == CRITERION_EXACT ? 2.0 : 9.0),
                         .memory = (uint64_t)setup->count * DEVICE_BYTES_PER_BODY,
                         .largest_buffer = (uint64_t)setup->count * DEVICE_LARGEST_BYTES_PER_BODY,
-                        .needs_cpu = setup->host_field.accelerate ? "the potential is written in Lua" : NULL};
+                        .needs_cpu = has_host_field && !setup->pulls_only ? "the potential is written in Lua" : NULL};
 }
 
 Engine *engine_open(const EngineSetup *setup, Backend *backend, Status *status)
 {
-    const BackendJob job = job_of(setup);
+    const BackendJob job = engine_job(setup, setup->host_field.accelerate != NULL);
     Engine *engine = array_new(1, sizeof *engine, "engine", status);
     if (!engine)
         return NULL;
@@ -132,6 +135,19 @@ bool engine_read(Engine *engine, Body *bodies, EngineState *state, Status *statu
         if (!take_over(engine, status))
             return false;
     return true;
+}
+
+bool engine_pull(Engine *engine, const Point *points, Pull *pulls, EngineState *state, Status *status)
+{
+    while (!MOVER_CALL(engine->mover, pull, points, pulls, state, status))
+        if (!take_over(engine, status))
+            return false;
+    return true;
+}
+
+bool engine_vouch(Engine *engine, Status *status)
+{
+    return !engine->mover.operations->vouch || MOVER_CALL(engine->mover, vouch, status) || take_over(engine, status);
 }
 
 unsigned engine_pipeline_depth(const Engine *engine)

@@ -3,15 +3,16 @@
 #ifndef NBODY_ENGINE_ENGINE_H
 #define NBODY_ENGINE_ENGINE_H
 
+#include "common/backend/backend.h"
 #include "common/base/pulse.h"
 #include "common/cpu/pool.h"
 #include "kernels/nbody/field/lmc.h"
+#include "kernels/nbody/tree.h"
 #include "nbody/body.h"
 #include "nbody/field/host_field.h"
 #include "nbody/gravity.h"
 
 typedef struct Engine Engine;
-typedef struct Backend Backend;
 typedef struct Field Field;
 
 /* What it points to must outlive the engine. */
@@ -21,6 +22,7 @@ typedef struct {
     const Field *field;      /* NULL for none */
     HostField host_field;    /* in place of `field`, where `accelerate` is set */
     LmcProfile lmc;          /* zeros for none */
+    bool pulls_only;         /* the caller moves the bodies, and uses engine_pull in place of steps and requests */
     uint64_t expected_steps; /* lets `auto` judge whether a device is worth opening; the last is audited */
     Pulse pulse;             /* beaten by every thread while the CPU makes a step; if it fails, the bodies are lost */
 } EngineSetup;
@@ -46,6 +48,9 @@ typedef struct {
 
 enum { ENGINE_MAX_REQUESTS = 4 };
 
+/* Rough figures, for the choice of a back end. */
+BackendJob engine_job(const EngineSetup *setup, bool has_host_field);
+
 Engine *engine_open(const EngineSetup *setup, Backend *backend, Status *status);
 void engine_close(Engine *engine);
 
@@ -65,6 +70,13 @@ bool engine_collect(Engine *engine, Body *bodies, EngineState *state, Status *st
 
 /* Request and collect at once. No other request may be outstanding. */
 bool engine_read(Engine *engine, Body *bodies, EngineState *state, Status *status);
+
+/* With `pulls_only`: the self-gravity of the loaded bodies at these places, all in the workunit's order. The bodies
+ * must outlive the engine, and both arrays must stay as they are until the next pull or load. */
+bool engine_pull(Engine *engine, const Point *points, Pull *pulls, EngineState *state, Status *status);
+
+/* Makes sure of the pulls so far, if they came from a device. A failure may be an ERROR_TAINTED. */
+bool engine_vouch(Engine *engine, Status *status);
 
 /* How many requests are worth keeping outstanding: 1 on a CPU. */
 unsigned engine_pipeline_depth(const Engine *engine);

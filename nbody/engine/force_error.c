@@ -32,7 +32,7 @@ static void compare_run(void *context, size_t first, size_t end, unsigned worker
     (void)worker;
     const Measurement *measurement = context;
     Vec3 exact[PULL_RUN];
-    measurement->direct->pull(&measurement->direct_tree, (uint32_t)first, (uint32_t)end, exact);
+    measurement->direct->pull(&measurement->direct_tree, (uint32_t)first, (uint32_t)end, exact, NULL);
     for (size_t i = first; i < end; i++) {
         const double miss = vec3_length(vec3_sub(measurement->pulls[i * measurement->stride], exact[i - first]));
         const double error = miss == 0.0 ? 0.0 : miss / vec3_length(exact[i - first]);

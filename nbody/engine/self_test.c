@@ -5,8 +5,8 @@
 #include "common/backend/backend.h"
 #include "common/base/array.h"
 #include "common/maths/random.h"
-#include "nbody/engine/opencl/audit.h"
 #include "nbody/engine/opencl/journal.h"
+#include "nbody/engine/opencl/sample.h"
 #include "nbody/field/field.h"
 
 enum { TEST_BODIES = 601, TEST_STEPS = 2 };
@@ -21,6 +21,7 @@ typedef struct {
     Processors on;
     Body start[TEST_BODIES], right[TEST_BODIES], given[TEST_BODIES];
     Softening eps2;
+    bool pulls_only;
     LmcProfile lmc;
     uint32_t checksum; /* of the right answers since it was cleared */
 } SelfTest;
@@ -45,16 +46,32 @@ static Step test_step(int index)
     return (Step){1e-3, {3.0, -2.0, 1.0}, {2.5, -2.0, 1.5}, {1e-3 * index, {-1.0, -41.0 + index, -28.0}}};
 }
 
+/* Each body's position is set to its acceleration, and its velocity to its omega^2, to be compared as a run's are. */
+static bool pull_once(Mover mover, size_t count, const Body *start, Body *end, Status *status)
+{
+    Point points[TEST_BODIES] = {0};
+    Pull pulls[TEST_BODIES];
+    EngineState state;
+    for (size_t i = 0; i < count; i++)
+        points[i] = (Point){start[i].position, start[i].mass};
+    if (!MOVER_CALL(mover, pull, points, pulls, &state, status))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        end[i] = (Body){.position = pulls[i].acceleration, .velocity.x = pulls[i].omega2};
+    return true;
+}
+
 /* Closes the mover. */
 static bool run_on(Mover mover, const EngineSetup *setup, const Body *start, Body *end, Status *status)
 {
     EngineState state = {setup->gravity.root_side, false};
     bool ok = mover.self && MOVER_CALL(mover, load, start, state, test_step(0).after, status);
-    for (int i = 1; ok && i <= TEST_STEPS; i++) {
+    for (int i = 1; ok && !setup->pulls_only && i <= TEST_STEPS; i++) {
         const Step step = test_step(i);
         ok = MOVER_CALL(mover, step, &step, status);
     }
-    ok = ok && MOVER_CALL(mover, read, end, &state, status);
+    ok = ok && (setup->pulls_only ? pull_once(mover, setup->count, start, end, status)
+                                  : MOVER_CALL(mover, read, end, &state, status));
     mover_close(mover);
     return ok;
 }
@@ -68,7 +85,8 @@ static Mover open_tested(const SelfTest *test, const EngineSetup *setup, Status 
 static bool try_one(SelfTest *test, size_t count, Gravity gravity, const Potential *potential, Status *status)
 {
     Field *field = field_new(potential, status);
-    const EngineSetup setup = {.count = count, .gravity = gravity, .field = field, .lmc = test->lmc};
+    const EngineSetup setup = {
+        .count = count, .gravity = gravity, .field = field, .lmc = test->lmc, .pulls_only = test->pulls_only};
     bool ok = field &&
               run_on(cpu_mover_open(&setup, (Processors){.isa = ISA_SCALAR}, status), &setup, test->start, test->right,
                      status) &&
@@ -173,46 +191,78 @@ static bool try_three_lengths(DeviceProgram *program, Processors on, Status *sta
     return ok;
 }
 
-static bool check_program(void *eps2, DeviceProgram *program, Status *status)
+static bool try_pulls(DeviceProgram *program, Processors on, Softening eps2, uint32_t known, Status *status)
 {
-    SelfTest *test = test_new(program, (Processors){.isa = ISA_SCALAR}, *(const Softening *)eps2, status);
-    const bool ok = test && try_gravity(test, false, status);
+    SelfTest *test = test_new(program, on, eps2, status);
+    if (!test)
+        return false;
+    test->pulls_only = true;
+    const bool ok = (try_gravity(test, false, status) && checksum_is(test, known, status)) ||
+                    fail_within(status, "for adaptive stepping");
     free(test);
     return ok;
 }
 
-DeviceProgram *checked_program(Device *device, Softening eps2, Status *status)
+/* A device has a program for each. */
+typedef struct {
+    const Softening *eps2;
+    bool pulls_only;
+    const char *defines;
+    uint32_t known_pulls;
+} Variant;
+
+static const Variant variants[] = {
+    {&one_length, false, "-DTHREE_LENGTHS=0 -DWITH_OMEGA=0", 0},
+    {&three_lengths, false, "-DTHREE_LENGTHS=1 -DWITH_OMEGA=0", 0},
+    {&one_length, true, "-DTHREE_LENGTHS=0 -DWITH_OMEGA=1", 0x8562b830},
+    {&three_lengths, true, "-DTHREE_LENGTHS=1 -DWITH_OMEGA=1", 0xb44de723},
+};
+enum { VARIANTS = COUNT_OF(variants) };
+
+static bool check_program(void *context, DeviceProgram *program, Status *status)
+{
+    const Variant *variant = context;
+    SelfTest *test = test_new(program, (Processors){.isa = ISA_SCALAR}, *variant->eps2, status);
+    if (!test)
+        return false;
+    test->pulls_only = variant->pulls_only;
+    const bool ok = try_gravity(test, false, status);
+    free(test);
+    return ok;
+}
+
+DeviceProgram *checked_program(Device *device, Softening eps2, bool pulls_only, Status *status)
 {
     extern const char nbody_step_source[];
-    const bool single = softening_is_single(eps2);
+    const Variant *variant = &variants[2 * pulls_only + !softening_is_single(eps2)];
     const ProgramRecipe recipe = {.name = "nbody",
                                   .source = nbody_step_source,
-                                  .defines = single ? "-DTHREE_LENGTHS=0" : "-DTHREE_LENGTHS=1",
+                                  .defines = variant->defines,
                                   .group_size = 256,
                                   .variant_vendor = VENDOR_NVIDIA,
                                   .variant_defines = "-DNVIDIA_WARPS",
                                   .check = check_program,
-                                  .check_context = (void *)(single ? &one_length : &three_lengths)};
+                                  .check_context = (void *)variant};
     return device_program(device, &recipe, status);
 }
 
-typedef struct {
-    DeviceProgram *one, *three;
-} Programs;
-
-static bool take_programs(void *context, Device *device, Status *status)
+static bool take_programs(void *programs, Device *device, Status *status)
 {
-    Programs built = {.one = checked_program(device, one_length, status)};
-    if (!built.one || !(built.three = checked_program(device, three_lengths, status)))
-        return false;
-    *(Programs *)context = built;
+    DeviceProgram *built[VARIANTS];
+    for (size_t i = 0; i < VARIANTS; i++)
+        if (!(built[i] = checked_program(device, *variants[i].eps2, variants[i].pulls_only, status)))
+            return false;
+    memcpy(programs, (const void *)built, sizeof built);
     return true;
 }
 
 bool nbody_self_test(Backend *backend, Status *status)
 {
     const Processors on = {backend_isa(backend), backend_pool(backend), NULL};
-    Programs programs = {0};
-    return backend_start(backend, &(BackendJob){0}, take_programs, &programs, status) &&
-           try_one_length(programs.one, on, status) && try_three_lengths(programs.three, on, status);
+    DeviceProgram *programs[VARIANTS] = {0};
+    bool ok = backend_start(backend, &(BackendJob){0}, take_programs, (void *)programs, status) &&
+              try_one_length(programs[0], on, status) && try_three_lengths(programs[1], on, status);
+    for (size_t i = 2; ok && i < VARIANTS; i++)
+        ok = try_pulls(programs[i], on, *variants[i].eps2, variants[i].known_pulls, status);
+    return ok;
 }

@@ -8,7 +8,7 @@
 /* For --self-test: every criterion, both methods, three softening lengths, and every kind of field and of LMC. */
 bool nbody_self_test(Backend *backend, Status *status);
 
-/* The kernels for one softening length or for three, built and put through a shorter test. */
-DeviceProgram *checked_program(Device *device, Softening eps2, Status *status);
+/* The kernels for those softenings and that use, built and put through a shorter test. */
+DeviceProgram *checked_program(Device *device, Softening eps2, bool pulls_only, Status *status);
 
 #endif

@@ -70,6 +70,15 @@ bool tree_measure(const Point *points, size_t count, double base_side, uint32_t 
     return within_reach;
 }
 
+void reach_include(Reach *reach, const Point *points, size_t count)
+{
+    uint32_t doublings = 0;
+    if (!tree_measure(points, count, reach->base_side, &doublings))
+        reach->runaway = true;
+    for (unsigned most = reach->doublings; most < doublings;)
+        atomic_compare_exchange_weak(&reach->doublings, &most, doublings);
+}
+
 bool tree_check_fault(uint32_t fault, Status *status)
 {
     static const char *const reasons[] = {

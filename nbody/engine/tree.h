@@ -2,6 +2,8 @@
 #ifndef NBODY_ENGINE_TREE_H
 #define NBODY_ENGINE_TREE_H
 
+#include <stdatomic.h>
+
 #include "common/base/profile.h"
 #include "common/cpu/isa.h"
 #include "common/cpu/pool.h"
@@ -55,6 +57,15 @@ void tree_marshal(const Body *bodies, size_t count, Point *points, Motion *motio
 
 /* How often a root of that side must be doubled to hold the points. False if one is out of reach. */
 bool tree_measure(const Point *points, size_t count, double base_side, uint32_t *doublings);
+
+/* The same, for threads that each measure some of the bodies. Start one with its `base_side` alone. */
+typedef struct {
+    double base_side;
+    atomic_uint doublings;
+    atomic_bool runaway;
+} Reach;
+
+void reach_include(Reach *reach, const Point *points, size_t count);
 
 /* Turns a FAULT_* into the failure that it stands for. True for FAULT_NONE. It names no bodies: when a device meets
  * one, the CPU repeats the steps and does that. */

@@ -5,6 +5,7 @@
 #include "common/maths/maths.h"
 #include "nbody/model/eddington.h"
 #include "nbody/model/king.h"
+#include "nbody/model/population.h"
 
 /* The order of the draws is the stock client's, which is that of Aarseth, Henon & Wielen (1974). */
 static Phase plummer_body(double mass, double scale, Random *random)
@@ -24,20 +25,33 @@ static Phase plummer_body(double mass, double scale, Random *random)
     return phase;
 }
 
-static Body body_at(Phase phase, double mass, bool dark)
+typedef struct {
+    double mass, scale;
+} Plummer;
+
+static Phase sample_plummer(const void *model, size_t component, Random *random)
 {
-    return (Body){.position = phase.position, .velocity = phase.velocity, .mass = mass, .dark = dark};
+    (void)component;
+    const Plummer *plummer = model;
+    return plummer_body(plummer->mass, plummer->scale, random);
+}
+
+static Phase sample_eddington(const void *model, size_t component, Random *random)
+{
+    return eddington_draw(model, component, random);
+}
+
+static Phase sample_king(const void *model, size_t component, Random *random)
+{
+    (void)component;
+    return king_draw(model, random);
 }
 
 static bool draw_plummer(const Recipe *recipe, Random *random, Bodies bodies, Pulse pulse, Status *status)
 {
-    const double mass = recipe->numbers[0], scale = recipe->numbers[1];
-    for (size_t i = 0; i < bodies.count; i++) {
-        bodies.items[i] = body_at(plummer_body(mass, scale, random), mass / (double)bodies.count, recipe->dark);
-        if (!work_goes_on(pulse, i, status))
-            return false;
-    }
-    return true;
+    const Plummer model = {recipe->numbers[0], recipe->numbers[1]};
+    const Population population = {sample_plummer, &model, 0, model.mass, recipe->dark, recipe->quiet};
+    return population_fill(&population, bodies, random, pulse, status);
 }
 
 static void shift(Bodies bodies, Vec3 position, Vec3 velocity)
@@ -64,24 +78,24 @@ static void centre(Bodies bodies)
 }
 
 /* Fills each group from its profile. Bodies of the second group are dark. */
-static bool draw_groups(const MassProfile *profiles, const Bodies *groups, size_t count, bool first_is_dark,
+static bool draw_groups(const Recipe *recipe, const MassProfile *profiles, const Bodies *groups, size_t count,
                         Random *random, Pulse pulse, Status *status)
 {
     Eddington *model = eddington_new(profiles, count, status);
     bool ok = model != NULL;
-    for (size_t group = 0; group < count; group++)
-        for (size_t i = 0; ok && i < groups[group].count; i++) {
-            const double mass = profiles[group].sampled_mass / (double)groups[group].count;
-            groups[group].items[i] = body_at(eddington_draw(model, group, random), mass, group > 0 || first_is_dark);
-            ok = work_goes_on(pulse, i, status);
-        }
+    for (size_t group = 0; ok && group < count; group++) {
+        const bool dark = count > 1 ? group > 0 : recipe->dark;
+        const Population population = {sample_eddington, model, group, profiles[group].sampled_mass, dark,
+                                       recipe->quiet};
+        ok = population_fill(&population, groups[group], random, pulse, status);
+    }
     free(model);
     return ok;
 }
 
 /* One component has all the bodies, and the other is left out. */
-static bool draw_king(const MassProfile profiles[2], const Bodies groups[2], Random *random, Pulse pulse,
-                      Status *status)
+static bool draw_king(const Recipe *recipe, const MassProfile profiles[2], const Bodies groups[2], Random *random,
+                      Pulse pulse, Status *status)
 {
     const bool dark = groups[1].count > 0;
     const MassProfile *profile = &profiles[dark];
@@ -91,11 +105,8 @@ static bool draw_king(const MassProfile profiles[2], const Bodies groups[2], Ran
     if (profile->kind != &king_profile || groups[!dark].count > 0)
         return fail(status, "a King model stands alone, so it must have all the bodies; nbody_baryon is comp1's share");
     King *model = king_new(profile, status);
-    bool ok = model != NULL;
-    for (size_t i = 0; ok && i < bodies.count; i++) {
-        bodies.items[i] = body_at(king_draw(model, random), profile->sampled_mass / (double)bodies.count, dark);
-        ok = work_goes_on(pulse, i, status);
-    }
+    const Population population = {sample_king, model, 0, profile->sampled_mass, dark, recipe->quiet};
+    const bool ok = model && population_fill(&population, bodies, random, pulse, status);
     free(model);
     return ok;
 }
@@ -127,8 +138,8 @@ static bool draw_light_and_dark(const Recipe *recipe, const Dwarf components[2],
     if (!size_components(recipe, components, profiles, status))
         return false;
     if (profiles[0].kind == &king_profile || profiles[1].kind == &king_profile)
-        return draw_king(profiles, groups, random, pulse, status);
-    return draw_groups(profiles, groups, 2, false, random, pulse, status);
+        return draw_king(recipe, profiles, groups, random, pulse, status);
+    return draw_groups(recipe, profiles, groups, 2, random, pulse, status);
 }
 
 static bool draw_mixed(const Recipe *recipe, Random *random, Bodies bodies, Pulse pulse, Status *status)
@@ -154,10 +165,10 @@ static bool draw_isotropic(const Recipe *recipe, Random *random, Bodies bodies, 
     return true;
 }
 
-static bool draw_single(const MassProfile *profile, bool dark, Random *random, Bodies bodies, Pulse pulse,
+static bool draw_single(const Recipe *recipe, const MassProfile *profile, Random *random, Bodies bodies, Pulse pulse,
                         Status *status)
 {
-    if (!draw_groups(profile, &bodies, 1, dark, random, pulse, status))
+    if (!draw_groups(recipe, profile, &bodies, 1, random, pulse, status))
         return false;
     centre(bodies);
     return true;
@@ -168,7 +179,7 @@ static bool draw_hernquist(const Recipe *recipe, Random *random, Bodies bodies, 
     MassProfile profile = mass_profile_of(&hernquist_profile, recipe->numbers[1] * recipe->numbers[2]);
     profile.amplitude = profile.sampled_mass = recipe->numbers[0];
     profile.cut = 100.0 * profile.length;
-    return draw_single(&profile, recipe->dark, random, bodies, pulse, status);
+    return draw_single(recipe, &profile, random, bodies, pulse, status);
 }
 
 static bool draw_nfw(const Recipe *recipe, Random *random, Bodies bodies, Pulse pulse, Status *status)
@@ -178,7 +189,7 @@ static bool draw_nfw(const Recipe *recipe, Random *random, Bodies bodies, Pulse 
     profile.amplitude = 4.0 * PI * density * scale * scale * scale;
     profile.sampled_mass = recipe->numbers[0];
     return mass_profile_radius_enclosing(&profile, profile.sampled_mass, &profile.cut, status) &&
-           draw_single(&profile, recipe->dark, random, bodies, pulse, status);
+           draw_single(recipe, &profile, random, bodies, pulse, status);
 }
 
 #define INVERSION_COST 2e7

@@ -17,6 +17,7 @@ typedef struct {
     double light_count; /* `nbody_baryon`; negative, as it must be set when absent, for half */
     Vec3 position, velocity;
     bool dark;                          /* `ignore` */
+    bool quiet;                         /* a quiet start */
     double numbers[GENERATOR_MAX_KEYS]; /* in the order of the generator's keys */
     Dwarf components[2];                /* `comp1` and `comp2` */
     NUMBER_ARRAY(2) bounds;             /* `samplingBounds`; zeros when absent */

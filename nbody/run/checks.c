@@ -64,9 +64,9 @@ bool checks_same_run(const Setup *setup, const RunInputs *other, bool *same, Sta
     return true;
 }
 
-bool checks_seed_matters(const Setup *setup, size_t ensemble, Status *status)
+bool checks_seed_matters(const Setup *setup, size_t seeds, const char *otherwise, Status *status)
 {
-    const uint32_t offsets[] = {1, (uint32_t)ensemble + 1};
+    const uint32_t offsets[] = {1, (uint32_t)seeds + 1};
     bool same = true;
     for (size_t i = 0; same && i < sizeof offsets / sizeof *offsets; i++) {
         RunInputs other = setup->inputs;
@@ -74,7 +74,7 @@ bool checks_seed_matters(const Setup *setup, size_t ensemble, Status *status)
         if (!checks_same_run(setup, &other, &same, status))
             return false;
     }
-    return !same || fail(status, "--ensemble would repeat one run, since %s makes the same bodies for every seed; %s",
+    return !same || fail(status, "%s, since %s makes the same bodies for every seed; %s", otherwise,
                          setup->inputs.lua.script->name,
                          setup->inputs.lua.override_seed
                              ? "it must take its random numbers from the global argSeed"

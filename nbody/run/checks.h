@@ -14,8 +14,8 @@ void checks_warn_about_outcome(const Setup *setup, const Outcome *outcome);
  * is only a trial, which the search may never come to. Only a request to stop is a failure. */
 bool checks_same_run(const Setup *setup, const RunInputs *other, bool *same, Status *status);
 
-/* Fails if the seeds of an ensemble would all make one run. */
-bool checks_seed_matters(const Setup *setup, size_t ensemble, Status *status);
+/* Fails, with a message that starts as `otherwise` does, if that many seeds would all make one run. */
+bool checks_seed_matters(const Setup *setup, size_t seeds, const char *otherwise, Status *status);
 
 /* Of fast gravity that the softening lengths rule out. */
 void checks_warn_about_gravity(const Gravity *gravity);

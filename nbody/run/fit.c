@@ -6,114 +6,62 @@
 #include "common/base/array.h"
 #include "common/base/log.h"
 #include "common/driver/fit_job.h"
-#include "common/text/number.h"
 #include "nbody/run/checks.h"
+#include "nbody/run/evaluator.h"
 #include "nbody/run/job.h"
 #include "nbody/simulation/revision.h"
 
-enum { MAX_REFUSAL_WARNINGS = 3 };
+/* Besides the simulation's own memory: the threads, and the workunit's Lua state. */
+enum { WORKER_BYTES = 16 << 20, LUA_BYTES_PER_BODY = 200 };
+
+enum { MOST_STARTING_ROWS = 1000 };
 
 typedef struct {
     Driver *driver;
-    const RunInputs *given;
     RunFiles *files;
+    RunFamily family;
     FitParameter *parameters;
+    const char **words; /* the family's */
     NumberText *numbers;
-    const char **words;
+    double *values;
+    Points points;
 
-    Setup setup;
-    Simulation *simulation; /* NULL once the point has been refused */
-    size_t refusals;
+    RunEvaluator *own; /* the main thread's */
+    BackendJob cost;   /* of a run with the given parameters */
 } Fit;
 
 static size_t parameter_count(const Fit *fit)
 {
-    return fit->given->lua.parameter_count;
+    return fit->family.inputs.lua.parameter_count;
 }
 
-/* A script sees its parameters as text, so those that have not changed stay as they were typed. */
-static RunInputs inputs_at(Fit *fit, const double *values, uint32_t seed)
-{
-    RunInputs inputs = *fit->given;
-    for (size_t i = 0; i < parameter_count(fit); i++) {
-        fit->numbers[i] = number_format(values[i]);
-        fit->words[i] = values[i] == fit->parameters[i].value ? inputs.lua.parameters[i] : fit->numbers[i].text;
-    }
-    inputs.lua.parameters = fit->words;
-    inputs.lua.seed = seed;
-    return inputs;
-}
-
-static void release(Fit *fit)
-{
-    simulation_free(fit->simulation);
-    fit->simulation = NULL;
-    setup_free(&fit->setup);
-}
-
-/* A workunit may refuse some of the box, or make a run there that cannot go on. That only leaves the point unscored. */
-static bool forgive(Fit *fit, Status *status)
-{
-    if (status->kind != ERROR_POINT)
-        return false;
-    if (++fit->refusals <= MAX_REFUSAL_WARNINGS)
-        log_warning("a point is left without a score%s: %s",
-                    fit->refusals == MAX_REFUSAL_WARNINGS ? " (any more show only in the log)" : "", status->message);
-    *status = (Status){0};
-    release(fit);
-    return true;
-}
-
-static bool begin(void *self, const double *values, uint32_t seed, Checkpoint *saved, Status *status)
+static bool choose_backend(void *self, size_t evaluations, Status *status)
 {
     Fit *fit = self;
-
-    release(fit);
-    RunInputs inputs = inputs_at(fit, values, seed);
-    inputs.lua.sandbox.quiet = true;
-    const bool ok = setup_evaluate(&fit->setup, &inputs, status) &&
-                    (fit->simulation = simulation_new(&fit->setup, driver_backend(fit->driver), status)) &&
-                    (!saved || simulation_restore(fit->simulation, saved, status)) &&
-                    simulation_begin(fit->simulation, status);
-    return ok || (!saved && forgive(fit, status));
+    BackendJob job = fit->cost;
+    job.cpu_seconds *= (double)evaluations;
+    job.launches *= (double)evaluations;
+    run_evaluator_release(fit->own);
+    return backend_choose(driver_backend(fit->driver), &job, status);
 }
 
-static bool is_done(const void *self)
-{
-    const Fit *fit = self;
-    return !fit->simulation || simulation_is_done(fit->simulation);
-}
-
-static bool advance(void *self, Status *status)
+static bool open_worker(void *self, Backend *backend, Pulse pulse, Evaluator *evaluator, Status *status)
 {
     Fit *fit = self;
-    return simulation_advance(fit->simulation, status) || forgive(fit, status);
+    *evaluator = run_evaluator_calls(run_evaluator_new(&fit->family, backend, pulse, true, status));
+    return evaluator->self != NULL;
 }
 
-static double score(void *self)
+static void close_worker(void *evaluator)
 {
-    Fit *fit = self;
-    const double penalty = fit->simulation ? simulation_outcome(fit->simulation).score.total : NAN;
-    return penalty < SCORE_WORST ? -penalty : NAN;
-}
-
-static double progress(const void *self)
-{
-    const Fit *fit = self;
-    return fit->simulation ? simulation_progress(fit->simulation).fraction : 1;
-}
-
-static bool save(void *self, Checkpoint *checkpoint, Status *status)
-{
-    Fit *fit = self;
-    return simulation_save(fit->simulation, checkpoint, status);
+    run_evaluator_free(evaluator);
 }
 
 static bool run_best(void *self, const double *values, uint32_t seed, Status *status)
 {
     Fit *fit = self;
-    release(fit);
-    RunInputs inputs = inputs_at(fit, values, seed);
+    run_evaluator_release(fit->own);
+    RunInputs inputs = run_evaluator_inputs(fit->own, values, seed);
     inputs.data_is_checked = true;
     return job_simulate(fit->driver, &inputs, fit->files, status);
 }
@@ -121,7 +69,7 @@ static bool run_best(void *self, const double *values, uint32_t seed, Status *st
 static void write_parameters(void *self, const double *values, FILE *file)
 {
     Fit *fit = self;
-    const RunInputs inputs = inputs_at(fit, values, 0);
+    const RunInputs inputs = run_evaluator_inputs(fit->own, values, 0);
 
     fprintf(file, "-np %zu -p", parameter_count(fit));
     for (size_t i = 0; i < parameter_count(fit); i++)
@@ -129,38 +77,98 @@ static void write_parameters(void *self, const double *values, FILE *file)
     fputc('\n', file);
 }
 
-static bool read_parameters(Fit *fit, Status *status)
+/* Those that the command line lacks are left as NaN. */
+static bool read_parameters(Fit *fit, size_t count, Status *status)
 {
-    const size_t count = parameter_count(fit);
+    WorkunitInput *lua = &fit->family.inputs.lua;
 
     if (!(fit->parameters = array_new(count, sizeof *fit->parameters, "parameters", status)) ||
         !(fit->numbers = array_new(count, sizeof *fit->numbers, "parameters", status)) ||
+        !(fit->values = array_new(count, sizeof *fit->values, "parameters", status)) ||
         !(fit->words = array_new(count, sizeof(const char *), "parameters", status)))
         return false;
     for (size_t i = 0; i < count; i++) {
         FitParameter *parameter = &fit->parameters[i];
-        const Span word = span_of(fit->given->lua.parameters[i]);
         snprintf(parameter->name, sizeof parameter->name, "p%zu", i + 1);
+        parameter->value = NAN;
+        if (i >= lua->parameter_count)
+            continue;
+        const Span word = span_of(fit->words[i] = lua->parameters[i]);
         if (!number_parse(word, &parameter->value) || !isfinite(parameter->value))
             return fail(status, "found %s as search parameter %zu, and a fit, scan or ensemble needs a finite number",
                         span_show(word).text, i + 1);
     }
+    lua->parameters = fit->words;
+    lua->parameter_count = count;
+    fit->family.parameters = fit->parameters;
     return true;
 }
 
-/* The workunit must work as it was given, so that a mistake in it is an error rather than a search without scores. */
-static bool identify(Fit *fit, Digest *identity, Status *status)
+static bool read_inputs(Fit *fit, Status *status)
 {
-    RunInputs inputs = *fit->given;
+    const char *path = driver_options(fit->driver)->fit.points;
+    if (!path)
+        return read_parameters(fit, parameter_count(fit), status);
+    Text text = {0};
+    const bool ok = text_load(&text, path, TEXT_LIMIT_SMALL, status) &&
+                    read_parameters(fit, points_count_parameters(&text, parameter_count(fit)), status) &&
+                    points_read(&fit->points, &text, fit->parameters, parameter_count(fit), status);
+    text_free(&text);
+    return ok;
+}
 
+static bool set_up_given(Fit *fit, Status *status)
+{
+    RunInputs inputs = fit->family.inputs;
     inputs.lua.sandbox.quiet = true;
-    if (!setup_evaluate(&fit->setup, &inputs, status))
+    run_evaluator_release(fit->own);
+    return setup_evaluate(&fit->own->setup, &inputs, status);
+}
+
+/* A row of the table that the workunit accepts stands for the given parameters. The trials are spread over all. */
+static bool set_up_first_point(Fit *fit, Status *status)
+{
+    const size_t last = fit->points.count - 1, trials = size_min(last, MOST_STARTING_ROWS);
+    for (size_t trial = 0; trial <= trials; trial++) {
+        const size_t row = trial > 0 ? (size_t)((uint64_t)trial * last / trials) : 0;
+        Status later = {0}, *why = row == 0 ? status : &later;
+        points_get(&fit->points, row, fit->values, &(uint32_t){0});
+        for (const size_t *i = fit->points.indices; i < fit->points.indices + fit->points.width; i++) {
+            fit->parameters[*i].value = fit->values[*i];
+            fit->numbers[*i] = number_format(fit->values[*i]);
+            fit->words[*i] = fit->numbers[*i].text;
+        }
+        const bool ok = set_up_given(fit, why);
+        if (ok || why->kind != ERROR_POINT) {
+            *status = *why;
+            return ok;
+        }
+    }
+    return fail_within(status, "the workunit refuses each row that was tried, and the first so");
+}
+
+/* The workunit must work as it was given, so that a mistake in it is an error rather than a search without scores. */
+static bool describe_problem(Fit *fit, FitProblem *problem, Status *status)
+{
+    const Setup *setup = &fit->own->setup;
+
+    if (!(problem->plan->points ? set_up_first_point : set_up_given)(fit, status))
         return false;
-    driver_use_revision(fit->driver, workunit_revision(&fit->setup.workunit));
-    *identity = run_inputs_digest(&inputs);
-    digest_integer(identity, fit->setup.workunit.files.value);
-    digest_integer(identity, fit->setup.workunit.context.gravity.method);
-    rules_digest(identity, fit->setup.workunit.context.rules);
+    driver_use_revision(fit->driver, workunit_revision(&setup->workunit));
+    problem->identity = run_inputs_digest(&setup->inputs);
+    digest_integer(&problem->identity, setup->workunit.files.value);
+    digest_integer(&problem->identity, setup->workunit.context.gravity.method);
+    context_digest(&problem->identity, &setup->workunit.context);
+
+    fit->cost = simulation_cost(setup);
+    problem->evaluator = run_evaluator_calls(fit->own);
+    problem->maker = (EvaluatorMaker){
+        .self = fit,
+        .bytes = setup_memory(setup) + WORKER_BYTES + (uint64_t)setup->workunit.bodies.count * LUA_BYTES_PER_BODY,
+        .by_default = !setup->inputs.lua.sandbox.debug_libraries, /* with them, a script can have effects */
+        .choose_backend = choose_backend,
+        .open = open_worker,
+        .close = close_worker};
     return true;
 }
 
@@ -170,15 +178,16 @@ static bool check_parameter(Fit *fit, size_t index, double least, double most, S
 {
     const double trials[] = {least + 0.382 * (most - least), least, most};
     FitParameter *parameter = &fit->parameters[index];
-    RunInputs other = fit->setup.inputs;
+    RunEvaluator *own = fit->own;
+    RunInputs other = own->setup.inputs;
     bool same = !parameter->is_idle && (least != parameter->value || most != parameter->value);
 
-    memcpy((void *)fit->words, (const void *)other.lua.parameters, parameter_count(fit) * sizeof(const char *));
-    fit->words[index] = fit->numbers[index].text;
-    other.lua.parameters = fit->words;
+    memcpy((void *)own->words, (const void *)other.lua.parameters, parameter_count(fit) * sizeof(const char *));
+    own->words[index] = own->numbers[index].text;
+    other.lua.parameters = own->words;
     for (size_t i = 0; same && i < COUNT_OF(trials); i++) {
-        fit->numbers[index] = number_format(trials[i]);
-        if (!checks_same_run(&fit->setup, &other, &same, status))
+        own->numbers[index] = number_format(trials[i]);
+        if (!checks_same_run(&own->setup, &other, &same, status))
             return false;
     }
     if (same)
@@ -189,37 +198,58 @@ static bool check_parameter(Fit *fit, size_t index, double least, double most, S
     return true;
 }
 
+static bool has_several_seeds(const Points *points, double *values)
+{
+    uint32_t first = 0, seed = 0;
+    for (size_t row = 0; row < points->count && seed == first; row++) {
+        points_get(points, row, values, &seed);
+        first = row == 0 ? seed : first;
+    }
+    return seed != first;
+}
+
 /* While the setup is still that of the given parameters, and before hours are spent. */
 static bool check_plan(Fit *fit, const FitPlan *plan, Status *status)
 {
-    bool ok = plan->ensemble == 0 || checks_seed_matters(&fit->setup, plan->ensemble, status);
+    const Setup *setup = &fit->own->setup;
+    bool ok =
+        plan->ensemble == 0 || checks_seed_matters(setup, plan->ensemble, "--ensemble would repeat one run", status);
+    if (ok && has_several_seeds(&fit->points, fit->values))
+        ok = checks_seed_matters(setup, fit->points.count, "the table's seeds would change nothing", status);
     for (size_t i = 0; ok && i < plan->space.count; i++)
         ok = check_parameter(fit, plan->varied[i], plan->space.ranges[i].least, plan->space.ranges[i].most, status);
     for (const ScanAxis *axis = plan->scan; ok && axis < plan->scan + plan->scan_axes; axis++)
         ok = check_parameter(fit, axis->parameter, axis->first, axis->last, status);
+    for (size_t i = 0; ok && i < fit->points.width; i++) {
+        double least, most;
+        points_span(&fit->points, i, &least, &most);
+        ok = check_parameter(fit, fit->points.indices[i], least, most, status);
+    }
     if (ok)
-        checks_warn_about_data(&fit->setup);
+        checks_warn_about_data(setup);
     return ok;
 }
 
 bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status *status)
 {
-    const NbodyOptions *options = files->options;
-    Fit fit = {.driver = driver, .given = inputs, .files = files};
+    const FitOptions *options = &driver_options(driver)->fit;
+    Fit fit = {.driver = driver, .files = files, .family.inputs = *inputs};
     FitPlan plan;
-    FitProblem problem = {
-        .plan = &plan, .evaluator = {&fit, begin, is_done, advance, score, progress, save}, .noisy = true};
+    FitProblem problem = {.plan = &plan, .noisy = true};
     const FitEnding ending = {
-        .self = &fit, .run = run_best, .write = write_parameters, .keep_checkpoint = options->keep_checkpoint};
+        .self = &fit, .run = run_best, .write = write_parameters, .keep_checkpoint = files->options->keep_checkpoint};
 
-    const bool ok =
-        read_parameters(&fit, status) &&
-        plan_make(&plan, &driver_options(driver)->fit, fit.parameters, parameter_count(&fit), true, status) &&
-        identify(&fit, &problem.identity, status) && check_plan(&fit, &plan, status) &&
-        fit_run(driver, &problem, &ending, status);
-    release(&fit);
+    bool ok = read_inputs(&fit, status) &&
+              plan_make(&plan, options, fit.parameters, parameter_count(&fit), true, status) &&
+              (fit.own = run_evaluator_new(&fit.family, driver_backend(driver), driver_pulse(driver), false, status));
+    plan.points = options->points ? &fit.points : NULL;
+    ok = ok && describe_problem(&fit, &problem, status) && check_plan(&fit, &plan, status) &&
+         fit_run(driver, &problem, &ending, status);
+    run_evaluator_free(fit.own);
+    points_free(&fit.points);
     free(fit.parameters);
     free(fit.numbers);
+    free(fit.values);
     free((void *)fit.words);
     return ok;
 }

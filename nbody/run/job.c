@@ -69,7 +69,8 @@ static bool recognise(void *self, Checkpoint *saved, Status *status)
     if (!(job->is_evaluated && setup_digest(&job->setup, seed).value == digest) && !evaluate(job, seed, true, status))
         return false;
     if (setup_digest(&job->setup, seed).value != digest)
-        checkpoint_reject(saved, "it comes from other body files, other rules or another gravity method");
+        checkpoint_reject(saved,
+                          "it comes from other body files, other rules, or another method of gravity or stepping");
     return checkpoint_ok(saved, status);
 }
 
@@ -79,7 +80,7 @@ static Digest late_identity(const void *self)
     Digest digest = workunit->files;
     if (workunit->context.gravity.method != GRAVITY_REFERENCE)
         digest_integer(&digest, workunit->context.gravity.method);
-    rules_digest(&digest, workunit->context.rules);
+    context_digest(&digest, &workunit->context);
     return digest;
 }
 
@@ -205,9 +206,17 @@ static void illustrate(Report *report, const Setup *setup, const Film *film, con
 static bool finish(void *self, Result *result, Status *status)
 {
     SimulationJob *job = self;
+    const Context *context = &job->setup.workunit.context;
     const Outcome outcome = simulation_outcome(job->simulation);
 
     checks_warn_about_outcome(&job->setup, &outcome);
+    if (context->stepping == STEPPING_ADAPTIVE)
+        log_note("Adaptive stepping: %" PRIu64 " evaluations of self-gravity in a run of %" PRIu32 " steps%s%s",
+                 job->setup.is_adaptive ? outcome.evaluations : context->steps + UINT64_C(1), context->steps,
+                 setup_passes(&job->setup) == 1 ? ""
+                 : job->setup.is_adaptive       ? " and its calibration runs"
+                                                : ", and as many in each calibration run",
+                 job->setup.is_adaptive ? "" : "; no step could be skipped, so they were fixed steps");
     if (job->film)
         illustrate(driver_report(job->driver), &job->setup, job->film, &outcome);
     if (job->files->options->timing)

@@ -12,6 +12,13 @@ static const Flag input_flags[] = {
      "which columns of body files and of the -h file hold what, by label or by number from 1", 0, 0},
     {"gravity", 0, FLAG_CHOICE, AT(gravity), "reference|fast",
      "how self-gravity is summed (default: the workunit's choice, else reference)", 0, 0},
+    {"stepping", 0, FLAG_CHOICE, AT(stepping), "fixed|adaptive",
+     "adaptive sums self-gravity only as often as it needs (default: the workunit's choice, else fixed)", 0, 0},
+    {"step-accuracy", 0, FLAG_REAL, AT(step_accuracy), "ETA",
+     "for adaptive stepping; smaller is more accurate (default: the workunit's choice, else 0.5)",
+     LEAST_STEP_ACCURACY, MOST_STEP_ACCURACY},
+    {"quiet-start", 0, FLAG_SWITCH, AT(quiet_start), NULL,
+     "draw the bodies in mirrored pairs, so that the result depends far less on the seed", 0, 0},
     {"rules", 0, FLAG_CHOICE, AT(version), "1.93|1.94|1.95|1.96|1.97",
      "follow this version of the stock client, whatever the workunit says", 0, 0},
     {"override-seed", 0, FLAG_SWITCH, AT(override_seed), NULL,
@@ -98,7 +105,7 @@ const FlagLetter nbody_letters[] = {
 
 NbodyOptions nbody_default_options(void)
 {
-    return (NbodyOptions){.gravity = GRAVITY_OF_WORKUNIT, .version = -1};
+    return (NbodyOptions){.gravity = GRAVITY_OF_WORKUNIT, .stepping = STEPPING_OF_WORKUNIT, .version = -1};
 }
 
 Rules nbody_option_rules(const NbodyOptions *options)

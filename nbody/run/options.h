@@ -22,9 +22,11 @@ enum { MATCH_SWITCHES = sizeof MATCH_SWITCH_LETTERS - 1 };
 
 typedef struct {
     const char *workunit, *data, *columns;
-    int gravity; /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
-    int version; /* of --rules, counted from 1.93, or -1 */
-    bool trust_lua, override_seed;
+    int gravity;          /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
+    int stepping;         /* a Stepping, or STEPPING_OF_WORKUNIT */
+    double step_accuracy; /* 0 if it is not given */
+    int version;          /* of --rules, counted from 1.93, or -1 */
+    bool trust_lua, override_seed, quiet_start;
 
     const char *bodies_file, *histogram_file;
     WordPair snapshots;

@@ -2,11 +2,11 @@
 #include "nbody/run/program.h"
 
 #include "common/base/log.h"
-#include "nbody/engine/cost.h"
 #include "nbody/engine/force_error.h"
 #include "nbody/engine/rule.h"
 #include "nbody/engine/self_test.h"
 #include "nbody/failure.h"
+#include "nbody/run/estimate.h"
 #include "nbody/run/fit.h"
 #include "nbody/run/inputs.h"
 #include "nbody/run/job.h"
@@ -27,34 +27,6 @@ static bool verify(Driver *driver, const RunInputs *inputs, const NbodyOptions *
     }
     if (ok)
         printf("%s is valid\n", options->workunit);
-    setup_free(&setup);
-    return ok;
-}
-
-/* The figures for bytes are rounded well up. */
-static bool estimate(const RunInputs *inputs, const RunFiles *files, Status *status)
-{
-    enum { BASE_MEMORY = 64 << 20, CHECKPOINTS = 3, STATE_A_BODY = 96, TEXT_A_BODY = 400 };
-    RunInputs quiet = *inputs;
-    Setup setup;
-
-    quiet.lua.sandbox.quiet = true;
-    const bool ok = setup_evaluate(&setup, &quiet, status);
-    if (ok) {
-        const Context *context = &setup.workunit.context;
-        const size_t count = setup.workunit.bodies.count;
-        const double bodies = (double)count, steps = (double)setup_passes(&setup) * context->steps;
-        const double periodic = context->multi_output ? context->steps / fmax(floor(context->output_frequency), 1) : 0;
-        const double body_files = floor(periodic) + fmin((double)files->snapshot_count, context->steps + 1.0) +
-                                  context->initial_output + (files->options->bodies_file != NULL);
-
-        driver_print_estimate(&(Estimate){
-            .steps = steps,
-            .operations = (steps + 1) * step_cost(&context->gravity, count).operations,
-            .memory_bytes = (double)BASE_MEMORY + 1.25 * (double)setup_memory(&setup),
-            .disk_bytes = (1 << 20) + bodies * (CHECKPOINTS * STATE_A_BODY + body_files * (double)TEXT_A_BODY),
-        });
-    }
     setup_free(&setup);
     return ok;
 }
@@ -114,6 +86,7 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
                 .parameter_count = shared->parameters.count,
                 .seed = driver_seed(driver),
                 .override_seed = options->override_seed,
+                .quiet_start = options->quiet_start,
                 .rules = nbody_option_rules(options),
                 .sandbox = {.debug_libraries = options->trust_lua && !on_grid,
                             .budget_scale = shared->lua_budget,
@@ -125,6 +98,8 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
                 .resolve_context = driver,
                 .body_files = body_files},
         .gravity = options->gravity,
+        .stepping = options->stepping,
+        .step_accuracy = options->step_accuracy,
         .binning_use = needs_binning    ? BINNING_NEEDED
                        : shared->report ? BINNING_WANTED
                                         : BINNING_UNUSED,
@@ -148,7 +123,7 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
               fail_as(status, ERROR_INPUT, ABOUT_HISTOGRAM);
     const SharedOptions *shared = driver_options(driver);
     ok = ok && files_prepare(&files, driver, options, status) &&
-         (shared->estimate              ? estimate(&inputs, &files, status)
+         (shared->estimate              ? nbody_estimate(&inputs, &files, status)
           : fit_is_wanted(&shared->fit) ? nbody_fit(driver, &inputs, &files, status)
                                         : job_simulate(driver, &inputs, &files, status));
     histogram_free(&data);
@@ -170,7 +145,8 @@ static bool run(Driver *driver, const void *own, Status *status)
     if (!inputs_check_choices(options, status) || !match_check_flags(options, status))
         return false;
     if (fit_is_wanted(&shared->fit) && !scores_a_simulation(options))
-        return fail(status, "--fit, --scan and --ensemble need -f WORKUNIT and -h DATA, and no other mode");
+        return fail(status, "%s -f WORKUNIT and -h DATA, and no other mode",
+                    shared->fit.points ? "--points needs" : "--fit, --scan and --ensemble need");
     if (match_is_wanted(options) && !options->verify)
         return match_files(driver, options, status);
     if (!options->workunit)

@@ -1,6 +1,9 @@
 #include "nbody/simulation/setup.h"
 
-enum { ENGINE_BYTES_PER_BODY = 410 }; /* measured on the CPU with a million bodies */
+#include "nbody/engine/adaptive/stepper.h"
+#include "nbody/simulation/timeline.h"
+
+enum { ENGINE_BYTES_PER_BODY = 410, ADAPTIVE_BYTES_PER_BODY = 112 }; /* measured on the CPU with a million bodies */
 
 Digest run_inputs_digest(const RunInputs *inputs)
 {
@@ -11,6 +14,8 @@ Digest run_inputs_digest(const RunInputs *inputs)
         digest_string(&digest, inputs->lua.parameters[i]);
     if (inputs->lua.override_seed)
         digest_string(&digest, "override seed");
+    if (inputs->lua.quiet_start)
+        digest_string(&digest, "quiet start");
     return digest;
 }
 
@@ -20,7 +25,7 @@ Digest setup_digest(const Setup *setup, uint32_t seed)
     digest_integer(&digest, seed);
     digest_integer(&digest, setup->workunit.files.value);
     digest_integer(&digest, setup->workunit.context.gravity.method);
-    rules_digest(&digest, setup->workunit.context.rules);
+    context_digest(&digest, &setup->workunit.context);
     return digest;
 }
 
@@ -38,6 +43,20 @@ static bool evaluate_binning(Setup *setup, BinningUse use, Status *status)
     return false;
 }
 
+/* Where every step needs self-gravity, fixed steps are the quicker, unless a Lua potential is the main cost. */
+static void settle_stepping(Setup *setup)
+{
+    const Workunit *workunit = &setup->workunit;
+    const Timeline timeline = {.workunit = workunit};
+
+    setup->longest_interval = 1;
+    if (workunit->context.stepping == STEPPING_FIXED)
+        return;
+    setup->longest_interval =
+        stepper_longest_interval(&workunit->bodies, &workunit->context.gravity, timeline_clock(&timeline));
+    setup->is_adaptive = setup->longest_interval > 1 || workunit->open_host_field;
+}
+
 bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status)
 {
     Context *context = &setup->workunit.context;
@@ -47,6 +66,13 @@ bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status)
         return false;
     if (inputs->gravity != GRAVITY_OF_WORKUNIT)
         context->gravity.method = (GravityMethod)inputs->gravity;
+    if (inputs->stepping != STEPPING_OF_WORKUNIT)
+        context->stepping = (Stepping)inputs->stepping;
+    if (inputs->step_accuracy > 0 && context->stepping != STEPPING_ADAPTIVE)
+        return fail(status, "--step-accuracy is for adaptive stepping: add --stepping adaptive");
+    if (inputs->step_accuracy > 0)
+        context->step_accuracy = inputs->step_accuracy;
+    settle_stepping(setup);
 
     setup->digest = setup_digest(setup, inputs->lua.seed);
 
@@ -95,7 +121,8 @@ uint64_t setup_memory(const Setup *setup)
     uint64_t text = 0;
     for (size_t i = 0; files && i < files->count; i++)
         text += files->items[i].text.size;
-    return text + (uint64_t)setup->workunit.bodies.count * (ENGINE_BYTES_PER_BODY + copies * sizeof(Body));
+    const size_t stepping = setup->is_adaptive ? ADAPTIVE_BYTES_PER_BODY : 0;
+    return text + (uint64_t)setup->workunit.bodies.count * (ENGINE_BYTES_PER_BODY + stepping + copies * sizeof(Body));
 }
 
 double setup_time_of(const Setup *setup, uint64_t step)

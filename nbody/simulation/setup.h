@@ -5,7 +5,7 @@
 #include "nbody/score/comparison.h"
 #include "nbody/workunit/workunit.h"
 
-enum { GRAVITY_OF_WORKUNIT = -1 };
+enum { GRAVITY_OF_WORKUNIT = -1, STEPPING_OF_WORKUNIT = -1 };
 
 /* Whether makeHistogram is called. A wanted one may fail; with data it is always needed. */
 typedef enum { BINNING_UNUSED, BINNING_WANTED, BINNING_NEEDED } BinningUse;
@@ -18,12 +18,16 @@ typedef struct {
     Digest data_digest;
     bool data_is_checked; /* a search has given its warnings already */
     int gravity;          /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
+    int stepping;         /* a Stepping, or STEPPING_OF_WORKUNIT */
+    double step_accuracy; /* 0 for the workunit's */
     BinningUse binning_use;
 } RunInputs;
 
 typedef struct {
     RunInputs inputs;
-    Workunit workunit; /* with the gravity and the likelihood method that apply */
+    Workunit workunit;       /* with the gravity, the stepping and the likelihood method that apply */
+    size_t longest_interval; /* in steps, between evaluations of self-gravity */
+    bool is_adaptive;        /* that was asked for, and could save something */
     bool has_binning;
     WorkunitHistogram binning;
     Status no_binning; /* why a wanted one is missing */
@@ -37,8 +41,7 @@ Digest run_inputs_digest(const RunInputs *inputs);
 bool setup_evaluate(Setup *setup, const RunInputs *inputs, Status *status);
 void setup_free(Setup *setup);
 
-/* What `digest` would be with that seed, if the workunit then read the same files and chose the same gravity and rules.
- */
+/* What `digest` would be with that seed, if the workunit then read the same files and chose the same methods. */
 Digest setup_digest(const Setup *setup, uint32_t seed);
 
 /* The first step after which the state is scored; past the last step if there is no best-likelihood window. */

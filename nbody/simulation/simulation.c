@@ -6,14 +6,17 @@
 
 #include "common/base/array.h"
 #include "common/base/system.h"
-#include "nbody/engine/engine.h"
+#include "nbody/engine/adaptive/stepper.h"
 #include "nbody/engine/faults.h"
 #include "nbody/failure.h"
 #include "nbody/simulation/milestones.h"
 #include "nbody/simulation/tags.h"
+#include "nbody/simulation/timeline.h"
 
 /* A step in the window takes about this much longer than one before it. */
 #define WINDOW_SURCHARGE 0.05
+
+enum { USUAL_INTERVAL = 16 }; /* a guess at adaptive stepping's, for the choice of a back end */
 
 /* Where a pass has got to. */
 typedef struct {
@@ -38,11 +41,13 @@ struct Simulation {
 
     Scorer *scorer;
     HostField host_field;
+    EngineSetup engine_setup;
     Engine *engine;
-    Body *initial; /* only for calibration */
+    Stepper *stepper; /* only for adaptive stepping */
+    Body *initial;    /* only for calibration */
 
     size_t pass;
-    double bar_time;
+    Timeline timeline;
     Position now;
     Best best;
     Milestones milestones;
@@ -67,7 +72,7 @@ static bool allocate(Simulation *simulation, Status *status)
 {
     const Setup *setup = simulation->setup;
     const Bodies *bodies = simulation->bodies;
-    const uint64_t memory = system_physical_memory();
+    const uint64_t memory = backend_memory(simulation->backend);
 
     /* The system would grant it all, and then kill the process for using it. */
     if (setup_memory(setup) > memory)
@@ -86,6 +91,10 @@ static bool allocate(Simulation *simulation, Status *status)
             return false;
         memcpy(simulation->initial, bodies->items, bodies->count * sizeof(Body));
     }
+    if (setup->is_adaptive &&
+        !(simulation->stepper = stepper_new(bodies, &simulation->context->gravity,
+                                            timeline_clock(&simulation->timeline), simulation->backend, status)))
+        return false;
     if (!setup->has_binning)
         return true;
     const ScorerSetup scoring = {.params = setup->binning.params,
@@ -111,8 +120,10 @@ Simulation *simulation_new(Setup *setup, Backend *backend, Status *status)
         .backend = backend,
         .window_start = setup_window_start(setup),
         .passes = setup_passes(setup),
-        .bar_time = context->use_best_likelihood ? context->time_evolve * (1 + context->best_likelihood_start) / 2
-                                                 : context->time_evolve,
+        .timeline = {.workunit = &setup->workunit,
+                     .bar_time = context->use_best_likelihood
+                                     ? context->time_evolve * (1 + context->best_likelihood_start) / 2
+                                     : context->time_evolve},
         .now = start_position(setup),
         .bodies = &setup->workunit.bodies,
         .engine_state = {.root_side = context->gravity.root_side},
@@ -134,6 +145,8 @@ void simulation_free(Simulation *simulation)
     if (simulation->scorer)
         scorer_free(simulation->scorer);
     free(simulation->best.bodies.items);
+    stepper_free(simulation->stepper);
+    free(simulation->timeline.lmc_path);
     free(simulation->initial);
     free(simulation);
 }
@@ -142,17 +155,6 @@ void simulation_watch(Simulation *simulation, Watcher watcher)
 {
     assert(simulation->watcher_count < SIMULATION_MAX_WATCHERS);
     simulation->watchers[simulation->watcher_count++] = watcher;
-}
-
-static double field_time(const Simulation *simulation, size_t step)
-{
-    return (double)step * simulation->context->timestep - simulation->bar_time;
-}
-
-/* A step takes the field at the time when it began, as the stock client does. */
-static Surroundings surroundings_at(const Simulation *simulation, Position position)
-{
-    return (Surroundings){field_time(simulation, position.step - (position.step > 0)), position.lmc.position};
 }
 
 static Moment moment_at(const Simulation *simulation, Position position)
@@ -234,38 +236,67 @@ static bool collect(Simulation *simulation, size_t lag, Status *status)
     return true;
 }
 
-/* Unlike a collected state, this one has been checked against the CPU if it comes from a device. */
-static bool read_checked(Simulation *simulation, Status *status)
+/* Has a device checked against the CPU. With fixed steps, that brings the present state back. */
+static bool vouch(Simulation *simulation, Status *status)
 {
+    if (simulation->stepper)
+        return engine_vouch(simulation->engine, status);
     return engine_read(simulation->engine, simulation->bodies->items, &simulation->engine_state, status);
 }
 
 static bool load_engine(Simulation *simulation, Status *status)
 {
+    const Position now = simulation->now;
     return engine_load(simulation->engine, simulation->bodies->items, simulation->engine_state,
-                       surroundings_at(simulation, simulation->now), status);
+                       timeline_surroundings(&simulation->timeline, now.step, now.lmc), status) &&
+           (!simulation->stepper || timeline_trace(&simulation->timeline, simulation->engine_setup.pulse, status));
+}
+
+static bool begin_pass(Simulation *simulation, Status *status)
+{
+    return load_engine(simulation, status) &&
+           (!simulation->stepper ||
+            stepper_start(simulation->stepper, simulation->bodies->items, &simulation->engine_state, status)) &&
+           examine(simulation, simulation->now, status);
+}
+
+static EngineSetup engine_setup_of(const Setup *setup, uint64_t passes, uint64_t steps_done)
+{
+    const Workunit *workunit = &setup->workunit;
+    const Context *context = &workunit->context;
+    const uint64_t steps = passes * context->steps - steps_done;
+    return (EngineSetup){
+        .count = workunit->bodies.count,
+        .gravity = context->gravity,
+        .field = workunit->field,
+        .lmc = context_lmc(context).profile,
+        .pulls_only = setup->is_adaptive,
+        .expected_steps = steps / size_min(setup->longest_interval, USUAL_INTERVAL),
+        .pulse = setup->inputs.lua.sandbox.pulse,
+    };
+}
+
+BackendJob simulation_cost(const Setup *setup)
+{
+    const EngineSetup engine = engine_setup_of(setup, setup_passes(setup), 0);
+    return engine_job(&engine, setup->workunit.open_host_field != NULL);
 }
 
 static bool open_engine(Simulation *simulation, Status *status)
 {
     const Setup *setup = simulation->setup;
-    const Context *context = simulation->context;
-    EngineSetup engine = {
-        .count = simulation->bodies->count,
-        .gravity = context->gravity,
-        .field = setup->workunit.field,
-        .lmc = context_lmc(context).profile,
-        .expected_steps = (simulation->passes - simulation->pass) * context->steps - simulation->now.step,
-        .pulse = setup->inputs.lua.sandbox.pulse,
-    };
+    EngineSetup *engine = &simulation->engine_setup;
+    *engine = engine_setup_of(setup, simulation->passes - simulation->pass, simulation->now.step);
 
     const unsigned workers = pool_threads(backend_pool(simulation->backend));
     const WorkunitInput later = workunit_later_input(&setup->workunit, &setup->inputs.lua);
     if (setup->workunit.open_host_field &&
         !setup->workunit.open_host_field(&simulation->host_field, &later, workers, status))
         return false;
-    engine.host_field = simulation->host_field;
-    simulation->engine = engine_open(&engine, simulation->backend, status);
+    engine->host_field = simulation->host_field;
+    simulation->engine = engine_open(engine, simulation->backend, status);
+    if (simulation->stepper)
+        stepper_attach(simulation->stepper, simulation->engine, engine);
     return simulation->engine != NULL;
 }
 
@@ -276,8 +307,7 @@ bool simulation_begin(Simulation *simulation, Status *status)
     simulation->done = is_last_pass(simulation) && simulation->now.step == simulation->context->steps;
     if (simulation->restored)
         return simulation->done || (open_engine(simulation, status) && load_engine(simulation, status));
-    return open_engine(simulation, status) && load_engine(simulation, status) &&
-           examine(simulation, simulation->now, status);
+    return open_engine(simulation, status) && begin_pass(simulation, status);
 }
 
 bool simulation_is_done(const Simulation *simulation)
@@ -288,36 +318,52 @@ bool simulation_is_done(const Simulation *simulation)
 static bool begin_next_pass(Simulation *simulation, Status *status)
 {
     const Best *best = &simulation->best;
-    const double bar_time = best->found ? setup_time_of(simulation->setup, best->at.step) : simulation->bar_time;
+    const double bar_time =
+        best->found ? setup_time_of(simulation->setup, best->at.step) : simulation->timeline.bar_time;
 
     /* With the same bar time every later pass would repeat this one. */
-    simulation->pass = bar_time == simulation->bar_time ? simulation->passes - 1 : simulation->pass + 1;
-    simulation->bar_time = bar_time;
+    simulation->pass = bar_time == simulation->timeline.bar_time ? simulation->passes - 1 : simulation->pass + 1;
+    simulation->timeline.bar_time = bar_time;
     simulation->best = (Best){.bodies = best->bodies};
     simulation->now = start_position(simulation->setup);
     simulation->engine_state = (EngineState){.root_side = simulation->context->gravity.root_side};
     memcpy(simulation->bodies->items, simulation->initial, simulation->bodies->count * sizeof(Body));
-    return load_engine(simulation, status) && examine(simulation, simulation->now, status);
+    return begin_pass(simulation, status);
 }
 
 static bool make_step(Simulation *simulation, Status *status)
 {
-    const Workunit *workunit = &simulation->setup->workunit;
-    const Context *context = simulation->context;
     Position *now = &simulation->now;
-    Step step = {.duration = context->timestep};
-
-    if (context->lmc) {
-        const Lmc lmc = context_lmc(context);
-        step.frame_before = lmc_track_frame(&workunit->track, now->step);
-        step.frame_after = lmc_track_frame(&workunit->track, now->step + 1);
-        if (!lmc_step(&lmc, workunit->field, field_time(simulation, now->step), step.duration, step.frame_before,
-                      step.frame_after, &now->lmc, status))
-            return fail_as(status, ERROR_POINT, ABOUT_WORKUNIT);
+    Step step;
+    if (!timeline_step(&simulation->timeline, now->step++, &now->lmc, &step, status) ||
+        !engine_step(simulation->engine, &step, status))
+        return false;
+    if (is_needed(simulation, now->step)) {
+        if (!engine_request(simulation->engine, status))
+            return false;
+        simulation->requests[simulation->request_count++] = *now;
     }
-    now->step++;
-    step.after = surroundings_at(simulation, *now);
-    return engine_step(simulation->engine, &step, status);
+    const bool at_end = now->step == simulation->context->steps;
+    /* The engine checks the last step that it expects, but passes may be skipped. */
+    return collect(simulation, at_end ? 0 : engine_pipeline_depth(simulation->engine) - 1, status) &&
+           (!at_end || simulation->passes == 1 || vouch(simulation, status));
+}
+
+/* Goes as far as the stepper can in one piece, or to the next state that is needed. */
+static bool make_adaptive_steps(Simulation *simulation, Status *status)
+{
+    const size_t horizon = stepper_horizon(simulation->stepper);
+    size_t step = simulation->now.step + 1;
+    while (step < horizon && !is_needed(simulation, step))
+        step++;
+    simulation->now = (Position){step, timeline_lmc(&simulation->timeline, step)};
+    if (!stepper_advance(simulation->stepper, step, &simulation->engine_state, status) ||
+        (step == simulation->context->steps && !vouch(simulation, status)))
+        return false;
+    if (!is_needed(simulation, step))
+        return true;
+    stepper_read(simulation->stepper, simulation->bodies->items);
+    return examine(simulation, simulation->now, status);
 }
 
 bool simulation_advance(Simulation *simulation, Status *status)
@@ -326,20 +372,9 @@ bool simulation_advance(Simulation *simulation, Status *status)
 
     if (simulation->now.step == steps)
         return begin_next_pass(simulation, status);
-    if (!make_step(simulation, status))
+    if (!(simulation->stepper ? make_adaptive_steps : make_step)(simulation, status))
         return false;
-    if (is_needed(simulation, simulation->now.step)) {
-        if (!engine_request(simulation->engine, status))
-            return false;
-        simulation->requests[simulation->request_count++] = simulation->now;
-    }
-    const bool at_end = simulation->now.step == steps;
-    if (!collect(simulation, at_end ? 0 : engine_pipeline_depth(simulation->engine) - 1, status))
-        return false;
-    /* The engine checks the last step that it expects, but passes may be skipped. */
-    if (at_end && simulation->passes > 1 && !read_checked(simulation, status))
-        return false;
-    simulation->done = at_end && is_last_pass(simulation);
+    simulation->done = simulation->now.step == steps && is_last_pass(simulation);
     return true;
 }
 
@@ -360,13 +395,16 @@ static bool transfer(Simulation *simulation, Checkpoint *checkpoint, Status *sta
     if (inputs != simulation->setup->digest.value)
         checkpoint_reject(checkpoint, "it comes from other body files or another gravity method");
     checkpoint_size(checkpoint, "pass", &simulation->pass, simulation->passes - 1);
-    checkpoint_double(checkpoint, "bar_time", &simulation->bar_time);
+    checkpoint_double(checkpoint, "bar_time", &simulation->timeline.bar_time);
     checkpoint_size(checkpoint, "step", &simulation->now.step, steps);
     checkpoint_strided(checkpoint, "lmc_position", &simulation->now.lmc.position, 3, 1, 0);
     checkpoint_strided(checkpoint, "lmc_velocity", &simulation->now.lmc.velocity, 3, 1, 0);
     checkpoint_double(checkpoint, "root_side", &simulation->engine_state.root_side);
     checkpoint_bool(checkpoint, "incest", &simulation->engine_state.incest);
-    transfer_bodies(checkpoint, "positions", "velocities", simulation->bodies);
+    if (simulation->stepper)
+        stepper_checkpoint(simulation->stepper, simulation->now.step, checkpoint);
+    else
+        transfer_bodies(checkpoint, "positions", "velocities", simulation->bodies);
     milestones_transfer(&simulation->milestones, checkpoint);
 
     checkpoint_bool(checkpoint, "has_best", &best->found);
@@ -387,12 +425,16 @@ static bool transfer(Simulation *simulation, Checkpoint *checkpoint, Status *sta
 bool simulation_restore(Simulation *simulation, Checkpoint *checkpoint, Status *status)
 {
     simulation->restored = true;
-    return transfer(simulation, checkpoint, status);
+    if (!transfer(simulation, checkpoint, status))
+        return false;
+    if (simulation->stepper && simulation->now.step > 0)
+        stepper_read(simulation->stepper, simulation->bodies->items);
+    return true;
 }
 
 bool simulation_save(Simulation *simulation, Checkpoint *checkpoint, Status *status)
 {
-    return collect(simulation, 0, status) && (simulation->done || read_checked(simulation, status)) &&
+    return collect(simulation, 0, status) && (simulation->done || vouch(simulation, status)) &&
            transfer(simulation, checkpoint, status);
 }
 
@@ -400,6 +442,11 @@ static double work_until(const Simulation *simulation, uint64_t step)
 {
     const uint64_t scored = step >= simulation->window_start ? step - simulation->window_start + 1 : 0;
     return (double)step + WINDOW_SURCHARGE * (double)scored;
+}
+
+uint64_t simulation_interval(const Simulation *simulation)
+{
+    return simulation->stepper ? size_max(stepper_interval(simulation->stepper), 1) : 1;
 }
 
 SimulationProgress simulation_progress(const Simulation *simulation)
@@ -420,8 +467,9 @@ Outcome simulation_outcome(Simulation *simulation)
         .written = moment_at(simulation, best->found ? best->at : simulation->now),
         .best_time = best->found ? setup_time_of(simulation->setup, best->at.step) : simulation->context->time_evolve,
         .best_total = best->found ? best->score.total : SCORE_WORST,
-        .bar_time = simulation->bar_time,
+        .bar_time = simulation->timeline.bar_time,
         .incest = simulation->engine_state.incest,
+        .evaluations = simulation->stepper ? stepper_evaluations(simulation->stepper) : 0,
         .scorer = simulation->scorer,
     };
 

@@ -29,6 +29,9 @@ typedef struct {
 
 enum { SIMULATION_MAX_WATCHERS = 4 };
 
+/* Rough figures for the whole of it, for the choice of a back end. */
+BackendJob simulation_cost(const Setup *setup);
+
 /* The simulation moves the setup's own bodies. Both arguments must outlive it. NULL on failure. */
 Simulation *simulation_new(Setup *setup, Backend *backend, Status *status);
 void simulation_free(Simulation *simulation);
@@ -54,6 +57,9 @@ typedef struct {
 
 SimulationProgress simulation_progress(const Simulation *simulation);
 
+/* Once it has begun: the steps between the last evaluation of self-gravity and the next. */
+uint64_t simulation_interval(const Simulation *simulation);
+
 /* What it points to is the simulation's. */
 typedef struct {
     Score score;                /* with data; its total may be undefined */
@@ -63,7 +69,8 @@ typedef struct {
     double best_time, best_total;
     double bar_time; /* at which the last pass had the bar at its start angle */
     bool incest;
-    Scorer *scorer; /* for histograms; NULL if the setup has no binning */
+    uint64_t evaluations; /* of self-gravity in all passes, with adaptive stepping */
+    Scorer *scorer;       /* for histograms; NULL if the setup has no binning */
 } Outcome;
 
 /* Once it is done. */

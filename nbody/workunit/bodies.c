@@ -77,6 +77,7 @@ static const Key common_keys[] = {
     {KEY("velocity", OBJECT, GeneratorArguments, recipe.velocity), .object = &vector_type},
     {KEY("prng", REFERENCE, GeneratorArguments, random), .object = &random_type},
     {KEY("ignore", BOOLEAN, GeneratorArguments, recipe.dark), .flags = KEY_OPTIONAL},
+    {KEY("quiet", BOOLEAN, GeneratorArguments, recipe.quiet), .flags = KEY_OPTIONAL},
 };
 
 enum { GENERATOR_KEYS = COUNT_OF(common_keys) + GENERATOR_MAX_KEYS + 4 };
@@ -108,6 +109,8 @@ static int generate(lua_State *lua)
     GeneratorArguments arguments = {.recipe = {.light_count = -1, .rules = session_rules(lua)}};
     keys_named(lua, generator->name, keys, &arguments);
     Recipe *recipe = &arguments.recipe;
+    recipe->quiet |= session_of(lua)->quiet_start;
+    session_of(lua)->has_generated = true;
     for (size_t i = 0; i < COUNT_OF(recipe->components); i++)
         recipe->components[i] = arguments.components[i].dwarf;
 

@@ -18,10 +18,18 @@ static const char *name_method(int choice)
     return choice == GRAVITY_FAST ? "fast" : "reference";
 }
 
+static const char *name_stepping(int choice)
+{
+    return choice == STEPPING_ADAPTIVE ? "adaptive" : "fixed";
+}
+
+static const Choices steppings = {STEPPING_ADAPTIVE + 1, name_stepping, NULL};
 static const Choices criteria = {CRITERION_EXACT + 1, name_criterion, "NewCriterion"};
 static const Choices methods = {GRAVITY_FAST + 1, name_method, NULL};
 
-_Static_assert(sizeof(Criterion) == sizeof(int) && sizeof(GravityMethod) == sizeof(int), "choices are stored as int");
+_Static_assert(sizeof(Criterion) == sizeof(int) && sizeof(GravityMethod) == sizeof(int) &&
+                   sizeof(Stepping) == sizeof(int),
+               "choices are stored as int");
 
 #define REQUIRED(name, type, member) KEY(name, type, ContextObject, context.member)
 #define SETTING(name, type, member) KEY(name, type, ContextObject, context.member), .flags = KEY_OPTIONAL
@@ -34,6 +42,8 @@ static Key keys[8 * sizeof(KeySet) + 1] = {
     {SETTING("timeBack", NUMBER, time_back)},
     {SETTING("Nstep_control", BOOLEAN, step_control)},
     {SETTING("Ntsteps", NUMBER, controlled_steps)},
+    {SETTING("stepping", CHOICE, stepping), .choices = &steppings},
+    {SETTING("stepAccuracy", NUMBER, step_accuracy)},
     {SETTING("calibrationRuns", COUNT, calibration_runs)},
     {SETTING("samplingBounds", NUMBERS, sampling_bounds), .least = 2, .most = 2},
 
@@ -99,6 +109,7 @@ static ContextObject defaults(void)
 {
     const Context context = {
         .gravity = {.criterion = CRITERION_TREE_CODE, .root_side = 4, .quadrupoles = true},
+        .step_accuracy = 0.5,
         .sampling_bounds.count = 2,
         .lmc_function = LMC_PLUMMER,
         .simple_output = true,
@@ -163,6 +174,15 @@ static const luaL_Reg functions[] = {{"create", create}, {"addPotential", add_po
 const ObjectType context_type = {OBJECT("NBodyCtx", ContextObject), .fields = keys, .functions = functions,
                                  .equal_by_value = true};
 
+void context_digest(Digest *digest, const Context *context)
+{
+    rules_digest(digest, context->rules);
+    if (context->stepping == STEPPING_ADAPTIVE) {
+        digest_string(digest, "adaptive stepping");
+        digest_integer(digest, double_bits(context->step_accuracy));
+    }
+}
+
 Lmc context_lmc(const Context *context)
 {
     const LmcProfile profile = {context->lmc_mass, context->lmc_scale, context->lmc_cutoff,
@@ -181,6 +201,9 @@ bool context_check(const Context *context, Status *status)
     const Gravity *gravity = &context->gravity;
     if (!(gravity->theta >= 0 && gravity->theta <= 1))
         return fail(status, "theta must be from 0 to 1, not %g", maths_canonical(gravity->theta));
+    if (!(context->step_accuracy >= LEAST_STEP_ACCURACY && context->step_accuracy <= MOST_STEP_ACCURACY))
+        return fail(status, "stepAccuracy must be from %g to %g, not %g", LEAST_STEP_ACCURACY, MOST_STEP_ACCURACY,
+                    maths_canonical(context->step_accuracy));
     if (context->lmc &&
         !(isfinite(context->lmc_mass) && isfinite(context->lmc_scale) && isfinite(context->coulomb_log)))
         return fail(status, "LMCmass, LMCscale and coulomb_log must be finite");

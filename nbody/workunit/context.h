@@ -6,6 +6,11 @@
 #include "nbody/model/lmc.h"
 #include "nbody/score/settings.h"
 
+typedef enum { STEPPING_FIXED, STEPPING_ADAPTIVE } Stepping;
+
+#define LEAST_STEP_ACCURACY 1e-3
+#define MOST_STEP_ACCURACY 2.0
+
 typedef struct {
     Rules rules; /* settled when the bodies have been made */
 
@@ -13,6 +18,9 @@ typedef struct {
     double timestep;    /* the corrected step */
     uint32_t steps;     /* how many to make: `Ntsteps` with `Nstep_control`, which may be 0 */
     double time_back;   /* `timeBack`, which is only reported */
+
+    Stepping stepping;
+    double step_accuracy; /* `stepAccuracy` */
 
     NUMBER_ARRAY(3) eps2; /* as given: one number or three */
     Gravity gravity;      /* its softening is set from that when makeContext has returned */
@@ -35,6 +43,9 @@ typedef struct {
     double best_likelihood_start; /* `BestLikeStart` */
     ScoreSettings score;          /* its `method` is EMD here: the workunit gives that with the histogram */
 } Context;
+
+/* Adds the rules and the stepping, which flags can override, where they are not those of every older run. */
+void context_digest(Digest *digest, const Context *context);
 
 /* Zeros if the run has none. */
 Lmc context_lmc(const Context *context);

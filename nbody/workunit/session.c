@@ -210,6 +210,7 @@ Session *session_open(const WorkunitInput *input, bool again, Status *status)
     options.quiet = options.quiet || again;
     session->input = input;
     session->input_rules = input->rules;
+    session->quiet_start = input->quiet_start;
     session->sandbox = sandbox_open(&options, status);
     if (session->sandbox && sandbox_call(session->sandbox, open_language, session, status) &&
         blame(session, sandbox_run(session->sandbox, input->script, input->parameters, input->parameter_count, status),

@@ -77,6 +77,8 @@ static void set_up(lua_State *lua, void *context)
     make_potential(lua, out);
     make_bodies(lua, &object, out);
     lua_settop(lua, 0);
+    if (session_of(lua)->quiet_start && !session_of(lua)->has_generated)
+        sandbox_raise(lua, "--quiet-start needs bodies from a generator, and this workunit calls none");
     out->files = session_of(lua)->files;
     out->context.rules = out->context.score.rules = session_rules(lua);
     if (out->context.lmc)

@@ -29,6 +29,7 @@ typedef struct {
     size_t parameter_count;
     uint32_t seed;
     bool override_seed;     /* assignments to argSeed have no effect */
+    bool quiet_start;       /* every generator makes one, whatever the script says */
     Rules rules;            /* unless unstated, they outrank all that the script says of its version */
     SandboxOptions sandbox; /* set `quiet` to evaluate again without prints, files and warnings */
 

@@ -6,20 +6,21 @@
 #include "common/base/log.h"
 #include "common/driver/fit_job.h"
 #include "separation/fit/basin_hopping.h"
-#include "separation/likelihood/scorer.h"
 #include "separation/run/bundle.h"
+#include "separation/run/evaluator.h"
 
 typedef struct {
     Driver *driver;
     const Options *options;
     StripeWorkunit *workunit;
-    Model *model; /* the workunit's, which takes each point's values */
+    Model *model; /* the workunit's */
     FitParameter *parameters;
     FitPlan plan;
-    StripeScorer *scorer;
+    Points points;
+    StripeScorerSetup setup;
+    StripeEvaluator *own; /* the main thread's */
     Surrogate *surrogate;
     BasinHopping hopping;
-    bool refused; /* the point is no model, as with a width of 0 */
 } Fit;
 
 static const struct {
@@ -30,53 +31,17 @@ static const struct {
     {"r", "kpc", 0}, {"theta", "rad", PI}, {"phi", "rad", 2 * PI}, {"sigma", "kpc", 0},
 };
 
-static bool begin(void *self, const double *values, uint32_t seed, Checkpoint *saved, Status *status)
-{
-    Fit *fit = self;
-    Status reason = {0};
-
-    (void)seed;
-    model_set_parameters(fit->model, values);
-    fit->refused = !model_check(fit->model, NULL, &reason);
-    if (fit->refused)
-        return true;
-    if (!stripe_scorer_begin(fit->scorer, fit->model, status))
-        return false;
-    if (saved)
-        stripe_scorer_checkpoint(fit->scorer, saved);
-    return !saved || checkpoint_ok(saved, status);
-}
-
-static bool is_done(const void *self)
+static bool open_worker(void *self, Backend *backend, Pulse pulse, Evaluator *evaluator, Status *status)
 {
     const Fit *fit = self;
-    return fit->refused || stripe_scorer_is_done(fit->scorer);
+    (void)pulse;
+    *evaluator = stripe_evaluator_calls(stripe_evaluator_new(&fit->setup, backend, status));
+    return evaluator->self != NULL;
 }
 
-static bool advance(void *self, Status *status)
+static void close_worker(void *evaluator)
 {
-    Fit *fit = self;
-    return stripe_scorer_advance(fit->scorer, status);
-}
-
-static double score(void *self)
-{
-    const Fit *fit = self;
-    const double likelihood = fit->refused ? UNDEFINED_LIKELIHOOD : stripe_scorer_score(fit->scorer).likelihood;
-    return likelihood == UNDEFINED_LIKELIHOOD ? NAN : likelihood;
-}
-
-static double progress(const void *self)
-{
-    const Fit *fit = self;
-    return is_done(fit) ? 1.0 : stripe_scorer_progress(fit->scorer);
-}
-
-static bool save(void *self, Checkpoint *checkpoint, Status *status)
-{
-    Fit *fit = self;
-    stripe_scorer_checkpoint(fit->scorer, checkpoint);
-    return checkpoint_ok(checkpoint, status);
+    stripe_evaluator_free(evaluator);
 }
 
 static bool run_best(void *self, const double *values, uint32_t seed, Status *status)
@@ -84,8 +49,8 @@ static bool run_best(void *self, const double *values, uint32_t seed, Status *st
     Fit *fit = self;
 
     (void)seed;
-    stripe_scorer_free(fit->scorer);
-    fit->scorer = NULL;
+    stripe_evaluator_free(fit->own);
+    fit->own = NULL;
     memcpy(fit->workunit->sets, values, fit->plan.parameter_count * sizeof *values);
     return bundle_run(fit->driver, fit->options, fit->workunit, status);
 }
@@ -115,6 +80,16 @@ static void describe_parameter(const StripeWorkunit *workunit, size_t index, Fit
         snprintf(parameter->name, sizeof parameter->name, "%s_%zu", kinds[kind].name, stream + 1);
 }
 
+static bool read_points(Fit *fit, const char *path, Status *status)
+{
+    Text text = {0};
+    const bool ok = text_load(&text, path, TEXT_LIMIT_SMALL, status) &&
+                    points_read(&fit->points, &text, fit->parameters, fit->plan.parameter_count, status);
+    text_free(&text);
+    fit->plan.points = &fit->points;
+    return ok && (fit->points.width > 0 || fail(status, "%s has no column for any search parameter", path));
+}
+
 static bool make_plan(Fit *fit, Status *status)
 {
     const StripeWorkunit *workunit = fit->workunit;
@@ -138,7 +113,8 @@ static bool make_plan(Fit *fit, Status *status)
     if (follows_file && fit->model->background.broken)
         fit->parameters[0].varies = false;                      /* that profile has no halo weight */
     fit->parameters[1].rippled = fit->model->background.broken; /* q moves samples across its jump */
-    if (!plan_make(&fit->plan, options, fit->parameters, count, false, status))
+    if (!plan_make(&fit->plan, options, fit->parameters, count, false, status) ||
+        (options->points && !read_points(fit, options->points, status)))
         return false;
     const FitRange first = fit->plan.space.ranges[0];
     return fit->plan.space.count == 0 || fit->plan.varied[0] != 0 || (first.least >= 0.0 && first.most <= 1.0) ||
@@ -155,9 +131,17 @@ static bool prepare(Fit *fit, FitProblem *problem, Status *status)
     /* Most evaluations of a fit redo one term alone. */
     const double n = (double)plan->space.count, models = fmin(3.0 * n * n, (double)plan->evaluations);
     const StripeScorerSetup setup = {&workunit->file.survey, &workunit->stars, fit->model, fit->options->quadrature,
-                                     models + (double)plan_scan_size(plan)};
-    if (!(fit->scorer = stripe_scorer_new(&setup, backend, status)))
+                                     models + (double)(plan_scan_size(plan) + fit->points.count)};
+    fit->setup = setup;
+    if (!(fit->own = stripe_evaluator_new(&setup, backend, status)))
         return false;
+    problem->evaluator = stripe_evaluator_calls(fit->own);
+    problem->maker = (EvaluatorMaker){.self = fit,
+                                      .bytes = (uint64_t)stripe_scorer_cost(&setup).bytes,
+                                      .by_default = true,
+                                      .suits_one_at_a_time = true,
+                                      .open = open_worker,
+                                      .close = close_worker};
     if (plan->method != FIT_GLOBAL)
         return true;
     fit->surrogate =
@@ -176,14 +160,14 @@ bool separation_fit(Driver *driver, const Options *options, StripeWorkunit *work
     /* The score is a mean of common logarithms. */
     FitProblem problem = {.plan = &fit.plan,
                           .identity = stripe_workunit_digest(workunit),
-                          .evaluator = {&fit, begin, is_done, advance, score, progress, save},
                           .nats = (double)workunit->stars.count / LOG10_E};
     const FitEnding ending = {.self = &fit, .run = run_best, .write = write_parameters};
     digest_integer(&problem.identity, options->quadrature);
 
     const bool ok = make_plan(&fit, status) && bundle_check_outputs(driver, options, status) &&
                     prepare(&fit, &problem, status) && fit_run(driver, &problem, &ending, status);
-    stripe_scorer_free(fit.scorer);
+    stripe_evaluator_free(fit.own);
+    points_free(&fit.points);
     surrogate_free(fit.surrogate);
     free(fit.parameters);
     return ok;

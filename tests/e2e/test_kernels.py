@@ -66,6 +66,8 @@ def small_runs(folder):
     for gravity, criterion, count in (("reference", "TreeCode", bodies), ("fast", "TreeCode", bodies),
                                       ("reference", "Exact", 35)):
         yield NBODY, ("--cl-group-limit", limit, "--gravity", gravity, "-f", "small.lua", "-t", count, criterion)
+        yield NBODY, ("--cl-group-limit", limit, "--gravity", gravity, "--stepping", "adaptive", "--step-accuracy", 2,
+                      "-f", "small.lua", "-t", 35, criterion)
     for flags in (("-f",), ("-y",)) if THOROUGH else (("-f",),):
         yield SEPARATION, ("--cl-group-limit", limit, "--quadrature", "direct", *flags)
 

@@ -27,9 +27,10 @@ def test_an_example(folder, tmp_path):
 @pytest.mark.parametrize("task, flags", [
     (nbody_task(6000, 3), ["--gravity", "reference"]),
     (nbody_task(6000, 3), ["--gravity", "fast"]),
+    (nbody_task(6000, 40), ["--gravity", "fast", "--stepping", "adaptive"]),
     (separation_task(2, 20, "direct"), []),
     (separation_task(2, 20, "reduced"), []),
-], ids=["reference", "fast", "direct", "reduced"])
+], ids=["reference", "fast", "adaptive", "direct", "reduced"])
 def test_a_resumed_run(task, flags, tmp_path):
     assert_threads_change_nothing(task, flags, 3, tmp_path)
 
@@ -38,6 +39,13 @@ def test_an_nbody_fit(tmp_path):
     task = nbody_task(400, 4)
     fit = ["--fit", "local", "--vary", "1=300:500", "--fit-evaluations", 8]
     assert_threads_change_nothing(task, fit, 30, tmp_path)
+
+
+@pytest.mark.parametrize("task, search", [(nbody_task(400, 4), ["--ensemble", 8]),
+                                          (separation_task(1, 20, "reduced"), ["--scan", "3=-4:2:8"])],
+                         ids=["nbody", "separation"])
+def test_many_evaluations_at_once(task, search, tmp_path):
+    assert_threads_change_nothing(task, [*search, "--jobs", 3], 5, tmp_path)
 
 
 def test_a_global_separation_fit(tmp_path):

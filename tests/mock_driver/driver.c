@@ -4,6 +4,7 @@
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 #include <fenv.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +30,7 @@ static struct {
     cl_device_id device; /* the real one */
     struct _cl_platform_id platforms[MOCK_MAX];
     struct _cl_device_id devices[MOCK_MAX][MOCK_MAX];
-    size_t buffers, launches, target_launches;
+    atomic_size_t buffers, launches, target_launches;
     cl_mem target; /* the buffer whose bits are flipped */
 } mock;
 

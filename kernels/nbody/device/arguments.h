@@ -12,6 +12,8 @@
 #define TREE_BUFFERS(access)                                                                                           \
     GLOBAL access Node *restrict nodes, GLOBAL access Tensor *restrict tensors,                                        \
         GLOBAL access Children *restrict child_lists
+#define PULL_BUFFERS(access)                                                                                           \
+    GLOBAL access Vec3 *accelerations, GLOBAL access double *omegas /* null without WITH_OMEGA */
 #define FIELD_BUFFERS GLOBAL const FieldModel *model, GLOBAL const double *tables
 
 /* What one launch of `advance` does: it ends one step, begins the next, or both. */

@@ -106,24 +106,31 @@ INLINE void file_judgement(__local Team *team, Judgement judgement, uint before,
     }
 }
 
-INLINE void sum_round(__local const Team *team, uint counts, Single3 at, SofteningLine line, Single3 *monopoles,
-                      Single3 *quadrupoles)
+typedef struct {
+    Single3 monopoles, quadrupoles;
+    float monopole_omega, quadrupole_omega;
+} Sums;
+
+INLINE void sum_round(__local const Team *team, uint counts, Single3 at, SofteningLine line, Sums *sums)
 {
 #pragma unroll 4
     for (uint i = 0; i < (counts & 255); i++) {
         const Monopole source = team->monopoles[i];
         const Single3 d = offset_to(source, at);
         const float eps2 = THREE_LENGTHS ? softening_at(line, team->monopole_shares[i]) : line.base;
-        *monopoles = single3_fma(monopole_strength(single3_dot(d, d, eps2), source.mass), d, *monopoles);
+        const float strength = monopole_strength(single3_dot(d, d, eps2), source.mass);
+        sums->monopoles = single3_fma(strength, d, sums->monopoles);
+        sums->monopole_omega += strength;
     }
 #pragma unroll 2
     for (uint i = 0; i < (counts >> 8 & 255); i++) {
         const Monopole source = team->centres[i];
         const Single3 d = offset_to(source, at);
         const float eps2 = THREE_LENGTHS ? softening_at(line, team->centre_shares[i]) : line.base;
-        const float q = single3_dot(d, d, eps2), extra = team->quadrupoles[i].softening * (THREE_LENGTHS ? eps2 : 1.0F);
-        *quadrupoles =
-            add_single_quadrupole(*quadrupoles, d, q, single_inverse_root(q), source.mass, team->quadrupoles[i], extra);
+        const float q = single3_dot(d, d, eps2), y = single_inverse_root(q);
+        const float extra = team->quadrupoles[i].softening * (THREE_LENGTHS ? eps2 : 1.0F);
+        sums->quadrupoles = add_single_quadrupole(sums->quadrupoles, d, q, y, source.mass, team->quadrupoles[i], extra);
+        sums->quadrupole_omega += single_omega_term(y, source.mass);
     }
 }
 
@@ -190,22 +197,22 @@ INLINE void add_up_far_fields(__local Team *team, uint lane, FarField *far_field
         far_field->terms[term] = float_from_bits(team->counts[term]);
 }
 
-__kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void pull_fast(SORTED_BODIES(const), TREE_BUFFERS(const),
-                                                                          __global Vec3 *accelerations,
-                                                                          __global const Readback *readback,
-                                                                          TreeRule rule)
+__kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void
+pull_fast(SORTED_BODIES(const), TREE_BUFFERS(const), PULL_BUFFERS(), __global const Readback *readback, TreeRule rule)
 {
     __local Team team;
     const uint lane = get_local_id(0), body = get_global_id(0);
     Vec3 origin;
     const Hull hull = start_team(&team, lane, points, rule, &origin);
     const Monopole own = team.bodies[lane];
-    const Single3 at = single3(own.x, own.y, own.z), zero = single3(0.0F, 0.0F, 0.0F);
+    const Single3 at = single3(own.x, own.y, own.z);
     const bool dark = THREE_LENGTHS && motions[min(body, rule.count - 1)].dark;
     const SofteningLine line = {softening_base(rule.units, dark), softening_slope(rule.units, dark)};
     FarField far_field = {{0.0F}};
     Vec3 total = vec3(0.0, 0.0, 0.0);
-    Single3 monopoles = zero, quadrupoles = zero;
+    double omega2 = 0.0;
+    const Sums none = {{0.0F, 0.0F, 0.0F}, {0.0F, 0.0F, 0.0F}, 0.0F, 0.0F};
+    Sums sums = none;
     uint stacked = readback->fault == NEVER;
     for (uint round = 1; stacked > 0 && round <= 2 * rule.massive; round++) {
         const uint size = round_size(stacked);
@@ -226,15 +233,19 @@ __kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void pull_fast(SORTED
         stacked = min(stacked + (counts >> 16), (uint)STACK_SIZE);
         barrier(CLK_LOCAL_MEM_FENCE);
 
-        sum_round(&team, counts, at, line, &monopoles, &quadrupoles);
+        sum_round(&team, counts, at, line, &sums);
         if (round % ROUNDS_PER_SUM == 0 || stacked == 0) {
+            const Single3 monopoles = sums.monopoles, quadrupoles = sums.quadrupoles;
             total = vec3_add(
                 total, vec3(monopoles.x + quadrupoles.x, monopoles.y + quadrupoles.y, monopoles.z + quadrupoles.z));
-            monopoles = quadrupoles = zero;
+            omega2 += sums.monopole_omega + sums.quadrupole_omega;
+            sums = none;
         }
     }
     add_up_far_fields(&team, lane, &far_field);
     total = vec3_add(total, far_field_pull(far_field.terms, hull, at.x, at.y, at.z));
     if (body < rule.count)
         accelerations[body] = fast_pull(total, rule.units);
+    if (WITH_OMEGA && body < rule.count)
+        omegas[body] = fast_omega2(omega2 + far_field.terms[FAR_OMEGA], rule.units);
 }

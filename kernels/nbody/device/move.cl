@@ -64,3 +64,24 @@ __kernel void export_bodies(SORTED_BODIES(const), __global PhasePoint *phases, _
     if (get_local_id(0) == 0)
         atomic_add(&readback->checksum, checksum);
 }
+
+/* The same for self-gravity, when the host moves the bodies. */
+__kernel void export_pulls(__global const Motion *motions, PULL_BUFFERS(const), __global Pull *pulls,
+                           __global Readback *readback, uint count)
+{
+    __local uint checksum;
+    if (get_local_id(0) == 0)
+        checksum = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const uint body = get_global_id(0);
+    if (WITH_OMEGA && body < count && motions[body].origin < count) {
+        const Pull pull = {accelerations[body], omegas[body]};
+        pulls[motions[body].origin] = pull;
+        atomic_add(&checksum, pull_checksum(pull, motions[body].origin));
+    }
+
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0)
+        atomic_add(&readback->checksum, checksum);
+}

@@ -16,9 +16,10 @@ INLINE bool any_in_warp(bool condition)
 /* walk_alone for a whole warp at one node, so that each load is of one address. A body that accepts a cell sits
  * out its descendants. The next node is fetched while this one's terms are worked out. */
 INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __global const Tensor *restrict tensors,
-                         uint body, Vec3 at, bool dark, bool *incest)
+                         uint body, Vec3 at, bool dark, bool *incest, double *omega2)
 {
     Vec3 from_cells = vec3(0.0, 0.0, 0.0), from_bodies = from_cells;
+    double omega_cells = 0.0, omega_bodies = 0.0;
     bool met_itself = false;
     const uint end = 2 * rule.massive;
     uint here = tree_root(rule.massive), resume = 0;
@@ -32,7 +33,9 @@ INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __g
             const double q = distance2 + node_softening(rule, here, node, dark);
             here = node.skip;
             node = nodes[here];
-            from_bodies = add_monopole(from_bodies, d, walking ? inverse_root(q) : 0.0, mass);
+            const double y = walking ? inverse_root(q) : 0.0;
+            from_bodies = add_monopole(from_bodies, d, y, mass);
+            omega_bodies += omega_term(y, mass);
         } else {
             const Tensor tensor = tensors[here / 2];
             const double q = distance2 + rule.eps2.mixed;
@@ -40,12 +43,16 @@ INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __g
             resume = accepts ? node.skip : resume;
             here = any_in_warp(walking && opens) ? node.child : node.skip;
             node = nodes[here];
-            if (accepts)
-                from_cells = rule.quadrupoles ? add_quadrupole(from_cells, d, q, inverse_root(q), mass, tensor)
-                                              : add_monopole(from_cells, d, inverse_root(q), mass);
+            if (accepts) {
+                const double y = inverse_root(q);
+                from_cells = rule.quadrupoles ? add_quadrupole(from_cells, d, q, y, mass, tensor)
+                                              : add_monopole(from_cells, d, y, mass);
+                omega_cells += omega_term(y, mass);
+            }
         }
     }
     *incest |= body < rule.massive && !met_itself;
+    *omega2 = omega_cells + omega_bodies;
     return total_pull(from_cells, from_bodies);
 }
 #define WALK walk_in_warp
@@ -53,24 +60,27 @@ INLINE Vec3 walk_in_warp(TreeRule rule, __global const Node *restrict nodes, __g
 #define WALK walk_alone
 #endif
 
-__kernel void pull_reference(SORTED_BODIES(const), TREE_BUFFERS(const), __global Vec3 *accelerations,
-                             __global Readback *readback, TreeRule rule, uint tick)
+__kernel void pull_reference(SORTED_BODIES(const), TREE_BUFFERS(const), PULL_BUFFERS(), __global Readback *readback,
+                             TreeRule rule, uint tick)
 {
     const uint body = min((uint)get_global_id(0), rule.count - 1);
     bool incest = false;
+    double omega2 = 0.0;
     Vec3 pull = vec3(0.0, 0.0, 0.0);
     if (readback->fault == NEVER)
-        pull =
-            WALK(rule, nodes, tensors, body, points[body].at, HAS_THREE_LENGTHS(rule) && motions[body].dark, &incest);
+        pull = WALK(rule, nodes, tensors, body, points[body].at, HAS_THREE_LENGTHS(rule) && motions[body].dark, &incest,
+                    &omega2);
     if (body == get_global_id(0))
         accelerations[body] = pull;
+    if (WITH_OMEGA && body == get_global_id(0))
+        omegas[body] = omega2;
     if (incest)
         atomic_min(&readback->incest, tick);
 }
 
 /* Adds the pulls of sources first to end - 1. */
 __kernel void pull_direct(__global const Point *restrict points, __global const Motion *restrict motions,
-                          __global Vec3 *accelerations, TreeRule rule, uint first, uint end)
+                          PULL_BUFFERS(), TreeRule rule, uint first, uint end)
 {
     __local Point tile[GROUP_SIZE];
     __local uint darks[THREE_LENGTHS ? GROUP_SIZE : 1];
@@ -83,6 +93,7 @@ __kernel void pull_direct(__global const Point *restrict points, __global const 
     Vec3 pull = vec3(0.0, 0.0, 0.0);
     if (is_own && first > 0)
         pull = accelerations[body];
+    double omega2 = WITH_OMEGA && is_own && first > 0 ? omegas[body] : 0.0;
     for (; first < end; first += size) {
         tile[item] = points[min(first + item, end - 1)];
         if (HAS_THREE_LENGTHS(rule))
@@ -91,9 +102,11 @@ __kernel void pull_direct(__global const Point *restrict points, __global const 
         const uint sources = min(size, end - first);
 #pragma unroll 8
         for (uint i = 0; i < sources; i++)
-            pull = add_direct(pull, at, tile[i], HAS_THREE_LENGTHS(rule) && darks[i] ? to_dark : to_light);
+            pull = add_direct(pull, at, tile[i], HAS_THREE_LENGTHS(rule) && darks[i] ? to_dark : to_light, &omega2);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (is_own)
         accelerations[body] = pull;
+    if (WITH_OMEGA && is_own)
+        omegas[body] = omega2;
 }

@@ -5,7 +5,7 @@
 
 #include "kernels/nbody/fast/terms.h"
 
-enum { FAR_X, FAR_Y, FAR_Z, FAR_XX, FAR_XY, FAR_XZ, FAR_YY, FAR_YZ, FAR_ZZ, FAR_TERMS };
+enum { FAR_X, FAR_Y, FAR_Z, FAR_XX, FAR_XY, FAR_XZ, FAR_YY, FAR_YZ, FAR_ZZ, FAR_OMEGA, FAR_TERMS };
 
 typedef struct {
     Single terms[FAR_TERMS];
@@ -29,7 +29,7 @@ INLINE Single rounded_cosine(Single d, Single y)
     return single_fma(d, y, single_of(12.0F)) - 12.0F;
 }
 
-/* Adds k d and k (3 n n - 1), where k = m / q^(3/2), d runs from the middle, and n = d / q^(1/2). A mass of 0 adds
+/* Adds k, k d and k (3 n n - 1), where k = m / q^(3/2), d runs from the middle, and n = d / q^(1/2). A mass of 0 adds
  * nothing. Any other gives a k above 2^-56, so every term is a multiple of 2^-124, and no sum is subnormal. */
 INLINE void add_to_far_field(FarField *far_field, Single3 d, Single q, Single mass)
 {
@@ -46,6 +46,7 @@ INLINE void add_to_far_field(FarField *far_field, Single3 d, Single q, Single ma
     t[FAR_YY] = single_fma(g.y, n.y, t[FAR_YY] - k);
     t[FAR_YZ] = single_fma(g.y, n.z, t[FAR_YZ]);
     t[FAR_ZZ] = single_fma(g.z, n.z, t[FAR_ZZ] - k);
+    t[FAR_OMEGA] += k;
 }
 
 /* The pull of a whole team's far field on its body at (x, y, z). In floats, the products could be subnormal. */

@@ -95,6 +95,11 @@ INLINE Single single_inverse_root(Single q)
     return y * single_cubic(q * y * y, 2.4527209F, -3.0821935F, 2.3225866F, -0.69411703F);
 }
 
+INLINE Single single_omega_term(Single y, float mass)
+{
+    return (mass * y) * (y * y);
+}
+
 /* add_quadrupole in floats, with the softened expansion's extra term, which is from `t.softening`. */
 INLINE Single3 add_single_quadrupole(Single3 sum, Single3 d, Single q, Single y, float mass, Quadrupole t, Single extra)
 {
@@ -109,6 +114,11 @@ INLINE Single3 add_single_quadrupole(Single3 sum, Single3 d, Single q, Single y,
 INLINE Vec3 fast_pull(Vec3 total, FastUnits units)
 {
     return vec3_scale(units.length * units.length / units.mass, total);
+}
+
+INLINE double fast_omega2(double total, FastUnits units)
+{
+    return units.length * units.length / units.mass * units.length * total;
 }
 
 #endif

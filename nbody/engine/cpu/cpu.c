@@ -28,8 +28,10 @@ typedef struct {
     CpuMover *cpu;
     Kick kick;
     Outside outside;
-    atomic_uint doublings;
-    atomic_bool runaway, incest, failed;
+    const Point *points; /* these two are the caller's, with `pulls_only` */
+    Pull *pulls;
+    Reach reach;
+    atomic_bool incest, failed;
     Status *status; /* written by the one task that sets `failed` */
 } Pass;
 
@@ -46,7 +48,7 @@ CpuMover *cpu_open(const EngineSetup *setup, Processors processors, Status *stat
     if (!cpu)
         return NULL;
     *cpu = (CpuMover){.setup = *setup, .on = processors};
-    cpu->accelerations = array_new(setup->count, sizeof(Vec3), "accelerations", status);
+    cpu->accelerations = array_new(setup->pulls_only ? 0 : setup->count, sizeof(Vec3), "accelerations", status);
     cpu->ids = array_new(setup->count, sizeof *cpu->ids, "bodies", status);
     if (cpu->accelerations && cpu->ids && tree_allocate(&cpu->tree, setup->count, &setup->gravity, status))
         return cpu;
@@ -67,12 +69,7 @@ void cpu_close(CpuMover *cpu)
 
 static void note_reach(Pass *pass, size_t first, size_t end)
 {
-    const Tree *tree = &pass->cpu->tree;
-    uint32_t doublings = 0;
-    if (!tree_measure(tree->unsorted_points + first, end - first, tree->rule.base_side, &doublings))
-        pass->runaway = true;
-    for (unsigned most = pass->doublings; most < doublings;)
-        atomic_compare_exchange_weak(&pass->doublings, &most, doublings);
+    reach_include(&pass->reach, pass->cpu->tree.unsorted_points + first, end - first);
 }
 
 static void kick_and_drift(void *context, size_t first, size_t end, unsigned worker)
@@ -94,11 +91,11 @@ static void kick_and_drift(void *context, size_t first, size_t end, unsigned wor
 static bool rebuild(CpuMover *cpu, const Pass *pass, Status *status)
 {
     Tree *tree = &cpu->tree;
-    if (pass->runaway)
+    if (pass->reach.runaway)
         return faults_explain(tree, cpu->ids, FAULT_RUNAWAY, status);
     if (tree_is_direct(tree))
         return true;
-    const double needed = root_side(tree->rule.base_side, pass->doublings);
+    const double needed = root_side(tree->rule.base_side, pass->reach.doublings);
     tree->side = needed > tree->side ? needed : tree->side;
 
     double mark = system_seconds();
@@ -112,7 +109,7 @@ static bool rebuild(CpuMover *cpu, const Pass *pass, Status *status)
 /* Returns whether it met incest. */
 static bool accelerate_run(const CpuMover *cpu, const Outside *outside, size_t first, size_t end, Vec3 *accelerations)
 {
-    const bool incest = cpu->puller->pull(&cpu->tree, (uint32_t)first, (uint32_t)end, accelerations);
+    const bool incest = cpu->puller->pull(&cpu->tree, (uint32_t)first, (uint32_t)end, accelerations, NULL);
     LANES_PICK(outside_adder, cpu->on.isa)
         ->add(outside, cpu->setup.field, cpu->tree.points + first, (uint32_t)(end - first), accelerations);
     return incest;
@@ -149,42 +146,119 @@ static void accelerate_and_kick(void *context, size_t first, size_t end, unsigne
         cpu->tree.motions[i].velocity = kicked(cpu->tree.motions[i].velocity, cpu->accelerations[i], pass->kick);
 }
 
-static bool finish_step(CpuMover *cpu, Surroundings now, Kick kick, Status *status)
+static bool run_forces(Pass *pass, PoolTask *task)
 {
+    CpuMover *cpu = pass->cpu;
     const double mark = system_seconds();
-    Pass pass = {.cpu = cpu, .kick = kick, .outside = outside_at(&cpu->setup, now), .status = status};
-    pool_for(cpu->on.pool, cpu->setup.count, PULL_RUN, accelerate_and_kick, &pass);
+    pool_for(cpu->on.pool, cpu->setup.count, PULL_RUN, task, pass);
     profile_phase(cpu->on.profile, "forces", mark);
-    cpu->incest |= pass.incest;
-    return !pass.failed && (!pass.incest || cpu->setup.gravity.allow_incest || tree_fail_incest(status));
+    cpu->incest |= pass->incest;
+    return !pass->failed && (!pass->incest || cpu->setup.gravity.allow_incest || tree_fail_incest(pass->status));
 }
 
-bool cpu_prepare(CpuMover *cpu, const Body *bodies, EngineState state, Status *status)
+static bool finish_step(CpuMover *cpu, Surroundings now, Kick kick, Status *status)
+{
+    Pass pass = {.cpu = cpu, .kick = kick, .outside = outside_at(&cpu->setup, now), .status = status};
+    return run_forces(&pass, accelerate_and_kick);
+}
+
+bool cpu_take_bodies(CpuMover *cpu, const Body *bodies, EngineState state, Status *status)
 {
     Tree *tree = &cpu->tree;
     if (!tree_rule_for(&tree->rule, &cpu->setup.gravity, bodies, cpu->setup.count, state.root_side, status))
         return false;
+    tree->rule.sums_omega = cpu->setup.pulls_only;
     tree->side = tree->rule.base_side;
     cpu->puller = puller_for(tree, cpu->on.isa);
     cpu->incest = state.incest;
     for (size_t i = 0; i < cpu->setup.count; i++)
         cpu->ids[i] = bodies[i].id;
-    tree_marshal(bodies, cpu->setup.count, tree->unsorted_points, tree->unsorted_motions);
-    Pass pass = {.cpu = cpu};
+    if (cpu->setup.pulls_only)
+        tree_marshal(bodies, cpu->setup.count, tree->points, tree->motions);
+    else
+        tree_marshal(bodies, cpu->setup.count, tree->unsorted_points, tree->unsorted_motions);
+    return true;
+}
+
+bool cpu_prepare(CpuMover *cpu, const Body *bodies, EngineState state, Status *status)
+{
+    if (!cpu_take_bodies(cpu, bodies, state, status))
+        return false;
+    Pass pass = {.cpu = cpu, .reach.base_side = cpu->tree.rule.base_side};
     note_reach(&pass, 0, cpu->setup.count);
     return rebuild(cpu, &pass, status);
 }
 
 static bool load(void *self, const Body *bodies, EngineState state, Surroundings now, Status *status)
 {
-    return cpu_prepare(self, bodies, state, status) && finish_step(self, now, (Kick){.duration = 0.0}, status);
+    CpuMover *cpu = self;
+    if (cpu->setup.pulls_only)
+        return cpu_take_bodies(cpu, bodies, state, status);
+    return cpu_prepare(cpu, bodies, state, status) && finish_step(cpu, now, (Kick){.duration = 0.0}, status);
+}
+
+/* The bodies keep the last sort's order, from which the next sort is quickest. */
+static void take_places(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    Pass *pass = context;
+    const Tree tree = pass->cpu->tree;
+    for (size_t i = first; i < end; i++) {
+        const Motion motion = tree.motions[i];
+        tree.unsorted_motions[i] = motion;
+        tree.unsorted_points[i] = pass->points[motion.origin];
+    }
+    note_reach(pass, first, end);
+}
+
+bool cpu_place(CpuMover *cpu, const Point *points, Status *status)
+{
+    Pass pass = {.cpu = cpu, .points = points, .reach.base_side = cpu->tree.rule.base_side};
+    pool_for(cpu->on.pool, cpu->setup.count, MOVE_TASK_BODIES, take_places, &pass);
+    return rebuild(cpu, &pass, status);
+}
+
+bool cpu_pull_run(const CpuMover *cpu, size_t first, Pull *pulls)
+{
+    const size_t end = size_min(first + PULL_RUN, cpu->setup.count);
+    Vec3 accelerations[PULL_RUN];
+    double omegas[PULL_RUN];
+    for (size_t i = first; i < end; i++)
+        __builtin_prefetch(&pulls[cpu->tree.motions[i].origin], 1);
+    const bool incest = cpu->puller->pull(&cpu->tree, (uint32_t)first, (uint32_t)end, accelerations, omegas);
+    for (size_t i = first; i < end; i++)
+        pulls[cpu->tree.motions[i].origin] = (Pull){accelerations[i - first], omegas[i - first]};
+    return incest;
+}
+
+static void pull_some(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)end, (void)worker;
+    Pass *pass = context;
+    Status status = {0};
+    if (pass->failed)
+        return;
+    if (cpu_pull_run(pass->cpu, first, pass->pulls))
+        pass->incest = true;
+    if (!pulse_beat(pass->cpu->setup.pulse, &status) && !atomic_exchange(&pass->failed, true))
+        *pass->status = status;
+}
+
+static bool pull(void *self, const Point *points, Pull *pulls, EngineState *state, Status *status)
+{
+    CpuMover *cpu = self;
+    Pass pass = {.cpu = cpu, .pulls = pulls, .status = status};
+    if (!cpu_place(cpu, points, status) || !run_forces(&pass, pull_some))
+        return false;
+    *state = (EngineState){cpu->tree.side, cpu->incest};
+    return true;
 }
 
 static bool make_step(void *self, const Step *step, Status *status)
 {
     CpuMover *cpu = self;
     const double mark = system_seconds();
-    Pass pass = {.cpu = cpu, .kick = {step->frame_before, step->duration}};
+    Pass pass = {.cpu = cpu, .kick = {step->frame_before, step->duration}, .reach.base_side = cpu->tree.rule.base_side};
     pool_for(cpu->on.pool, cpu->setup.count, MOVE_TASK_BODIES, kick_and_drift, &pass);
     profile_phase(cpu->on.profile, "drift", mark);
     return rebuild(cpu, &pass, status) &&
@@ -237,7 +311,8 @@ static void close_mover(void *self)
 
 Mover cpu_mover_open(const EngineSetup *setup, Processors processors, Status *status)
 {
-    static const MoverOperations operations = {1, load, make_step, request, collect, read_bodies, close_mover, NULL};
+    static const MoverOperations operations = {1,           load, make_step,   request, collect,
+                                               read_bodies, pull, close_mover, NULL,    NULL};
     return (Mover){&operations, cpu_open(setup, processors, status)};
 }
 

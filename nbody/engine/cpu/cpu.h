@@ -20,4 +20,10 @@ const Tree *cpu_tree(const CpuMover *cpu);
 /* After that, the accelerations of the run of sorted bodies from `first` (see pullers.h); returns their number. */
 size_t cpu_sample(const CpuMover *cpu, size_t first, Surroundings now, Vec3 *accelerations);
 
+/* With `pulls_only`, in this order: as a load, then the tree of those places, and then the pulls of the run of sorted
+ * bodies from `first`, each at its body's place in the workunit's order. The last returns whether it met incest. */
+bool cpu_take_bodies(CpuMover *cpu, const Body *bodies, EngineState state, Status *status);
+bool cpu_place(CpuMover *cpu, const Point *points, Status *status);
+bool cpu_pull_run(const CpuMover *cpu, size_t first, Pull *pulls);
+
 #endif

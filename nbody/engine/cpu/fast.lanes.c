@@ -46,7 +46,7 @@ typedef struct {
     Hull hull;
     FarField far_fields[VECTORS];
     struct {
-        double x[TEAM], y[TEAM], z[TEAM];
+        double x[TEAM], y[TEAM], z[TEAM], omega2[TEAM];
     } totals;
 
     uint32_t stacked, nodes[STACK_SIZE + TEAM];
@@ -229,7 +229,7 @@ INLINE Single softened_square(const Judged *judged, size_t place, Single3 at, So
 }
 
 /* Here and for quadrupoles, starting the next term early shortens the chain that the processor must see past. */
-INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, SofteningLine line, bool three)
+INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, SofteningLine line, bool three, Single *omega2)
 {
     const uint32_t *places = judged->monopoles.places;
     const Single zero = single_of(0.0F);
@@ -239,7 +239,9 @@ INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, SofteningLine lin
         const size_t next = places[i + 1];
         const Single3 next_d = offset_of(judged, next, at);
         const Single next_q = single3_dot(next_d, next_d, softening_for(&judged->share, next, line, three));
-        sum = single3_fma(monopole_strength(q, judged->mass.each[place]), d, sum);
+        const Single strength = monopole_strength(q, judged->mass.each[place]);
+        sum = single3_fma(strength, d, sum);
+        *omega2 += strength;
         place = next;
         d = next_d;
         q = next_q;
@@ -248,7 +250,7 @@ INLINE Single3 sum_monopoles(const Judged *judged, Single3 at, SofteningLine lin
 }
 
 INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, Single3 at, SofteningLine line,
-                               bool three)
+                               bool three, Single *omega2)
 {
     const uint32_t *places = judged->quadrupoles.places;
     const Single zero = single_of(0.0F);
@@ -260,8 +262,9 @@ INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, 
         Single extra = single_of(tensors[i].softening);
         if (three)
             extra *= softening_at(line, judged->quadrupole_share.each[places[i]]);
-        sum = add_single_quadrupole(sum, d, q, y, (three ? &judged->quadrupole_mass : &judged->mass)->each[places[i]],
-                                    tensors[i], extra);
+        const float mass = (three ? &judged->quadrupole_mass : &judged->mass)->each[places[i]];
+        sum = add_single_quadrupole(sum, d, q, y, mass, tensors[i], extra);
+        *omega2 += single_omega_term(y, mass);
         q = next_q;
         y = single_inverse_root(q);
         next_q = softened_square(judged, places[i + 2], at, line, three);
@@ -269,7 +272,7 @@ INLINE Single3 sum_quadrupoles(const Judged *judged, const Quadrupole *tensors, 
     return sum;
 }
 
-INLINE void sum_lists(Team *team, bool three)
+INLINE void sum_lists(Team *team, bool three, bool with_omega)
 {
     Judged *judged = &team->judged;
     for (size_t i = 0; i < LOOK_AHEAD; i++)
@@ -279,13 +282,15 @@ INLINE void sum_lists(Team *team, bool three)
     for (size_t i = 0; i < judged->quadrupoles.count; i++)
         tensors[i] = team->tree->child_lists[judged->nodes[judged->quadrupoles.places[i]] / 2].quadrupole;
 
-    Row x, y, z;
+    Row x, y, z, omega2;
     for (uint32_t v = 0; v < VECTORS; v++) {
         const Single3 at = single3(team->x.vectors[v], team->y.vectors[v], team->z.vectors[v]);
         const SofteningLine line = {three ? team->softening_bases.vectors[v] : single_of(team->units.eps2),
                                     team->softening_slopes.vectors[v]};
-        const Single3 monopoles = sum_monopoles(judged, at, line, three);
-        const Single3 quadrupoles = sum_quadrupoles(judged, tensors, at, line, three);
+        Single monopole_omega = single_of(0.0F), quadrupole_omega = monopole_omega;
+        const Single3 monopoles = sum_monopoles(judged, at, line, three, &monopole_omega);
+        const Single3 quadrupoles = sum_quadrupoles(judged, tensors, at, line, three, &quadrupole_omega);
+        omega2.vectors[v] = monopole_omega + quadrupole_omega;
         x.vectors[v] = monopoles.x + quadrupoles.x;
         y.vectors[v] = monopoles.y + quadrupoles.y;
         z.vectors[v] = monopoles.z + quadrupoles.z;
@@ -294,19 +299,25 @@ INLINE void sum_lists(Team *team, bool three)
         team->totals.x[body] += x.each[body];
         team->totals.y[body] += y.each[body];
         team->totals.z[body] += z.each[body];
+        if (with_omega)
+            team->totals.omega2[body] += omega2.each[body];
     }
     judged->vectors = judged->monopoles.count = judged->quadrupoles.count = 0;
 }
 
-static __attribute__((noinline)) void sum_with_one_length(Team *team)
-{
-    sum_lists(team, false);
-}
+#define SUMMER(name, three, with_omega)                                                                                \
+    static __attribute__((noinline)) void name(Team *team)                                                             \
+    {                                                                                                                  \
+        sum_lists(team, three, with_omega);                                                                            \
+    }
+SUMMER(sum_with_one_length, false, false)
+SUMMER(sum_with_three_lengths, true, false)
+SUMMER(sum_with_one_length_and_omega, false, true)
+SUMMER(sum_with_three_lengths_and_omega, true, true)
 
-static __attribute__((noinline)) void sum_with_three_lengths(Team *team)
-{
-    sum_lists(team, true);
-}
+/* By the rule's `sums_omega` and `three_lengths`. */
+static void (*const summers[2][2])(Team *team) = {{sum_with_one_length, sum_with_three_lengths},
+                                                  {sum_with_one_length_and_omega, sum_with_three_lengths_and_omega}};
 
 static void sum_far_fields(Team *team)
 {
@@ -319,6 +330,7 @@ static void sum_far_fields(Team *team)
         team->totals.x[body] += pull.x;
         team->totals.y[body] += pull.y;
         team->totals.z[body] += pull.z;
+        team->totals.omega2[body] += sums[FAR_OMEGA];
     }
 }
 
@@ -402,11 +414,11 @@ INLINE void walk_as_team(Team *team, bool three)
         stack_children(team, &round);
         team->judged.vectors += round.vectors;
         if (rounds % ROUNDS_PER_SUM == 0 || team->stacked == 0)
-            (three ? sum_with_three_lengths : sum_with_one_length)(team);
+            summers[team->tree->rule.sums_omega][three](team);
     }
 }
 
-static bool pull_fast(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls)
+static bool pull_fast(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls, double *omegas)
 {
     Team team = {.tree = tree, .units = tree->rule.units};
     for (uint32_t start = first; start < end; start += TEAM) {
@@ -419,6 +431,8 @@ static bool pull_fast(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pull
         for (uint32_t i = 0; i < TEAM && start + i < end; i++)
             pulls[start + i - first] =
                 fast_pull(vec3(team.totals.x[i], team.totals.y[i], team.totals.z[i]), team.units);
+        for (uint32_t i = 0; tree->rule.sums_omega && i < TEAM && start + i < end; i++)
+            omegas[start + i - first] = fast_omega2(team.totals.omega2[i], team.units);
     }
     return false;
 }

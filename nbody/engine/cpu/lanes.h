@@ -76,6 +76,13 @@ INLINE void split_pairs(const Real *words, Single *first, Single *second)
 #endif
 }
 
+/* Sets values[first ...], stopping at `end`. */
+INLINE void store_values(double *values, uint32_t first, uint32_t end, Real lanes)
+{
+    for (uint32_t lane = 0; lane < LANES && first + lane < end; lane++)
+        values[first + lane] = LANE(lanes, lane);
+}
+
 /* Sets vectors[first ...], stopping at `end`. */
 INLINE void store_vectors(Vec3 *vectors, uint32_t first, uint32_t end, Real3 values)
 {

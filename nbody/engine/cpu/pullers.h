@@ -8,8 +8,9 @@
 enum { PULL_RUN = 128 };
 
 typedef struct {
-    /* Sets pulls[0 ...] for the sorted bodies first to end - 1, at most PULL_RUN. Returns whether it met incest. */
-    bool (*pull)(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls);
+    /* Sets pulls[0 ...] for the sorted bodies first to end - 1, at most PULL_RUN, and `omegas` likewise if the
+     * rule sums them. Returns whether it met incest. */
+    bool (*pull)(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls, double *omegas);
 } Puller;
 
 LANES_DECLARE(Puller, direct_puller);

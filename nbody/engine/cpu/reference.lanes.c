@@ -7,12 +7,16 @@
 
 #if LANES == 1
 
-static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls)
+static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls, double *omegas)
 {
     bool incest = false;
-    for (uint32_t body = first; body < end; body++)
+    for (uint32_t body = first; body < end; body++) {
+        double omega2;
         pulls[body - first] = walk_alone(tree->rule, tree->nodes, tree->tensors, body, tree->points[body].at,
-                                         tree->motions[body].dark, &incest);
+                                         tree->motions[body].dark, &incest, &omega2);
+        if (tree->rule.sums_omega)
+            omegas[body - first] = omega2;
+    }
     return incest;
 }
 
@@ -36,6 +40,7 @@ typedef struct {
     Source sources[NOTES];
     BodyMask masks[NOTES + SINGLE_LANES];
     Real3 sums[VECTORS];
+    Real omegas[VECTORS];
 } Notes;
 
 typedef struct {
@@ -74,7 +79,7 @@ INLINE const Source *source_at(const Notes *notes, uint32_t offset)
 
 /* A term is one long chain of operations, and a processor cannot look far enough ahead to overlap whole ones.
  * Four short loops keep it busier than one long one. */
-INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadrupoles, bool by_kind)
+INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadrupoles, bool by_kind, bool with_omega)
 {
     const Real eps2 = group->eps2;
     ints_store(notes->masks + count, (Ints){0});
@@ -95,30 +100,39 @@ INLINE void sum_notes(const Group *group, Notes *notes, size_t count, bool quadr
         for (size_t i = 0; i < kept; i++)
             terms.y[i] = real_keep(mask_from_lanes(terms.lanes[i]), refine_inverse_root(terms.q[i], terms.y[i]));
         Real3 sum = notes->sums[v];
+        Real omega2 = notes->omegas[v];
         for (size_t i = 0; i < kept; i++) {
             const Source *source = source_at(notes, terms.offsets[i]);
             const Real3 d = real3_sub(real3_of(source->at), at);
             sum = quadrupoles ? add_quadrupole(sum, d, terms.q[i], terms.y[i], source->mass, source->tensor)
                               : add_monopole(sum, d, terms.y[i], source->mass);
+            omega2 += omega_term(terms.y[i], source->mass);
         }
         notes->sums[v] = sum;
+        if (with_omega)
+            notes->omegas[v] = omega2;
     }
 }
 
-static __attribute__((noinline)) void sum_monopoles(const Group *group, Notes *notes, size_t count)
-{
-    sum_notes(group, notes, count, false, false);
-}
+typedef void Summer(const Group *group, Notes *notes, size_t count);
 
-static __attribute__((noinline)) void sum_by_kind(const Group *group, Notes *notes, size_t count)
-{
-    sum_notes(group, notes, count, false, true);
-}
+#define SUMMER(name, quadrupoles, by_kind, with_omega)                                                                 \
+    static void name(const Group *group, Notes *notes, size_t count)                                                   \
+    {                                                                                                                  \
+        sum_notes(group, notes, count, quadrupoles, by_kind, with_omega);                                              \
+    }
+SUMMER(sum_monopoles, false, false, false)
+SUMMER(sum_by_kind, false, true, false)
+SUMMER(sum_quadrupoles, true, false, false)
+SUMMER(sum_monopoles_and_omega, false, false, true)
+SUMMER(sum_by_kind_and_omega, false, true, true)
+SUMMER(sum_quadrupoles_and_omega, true, false, true)
 
-static __attribute__((noinline)) void sum_quadrupoles(const Group *group, Notes *notes, size_t count)
-{
-    sum_notes(group, notes, count, true, false);
-}
+/* By the rule's `sums_omega`, and then by its `quadrupoles` or its `three_lengths`. */
+static Summer *const cell_summers[2][2] = {{sum_monopoles, sum_quadrupoles},
+                                           {sum_monopoles_and_omega, sum_quadrupoles_and_omega}};
+static Summer *const body_summers[2][2] = {{sum_monopoles, sum_by_kind},
+                                           {sum_monopoles_and_omega, sum_by_kind_and_omega}};
 
 INLINE BodyMask bodies_that_open(const Group *group, const Node *node)
 {
@@ -145,8 +159,8 @@ static BodyMask walk_together(const Tree *tree, Group *group, uint32_t first, Bo
     /* For each opened cell that has children left: where it ends, and who opened it. */
     uint32_t ends[DEEPEST_LEVEL + 3];
     BodyMask openers[DEEPEST_LEVEL + 3];
-    void (*const sum_cells)(const Group *, Notes *, size_t) = tree->rule.quadrupoles ? sum_quadrupoles : sum_monopoles;
-    void (*const sum_bodies)(const Group *, Notes *, size_t) = tree->rule.three_lengths ? sum_by_kind : sum_monopoles;
+    Summer *const sum_cells = cell_summers[tree->rule.sums_omega][tree->rule.quadrupoles];
+    Summer *const sum_bodies = body_summers[tree->rule.sums_omega][tree->rule.three_lengths];
     const Node *nodes = tree->nodes;
     const Tensor *tensors = tree->tensors;
     const uint32_t end = ends[0] = ends[1] = 2 * tree->rule.massive;
@@ -199,6 +213,7 @@ static void start_group(Group *group, const Tree *tree, uint32_t first, uint32_t
         if (tree->rule.three_lengths)
             load_softenings(tree->rule.eps2, tree->motions, first + v * LANES, end, group->body_eps2[v]);
         group->cells.sums[v] = group->bodies.sums[v] = real3_of(vec3(0.0, 0.0, 0.0));
+        group->cells.omegas[v] = group->bodies.omegas[v] = real_of(0.0);
     }
 }
 
@@ -208,7 +223,7 @@ static BodyMask bodies_before(uint32_t first, uint32_t end)
     return end <= first ? 0 : (BodyMask)((1ULL << (end - first < GROUP ? end - first : GROUP)) - 1);
 }
 
-static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls)
+static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Vec3 *pulls, double *omegas)
 {
     bool incest = false;
     for (uint32_t start = first; start < end; start += GROUP) {
@@ -220,6 +235,9 @@ static bool pull_by_reference(const Tree *tree, uint32_t first, uint32_t end, Ve
         for (uint32_t v = 0; v < VECTORS; v++)
             store_vectors(pulls, start - first + v * LANES, end - first,
                           total_pull(group.cells.sums[v], group.bodies.sums[v]));
+        for (uint32_t v = 0; tree->rule.sums_omega && v < VECTORS; v++)
+            store_values(omegas, start - first + v * LANES, end - first,
+                         group.cells.omegas[v] + group.bodies.omegas[v]);
     }
     return incest;
 }

@@ -5,17 +5,14 @@
 
 #include "common/base/array.h"
 #include "common/base/system.h"
-#include "common/maths/maths.h"
 #include "nbody/engine/cpu/cpu.h"
 #include "nbody/engine/cpu/pullers.h"
 #include "nbody/engine/opencl/journal.h"
-
-/* Besides when its journal is full, a device is audited after this long, or this many times what an audit takes. */
-static const double audit_seconds = 10.0, audit_rarity = 50.0;
+#include "nbody/engine/opencl/sample.h"
 
 /* A short journal is quick to replay. With many bodies the auditor's memory is given back between audits, which makes
  * them dear, so the journal is let grow. */
-enum { SHORT_JOURNAL = 1024, MANY_BODIES = 200000, SAMPLED_RUNS = 3 };
+enum { SHORT_JOURNAL = 1024, MANY_BODIES = 200000 };
 
 typedef struct {
     EngineSetup setup;
@@ -28,16 +25,6 @@ typedef struct {
     uint64_t steps_made, audits;
     double next_audit;
 } AuditedMover;
-
-static bool same_number(double a, double b)
-{
-    return double_bits(maths_canonical(a)) == double_bits(maths_canonical(b));
-}
-
-bool same_vector(Vec3 a, Vec3 b)
-{
-    return same_number(a.x, b.x) && same_number(a.y, b.y) && same_number(a.z, b.z);
-}
 
 static bool check_run(const AuditedMover *mover, size_t first, Surroundings now, Status *status)
 {
@@ -55,13 +42,12 @@ static bool check_run(const AuditedMover *mover, size_t first, Surroundings now,
 /* The host builds the tree of the bodies just read, and checks the accelerations of a few hundred of them. */
 static bool check_sample(AuditedMover *mover, EngineState state, Surroundings now, Status *status)
 {
-    const size_t runs = pieces_of(mover->setup.count, PULL_RUN), sampled = size_min(runs, SAMPLED_RUNS);
-    const uint64_t shift = mover->audits++ * 2654435761U;
+    const AuditSample sample = audit_sample(mover->setup.count, mover->audits++);
     if (!mover->auditor)
         mover->auditor = cpu_open(&mover->setup, (Processors){mover->on.isa, mover->on.pool, NULL}, status);
     bool ok = mover->auditor && cpu_prepare(mover->auditor, mover->bodies, state, status);
-    for (size_t i = 0; ok && i < sampled; i++)
-        ok = check_run(mover, (shift + i * runs / sampled) % runs * PULL_RUN, now, status);
+    for (size_t i = 0; ok && i < sample.count; i++)
+        ok = check_run(mover, sample.firsts[i], now, status);
     if (mover->setup.count > MANY_BODIES) {
         cpu_close(mover->auditor);
         mover->auditor = NULL;
@@ -81,8 +67,7 @@ static bool audit(AuditedMover *mover, Status *status)
     journal_restart(mover->journal, mover->bodies, mover->setup.count, state, now);
     for (unsigned i = 0; i < ENGINE_MAX_REQUESTS; i++)
         mover->requests->slots[i].step = 0;
-    const double end_time = profile_phase(mover->on.profile, "device audit", start_time);
-    mover->next_audit = end_time + fmax(audit_rarity * (end_time - start_time), audit_seconds);
+    mover->next_audit = audit_finish(mover->on.profile, start_time);
     return true;
 }
 
@@ -173,8 +158,14 @@ static void close_audited(void *self)
 Mover audited_mover_open(const EngineSetup *setup, DeviceProgram *program, Processors on, Requests *requests,
                          Status *status)
 {
-    static const MoverOperations operations = {ENGINE_MAX_REQUESTS, load,          make_step, request, collect,
-                                               read_audited,        close_audited, hand_over};
+    static const MoverOperations operations = {.pipeline_depth = ENGINE_MAX_REQUESTS,
+                                               .load = load,
+                                               .step = make_step,
+                                               .request = request,
+                                               .collect = collect,
+                                               .read = read_audited,
+                                               .close = close_audited,
+                                               .hand_over = hand_over};
     AuditedMover *mover = array_new(1, sizeof *mover, "engine", status);
     if (!mover)
         return (Mover){0};

@@ -5,9 +5,6 @@
 #include "nbody/engine/opencl/device.h"
 #include "nbody/engine/requests.h"
 
-/* Whether two vectors have the same bits, where any NaN counts as any other. */
-bool same_vector(Vec3 a, Vec3 b);
-
 /* `requests` is the engine's queue, which an audit must answer before it starts the journal again. */
 Mover audited_mover_open(const EngineSetup *setup, DeviceProgram *program, Processors on, Requests *requests,
                          Status *status);

@@ -24,18 +24,20 @@ enum {
     PULL_DIRECT,
     LIST_CHILDREN,
     PULL_FAST,
+    EXPORT_PULLS,
     KERNELS
 };
 
 static const char *const kernel_names[KERNELS] = {"advance",     "export_bodies", "sort_tiles",  "merge_runs",
                                                   "gather",      "top_blocks",    "build_nodes", "pull_reference",
-                                                  "pull_direct", "make_broods",   "pull_fast"};
+                                                  "pull_direct", "make_broods",   "pull_fast",   "export_pulls"};
 
 enum {
     POINTS,
     MOTIONS,
     ACCELERATIONS,
-    PHASES,
+    OMEGAS,
+    EXPORTED,
     READBACK,
     FIELD_MODEL,
     FIELD_TABLES,
@@ -60,8 +62,8 @@ enum {
     LAST_TICK = 0x7ffffff0,
 };
 
-/* Reads that may be under way at once: the requests, and one that is waited for straight away. */
-enum { READ_SLOT = ENGINE_MAX_REQUESTS, SLOTS };
+/* Transfers that may be under way at once: the requests, a read that is waited for straight away, and a write. */
+enum { READ_SLOT = ENGINE_MAX_REQUESTS, WRITE_SLOT, SLOTS };
 
 struct DeviceMover {
     EngineSetup setup;
@@ -72,8 +74,9 @@ struct DeviceMover {
     size_t group_size, small_group;
     DeviceKernel *kernels[KERNELS];
     DeviceBuffer *buffers[BUFFERS];
-    DeviceTicket *tickets[SLOTS]; /* a Readback, then the PhasePoints */
+    DeviceTicket *tickets[SLOTS]; /* a read has a Readback, and then the PhasePoints or Pulls */
     uint32_t tick, checksum;
+    uint32_t doublings; /* of the root, with `pulls_only` */
     bool incest_before;
 
     /* The end of a step waits, so that one launch can do it together with the start of the next. */
@@ -85,7 +88,7 @@ struct DeviceMover {
 static bool make_buffers(DeviceMover *mover, Status *status)
 {
     const size_t count = mover->setup.count;
-    const Field *field = mover->setup.field;
+    const Field *field = mover->setup.pulls_only ? NULL : mover->setup.field;
     const struct {
         const char *name;
         size_t count, size;
@@ -93,7 +96,8 @@ static bool make_buffers(DeviceMover *mover, Status *status)
         [POINTS] = {"points", count, sizeof(Point)},
         [MOTIONS] = {"motions", count, sizeof(Motion)},
         [ACCELERATIONS] = {"accelerations", count, sizeof(Vec3)},
-        [PHASES] = {"phases", count, sizeof(PhasePoint)},
+        [OMEGAS] = {"omegas", mover->setup.pulls_only ? count : 0, sizeof(double)},
+        [EXPORTED] = {"phases", count, mover->setup.pulls_only ? sizeof(Pull) : sizeof(PhasePoint)},
         [READBACK] = {"readback", 1, sizeof(Readback)},
         [FIELD_MODEL] = {"field model", field != NULL, sizeof(FieldModel)},
         [FIELD_TABLES] = {"field tables", field ? field->table_count : 0, sizeof(double)},
@@ -137,6 +141,7 @@ static DeviceBuffer *moved_motions(const DeviceMover *mover)
 #define MOVED(USE, mover) USE(moved_points(mover)), USE(moved_motions(mover))
 #define PYRAMIDS(USE, mover) USE((mover)->buffers[BLOCKS]), USE((mover)->buffers[DARK_BLOCKS])
 #define TREE(USE, mover) USE((mover)->buffers[NODES]), USE((mover)->buffers[TENSORS]), USE((mover)->buffers[CHILDREN])
+#define PULLS(USE, mover) USE((mover)->buffers[ACCELERATIONS]), USE((mover)->buffers[OMEGAS])
 #define FIELD(mover) ARG_IN((mover)->buffers[FIELD_MODEL]), ARG_IN((mover)->buffers[FIELD_TABLES])
 
 /* Ends the step in hand, if there is one, and begins another if `opening` is given. */
@@ -216,8 +221,8 @@ static bool pull_directly(DeviceMover *mover, Status *status)
     bool ok = true;
     for (size_t first = 0; ok && first < count; first += share)
         ok = DEVICE_LAUNCH_SLICED(mover->kernels[PULL_DIRECT], count, size_min(DIRECT_GROUP, mover->group_size), status,
-                                  SORTED(ARG_IN, mover), ARG_OUT(mover->buffers[ACCELERATIONS]), ARG_VALUE(mover->rule),
-                                  ARG_UINT(first), ARG_UINT(size_min(first + share, count)));
+                                  SORTED(ARG_IN, mover), PULLS(ARG_OUT, mover), ARG_VALUE(mover->rule), ARG_UINT(first),
+                                  ARG_UINT(size_min(first + share, count)));
     return ok;
 }
 
@@ -233,10 +238,10 @@ static bool pull(DeviceMover *mover, Status *status)
         return DEVICE_LAUNCH(mover->kernels[LIST_CHILDREN], count, mover->small_group, status, TREE(ARG_IN_OUT, mover),
                              ARG_VALUE(mover->rule)) &&
                DEVICE_LAUNCH_SLICED(mover->kernels[PULL_FAST], count, TEAM, status, SORTED(ARG_IN, mover),
-                                    TREE(ARG_IN, mover), ARG_OUT(b[ACCELERATIONS]), ARG_IN(b[READBACK]),
+                                    TREE(ARG_IN, mover), PULLS(ARG_OUT, mover), ARG_IN(b[READBACK]),
                                     ARG_VALUE(mover->rule));
     return DEVICE_LAUNCH_SLICED(mover->kernels[PULL_REFERENCE], count, mover->small_group, status,
-                                SORTED(ARG_IN, mover), TREE(ARG_IN, mover), ARG_OUT(b[ACCELERATIONS]),
+                                SORTED(ARG_IN, mover), TREE(ARG_IN, mover), PULLS(ARG_OUT, mover),
                                 ARG_IN_OUT(b[READBACK]), ARG_VALUE(mover->rule), ARG_UINT(mover->tick));
 }
 
@@ -258,7 +263,8 @@ static bool upload(DeviceMover *mover, const Body *bodies, Status *status)
     if (ok) {
         tree_marshal(bodies, count, points, motions);
         uint32_t doublings = 0;
-        ok = tree_measure(points, count, mover->rule.base_side, &doublings) || tree_check_fault(FAULT_RUNAWAY, status);
+        ok = mover->setup.pulls_only || tree_measure(points, count, mover->rule.base_side, &doublings) ||
+             tree_check_fault(FAULT_RUNAWAY, status);
         readback.doublings = mover->has_tree ? doublings : 0;
     }
     ok = ok && device_write(moved_points(mover), 0, count * sizeof *points, points, status) &&
@@ -272,10 +278,13 @@ static bool upload(DeviceMover *mover, const Body *bodies, Status *status)
 static bool load(void *self, const Body *bodies, EngineState state, Surroundings now, Status *status)
 {
     DeviceMover *mover = self;
-    mover->tick = 0;
+    mover->tick = mover->doublings = 0;
     mover->incest_before = state.incest;
-    return tree_rule_for(&mover->rule, &mover->setup.gravity, bodies, mover->setup.count, state.root_side, status) &&
-           upload(mover, bodies, status) && accelerate(mover, now, (Kick){.duration = 0.0}, status);
+    if (!tree_rule_for(&mover->rule, &mover->setup.gravity, bodies, mover->setup.count, state.root_side, status))
+        return false;
+    mover->rule.sums_omega = mover->setup.pulls_only;
+    return upload(mover, bodies, status) &&
+           (mover->setup.pulls_only || accelerate(mover, now, (Kick){.duration = 0.0}, status));
 }
 
 static bool make_step(void *self, const Step *step, Status *status)
@@ -287,19 +296,45 @@ static bool make_step(void *self, const Step *step, Status *status)
            device_pace(mover->device, status);
 }
 
+/* Starts to bring back the Readback, and what the last launch has exported. */
+static bool send_for(DeviceMover *mover, unsigned slot, Status *status)
+{
+    DeviceBuffer **b = mover->buffers;
+    const size_t size = device_buffer_size(b[EXPORTED]);
+    if (!mover->tickets[slot])
+        mover->tickets[slot] = device_ticket_new(mover->device, "bodies read back", sizeof(Readback) + size, status);
+    return mover->tickets[slot] &&
+           device_read_later(mover->tickets[slot], 0, b[READBACK], 0, sizeof(Readback), status) &&
+           device_read_later(mover->tickets[slot], sizeof(Readback), b[EXPORTED], 0, size, status);
+}
+
+static bool clear_checksum(DeviceMover *mover, Status *status)
+{
+    return device_fill(mover->buffers[READBACK], offsetof(Readback, checksum), sizeof(uint32_t), 0, status);
+}
+
 static bool request(void *self, unsigned slot, Status *status)
 {
     DeviceMover *mover = self;
     DeviceBuffer **b = mover->buffers;
-    const size_t count = mover->setup.count, size = count * sizeof(PhasePoint);
-    if (!mover->tickets[slot])
-        mover->tickets[slot] = device_ticket_new(mover->device, "bodies read back", sizeof(Readback) + size, status);
-    return mover->tickets[slot] && advance(mover, NULL, status) &&
-           device_fill(b[READBACK], offsetof(Readback, checksum), sizeof(uint32_t), 0, status) &&
-           DEVICE_LAUNCH(mover->kernels[EXPORT], count, 0, status, SORTED(ARG_IN, mover), ARG_OUT(b[PHASES]),
+    const size_t count = mover->setup.count;
+    return advance(mover, NULL, status) && clear_checksum(mover, status) &&
+           DEVICE_LAUNCH(mover->kernels[EXPORT], count, 0, status, SORTED(ARG_IN, mover), ARG_OUT(b[EXPORTED]),
                          ARG_IN_OUT(b[READBACK]), ARG_UINT(count)) &&
-           device_read_later(mover->tickets[slot], 0, b[READBACK], 0, sizeof(Readback), status) &&
-           device_read_later(mover->tickets[slot], sizeof(Readback), b[PHASES], 0, size, status);
+           send_for(mover, slot, status);
+}
+
+/* NULL on failure, the run's own included. */
+static const Readback *receive(DeviceMover *mover, unsigned slot, EngineState *state, Status *status)
+{
+    const Readback *readback = device_ticket_wait(mover->tickets[slot], status);
+    if (!readback ||
+        !(readback->incest >= readback->fault || mover->setup.gravity.allow_incest || tree_fail_incest(status)) ||
+        !(readback->fault == NEVER || tree_check_fault(readback->fault % 4, status)))
+        return NULL;
+    *state = (EngineState){root_side(mover->rule.base_side, readback->doublings),
+                           mover->incest_before || readback->incest != NEVER};
+    return readback;
 }
 
 typedef struct {
@@ -325,18 +360,11 @@ static void import_some(void *context, size_t first, size_t end, unsigned worker
 static bool collect(void *self, unsigned slot, Body *bodies, EngineState *state, Status *status)
 {
     DeviceMover *mover = self;
-    const Readback *readback = device_ticket_wait(mover->tickets[slot], status);
+    const Readback *readback = receive(mover, slot, state, status);
     if (!readback)
         return false;
-    if (readback->incest < readback->fault && !mover->setup.gravity.allow_incest)
-        return tree_fail_incest(status);
-    if (readback->fault != NEVER)
-        return tree_check_fault(readback->fault % 4, status);
-
     Import import = {.phases = (const PhasePoint *)(readback + 1), .bodies = bodies};
     pool_for(mover->pool, mover->setup.count, IMPORT_TASK_BODIES, import_some, &import);
-    *state = (EngineState){root_side(mover->rule.base_side, readback->doublings),
-                           mover->incest_before || readback->incest != NEVER};
     mover->checksum = import.checksum;
     return mover->checksum == readback->checksum ||
            fail(status, "wrong answer: the bodies were damaged on their way back");
@@ -345,6 +373,77 @@ static bool collect(void *self, unsigned slot, Body *bodies, EngineState *state,
 static bool read_bodies(void *self, Body *bodies, EngineState *state, Status *status)
 {
     return request(self, READ_SLOT, status) && collect(self, READ_SLOT, bodies, state, status);
+}
+
+typedef struct {
+    const Point *from;
+    Point *to;
+    Reach reach;
+} Places;
+
+static void stage_places(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    Places *places = context;
+    memcpy(places->to + first, places->from + first, (end - first) * sizeof(Point));
+    reach_include(&places->reach, places->from + first, end - first);
+}
+
+static bool send_places(DeviceMover *mover, const Point *points, Status *status)
+{
+    const size_t count = mover->setup.count;
+    DeviceTicket **ticket = &mover->tickets[WRITE_SLOT];
+    if (!*ticket && !(*ticket = device_ticket_new(mover->device, "places to send", count * sizeof *points, status)))
+        return false;
+    Places places = {points, device_ticket_memory(*ticket), {.base_side = mover->rule.base_side}};
+    pool_for(mover->pool, count, IMPORT_TASK_BODIES, stage_places, &places);
+    if (places.reach.runaway)
+        return tree_check_fault(FAULT_RUNAWAY, status);
+    const uint32_t doublings = places.reach.doublings;
+    if (mover->has_tree && doublings > mover->doublings) {
+        mover->doublings = doublings;
+        if (!device_fill(mover->buffers[READBACK], offsetof(Readback, doublings), sizeof doublings, doublings, status))
+            return false;
+    }
+    return device_write_later(*ticket, moved_points(mover), count * sizeof *points, status);
+}
+
+typedef struct {
+    const Pull *from;
+    Pull *to;
+    atomic_uint checksum;
+} PullImport;
+
+static void import_pulls(void *context, size_t first, size_t end, unsigned worker)
+{
+    (void)worker;
+    PullImport *import = context;
+    Pull *pulls = import->to;
+    uint32_t checksum = 0;
+    memcpy(pulls + first, import->from + first, (end - first) * sizeof *pulls);
+    for (size_t i = first; i < end; i++)
+        checksum += pull_checksum(pulls[i], (uint32_t)i);
+    import->checksum += checksum;
+}
+
+static bool pull_for_host(void *self, const Point *points, Pull *pulls, EngineState *state, Status *status)
+{
+    DeviceMover *mover = self;
+    DeviceBuffer **b = mover->buffers;
+    const size_t count = mover->setup.count;
+    const bool sent =
+        send_places(mover, points, status) && pull(mover, status) && clear_checksum(mover, status) &&
+        DEVICE_LAUNCH(mover->kernels[EXPORT_PULLS], count, 0, status, ARG_IN(b[MOTIONS]), PULLS(ARG_IN, mover),
+                      ARG_OUT(b[EXPORTED]), ARG_IN_OUT(b[READBACK]), ARG_UINT(count)) &&
+        send_for(mover, READ_SLOT, status);
+    const Readback *readback = sent ? receive(mover, READ_SLOT, state, status) : NULL;
+    if (!readback)
+        return false;
+    PullImport import = {.from = (const Pull *)(readback + 1), .to = pulls};
+    pool_for(mover->pool, count, IMPORT_TASK_BODIES, import_pulls, &import);
+    return (import.checksum == readback->checksum ||
+            fail(status, "wrong answer: the forces were damaged on their way back")) &&
+           device_pace(mover->device, status);
 }
 
 static void close_mover(void *self)
@@ -359,8 +458,8 @@ static void close_mover(void *self)
 
 Mover device_mover_open(const EngineSetup *setup, DeviceProgram *program, Pool *pool, Status *status)
 {
-    static const MoverOperations operations = {ENGINE_MAX_REQUESTS, load,        make_step, request, collect,
-                                               read_bodies,         close_mover, NULL};
+    static const MoverOperations operations = {ENGINE_MAX_REQUESTS, load,          make_step,   request, collect,
+                                               read_bodies,         pull_for_host, close_mover, NULL,    NULL};
     DeviceMover *mover = array_new(1, sizeof *mover, "engine", status);
     if (!mover)
         return (Mover){0};

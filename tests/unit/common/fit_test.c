@@ -174,7 +174,7 @@ static size_t example_run(Example *example, double (*formula)(const double *), s
         REQUIRE_OK(search_advance(search, &status), &status);
         made += search->is_asking;
         if (search->is_asking)
-            REQUIRE_OK(search_answer(search, formula(search->request + ROW_VALUES), &status), &status);
+            REQUIRE_OK(search_tell(search, search->request, formula(search->request + ROW_VALUES), &status), &status);
     }
     return made;
 }
@@ -238,6 +238,44 @@ static void replay_uses_a_saved_score_only_for_its_own_point(void)
     search_free(&other.search);
 }
 
+/* Tells each foreseen batch from its last row to its first. Returns how many batches there were. */
+static size_t run_in_batches(Example *example, double (*formula)(const double *))
+{
+    Search *search = &example->search;
+    Status status = {0};
+    size_t batches = 0;
+
+    while (!search->is_done) {
+        History batch = {.width = search->history.width};
+        REQUIRE_OK(search_advance(search, &status), &status);
+        batches += search->is_asking;
+        REQUIRE_OK(!search->is_asking || search_foresee(search, 100, &batch, &status), &status);
+        while (batch.count > 0) {
+            const double *row = history_row(&batch, --batch.count);
+            REQUIRE_OK(search_tell(search, row, formula(row + ROW_VALUES), &status), &status);
+        }
+        history_free(&batch);
+    }
+    return batches;
+}
+
+static void batches_told_in_any_order_leave_the_same_history(void)
+{
+    for (int is_noisy = 0; is_noisy <= 1; is_noisy++) {
+        Example alone, together;
+        example_start(&alone, is_noisy, 1);
+        example_start(&together, is_noisy, 1);
+        const size_t count = example_run(&alone, is_noisy ? noisy : bowl, SIZE_MAX);
+        CU_ASSERT(3 * run_in_batches(&together, is_noisy ? noisy : bowl) < 2 * count);
+        REQUIRE(together.search.history.count == count);
+        for (size_t i = 0; i < count * alone.search.history.width; i++)
+            CU_ASSERT(together.search.history.rows[i] == alone.search.history.rows[i]);
+        CU_ASSERT_EQUAL(together.search.early.count, 0); /* nothing was foreseen in vain */
+        search_free(&alone.search);
+        search_free(&together.search);
+    }
+}
+
 static void a_search_can_be_dropped_at_any_point(void)
 {
     for (size_t evaluations = 0; evaluations < 60; evaluations += 3) {
@@ -252,4 +290,5 @@ SUITE(TEST(errors_are_a_correlated_gaussians_own), TEST(a_variable_at_its_bound_
       TEST(degeneracies_leave_the_other_errors_alone), TEST(a_flat_variable_near_its_bound_is_degenerate),
       TEST(bounds_may_be_as_good_as_none), TEST(an_angle_passes_through_its_bounds),
       TEST(a_climb_backs_away_from_undefined_scores), TEST(a_noisy_fit_follows_a_narrow_valley),
-      TEST(replay_uses_a_saved_score_only_for_its_own_point), TEST(a_search_can_be_dropped_at_any_point))
+      TEST(replay_uses_a_saved_score_only_for_its_own_point), TEST(batches_told_in_any_order_leave_the_same_history),
+      TEST(a_search_can_be_dropped_at_any_point))

@@ -6,6 +6,7 @@
 #include "common/backend/backend.h"
 #include "common/base/array.h"
 #include "nbody/engine/opencl/audit.h"
+#include "nbody/engine/opencl/sample.h"
 #include "nbody/failure.h"
 #include "nbody/model/generator.h"
 #include "tests/support/suite.h"
