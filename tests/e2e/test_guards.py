@@ -77,14 +77,20 @@ FAULTY = """
 #include <stdlib.h>
 #include <string.h>
 static volatile int number = 2147483647;
-static void *change(void *unused) { number = 0; return unused; }
+static int changed; /* TSan can miss two writes at one instant, so they take turns, in a way that orders nothing */
+static void *change(void *unused) { number = 0; __atomic_store_n(&changed, 1, __ATOMIC_RELAXED); return unused; }
 int main(int argc, char **argv) {
     char *volatile bytes = malloc(1);
     pthread_t thread;
     if (!strcmp(argv[1], "heap-buffer-overflow")) bytes[argc] = 0;
     if (!strcmp(argv[1], "leaked")) for (int i = 0; i < 100; i++) bytes = malloc(1);
     if (!strcmp(argv[1], "signed integer overflow")) number += argc;
-    if (!strcmp(argv[1], "data race")) pthread_create(&thread, 0, change, 0), change(0), pthread_join(thread, 0);
+    if (!strcmp(argv[1], "data race")) {
+        pthread_create(&thread, 0, change, 0);
+        while (!__atomic_load_n(&changed, __ATOMIC_RELAXED)) {}
+        change(0);
+        pthread_join(thread, 0);
+    }
     free(bytes);
     return 1;
 }
