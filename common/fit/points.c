@@ -81,9 +81,11 @@ static Top top_of(const Text *text)
 
 static size_t times_named(const Top *top, const char *name)
 {
+    if (top->header.lines.number == 0)
+        return 0;
     size_t count = 0;
     Labels labels = header_labels(&top->header);
-    for (Label label; top->header.lines.number > 0 && labels_next(&labels, &label);)
+    for (Label label; labels_next(&labels, &label);)
         count += name_among(label.name, name);
     return count;
 }
@@ -149,7 +151,7 @@ static bool choose_columns(Points *points, const Top *top, const FitParameter *p
 static void warn_of_other_columns(const Table *table)
 {
     Labels labels = header_labels(&table->header);
-    for (Label label; table->named && labels_next(&labels, &label);) {
+    for (Label label; labels_next(&labels, &label);) {
         bool is_known = label_is_index(&label) || name_among(label.name, logs_own);
         for (size_t i = 0; i < table->wanted; i++)
             is_known |= table->places[i].position == label.position;
@@ -195,7 +197,8 @@ bool points_read(Points *points, const Text *text, const FitParameter *parameter
     Table table;
     if (!table_open(&table, text, &format, NULL, status))
         return false;
-    warn_of_other_columns(&table);
+    if (table.named)
+        warn_of_other_columns(&table);
     const size_t rows = table_count_rows(&table, FIT_MAX_EVALUATIONS);
     if (rows == 0 || rows > FIT_MAX_EVALUATIONS)
         return fail(status, "%s: expected from 1 to %d rows", text->name, FIT_MAX_EVALUATIONS);
