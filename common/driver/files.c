@@ -58,28 +58,34 @@ static bool clashes(const char *path, const NamedFile *other)
            !output_is_stream(other->is_output ? other->path : path);
 }
 
-bool driver_check_clash(const Driver *driver, const char *path, Status *status)
+/* `twin` is NULL, or the path of an entry that may be the same file. */
+static bool check_clash(const Driver *driver, const char *path, const char *twin, Status *status)
 {
     if (!output_is_stream(path) && system_same_file(path, "/dev/fd/2"))
         return fail(status, "writing %s would replace the file that stderr goes to, and so lose the score", path) ||
                fail_as(status, ERROR_INPUT, ABOUT_OUTPUT);
     for (const NamedFile *file = driver->files; file < driver->files + driver->file_count; file++)
-        if (clashes(path, file))
+        if (file->path != twin && clashes(path, file))
             return fail(status, "writing %s would overwrite an input or another output of this run", path) ||
                    fail_as(status, ERROR_INPUT, ABOUT_OUTPUT);
     return true;
 }
 
-static bool claim_output(Driver *driver, const char *path, Status *status)
+bool driver_check_clash(const Driver *driver, const char *path, Status *status)
+{
+    return check_clash(driver, path, NULL, status);
+}
+
+static bool claim_output(Driver *driver, const char *path, const char *twin, Status *status)
 {
     for (NamedFile *file = driver->files; file < driver->files + driver->file_count; file++)
         file->is_output |= file->path == path;
-    return driver_check_clash(driver, path, status);
+    return check_clash(driver, path, twin, status);
 }
 
 bool driver_check_output(Driver *driver, const char *path, Status *status)
 {
-    return !path || !*path || (claim_output(driver, path, status) && output_check(path, status));
+    return !path || !*path || (claim_output(driver, path, NULL, status) && output_check(path, status));
 }
 
 bool driver_add_input(Driver *driver, const char *path, Status *status)
@@ -90,11 +96,13 @@ bool driver_add_input(Driver *driver, const char *path, Status *status)
     return add_file(driver, path, status) != NULL;
 }
 
+/* While a new checkpoint takes the name, the old one has both names, and a kill can leave it so. */
 static bool claim_checkpoint(Driver *driver, Status *status)
 {
     const char *name = driver->options.checkpoint;
     const NamedFile *previous = add_file(driver, path_format("%s" PREVIOUS, name).text, status);
-    return previous && claim_output(driver, previous->path, status) && claim_output(driver, name, status);
+    return previous && claim_output(driver, previous->path, name, status) &&
+           claim_output(driver, name, previous->path, status);
 }
 
 bool driver_take_files(Driver *driver, void *own, Status *status)

@@ -120,3 +120,13 @@ def test_the_interval_writes_checkpoints_and_sigusr1_prints_the_profile(tmp_path
     process.kill()
     process.communicate()
     assert shown and process.returncode == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_a_kill_while_the_checkpoint_has_both_names(name, tmp_path):
+    task = TASKS[name]
+    task.run(task.place(tmp_path), "--result", "whole.json")
+    task.run(tmp_path, "--stop-after", 1, status=21)
+    os.link(tmp_path / task.checkpoint, tmp_path / f"{task.checkpoint}.previous")
+    assert "Resumed from" in task.run(tmp_path, "--validate", "whole.json", "--checkpoint-every", 1).stdout
+    assert sorted(os.listdir(tmp_path)) == sorted([*task.files, "whole.json"])
