@@ -7,6 +7,7 @@
 #pragma OPENCL FP_CONTRACT OFF                   /* the host builds with -ffp-contract=off */
 #pragma clang diagnostic ignored "-Wpass-failed" /* a request to unroll is only a hint */
 
+typedef uchar uint8_t;
 typedef short int16_t;
 typedef int int32_t;
 typedef uint uint32_t;

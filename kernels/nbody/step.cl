@@ -8,3 +8,5 @@
 #include "kernels/nbody/device/pull.cl"
 
 #include "kernels/nbody/device/fast.cl"
+
+#include "kernels/nbody/device/swarm.cl"

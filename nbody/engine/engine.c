@@ -9,6 +9,7 @@
 #include "nbody/engine/cost.h"
 #include "nbody/engine/opencl/audit.h"
 #include "nbody/engine/opencl/pull_audit.h"
+#include "nbody/engine/opencl/swarm.h"
 #include "nbody/engine/self_test.h"
 
 struct Engine {
@@ -35,7 +36,8 @@ BackendJob engine_job(const EngineSetup *setup, bool has_host_field)
     const double evaluations = (double)setup->expected_steps + 1.0;
     return (BackendJob){.cpu_seconds = evaluations * step_cost(&setup->gravity, setup->count).seconds,
                         .launches = evaluations * (setup->gravity.criterion == CRITERION_EXACT ? 2.0 : 9.0),
-                        .memory = (uint64_t)setup->count * DEVICE_BYTES_PER_BODY,
+                        .memory = (uint64_t)setup->count *
+                                  (DEVICE_BYTES_PER_BODY + (setup->pulls_only ? SWARM_BYTES_PER_BODY : 0U)),
                         .largest_buffer = (uint64_t)setup->count * DEVICE_LARGEST_BYTES_PER_BODY,
                         .needs_cpu = has_host_field && !setup->pulls_only ? "the potential is written in Lua" : NULL};
 }
@@ -137,12 +139,24 @@ bool engine_read(Engine *engine, Body *bodies, EngineState *state, Status *statu
     return true;
 }
 
-bool engine_pull(Engine *engine, const Point *points, Pull *pulls, EngineState *state, Status *status)
+bool engine_pull(Engine *engine, Point *points, Pull *pulls, EngineState *state, Status *status)
 {
     while (!MOVER_CALL(engine->mover, pull, points, pulls, state, status))
         if (!take_over(engine, status))
             return false;
     return true;
+}
+
+DeviceSwarm *engine_swarm(Engine *engine)
+{
+    return engine->mover.operations->swarm ? engine->mover.operations->swarm(engine->mover.self) : NULL;
+}
+
+bool engine_give_up_device(Engine *engine, Status *status)
+{
+    if (status->kind != ERROR_STOPPED)
+        take_over(engine, status);
+    return false;
 }
 
 bool engine_vouch(Engine *engine, Status *status)

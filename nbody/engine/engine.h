@@ -12,6 +12,7 @@
 #include "nbody/field/host_field.h"
 #include "nbody/gravity.h"
 
+typedef struct DeviceSwarm DeviceSwarm;
 typedef struct Engine Engine;
 typedef struct Field Field;
 
@@ -73,7 +74,15 @@ bool engine_read(Engine *engine, Body *bodies, EngineState *state, Status *statu
 
 /* With `pulls_only`: the self-gravity of the loaded bodies at these places, all in the workunit's order. The bodies
  * must outlive the engine, and both arrays must stay as they are until the next pull or load. */
-bool engine_pull(Engine *engine, const Point *points, Pull *pulls, EngineState *state, Status *status);
+bool engine_pull(Engine *engine, Point *points, Pull *pulls, EngineState *state, Status *status);
+
+/* With `pulls_only`: the device's swarm, or NULL if the host must move the bodies. Once it is loaded, engine_pull takes
+ * its places and leaves it the pulls, and uses the two arrays only as room for checks. */
+DeviceSwarm *engine_swarm(Engine *engine);
+
+/* After a failure of that swarm, which is then gone. It is false, with ERROR_TAINTED if the CPU may do the work again.
+ */
+bool engine_give_up_device(Engine *engine, Status *status);
 
 /* Makes sure of the pulls so far, if they came from a device. A failure may be an ERROR_TAINTED. */
 bool engine_vouch(Engine *engine, Status *status);

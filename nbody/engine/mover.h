@@ -29,12 +29,13 @@ struct MoverOperations {
     bool (*request)(void *self, unsigned slot, Status *status);
     bool (*collect)(void *self, unsigned slot, Body *bodies, EngineState *state, Status *status);
     bool (*read)(void *self, Body *bodies, EngineState *state, Status *status);
-    bool (*pull)(void *self, const Point *points, Pull *pulls, EngineState *state, Status *status);
+    bool (*pull)(void *self, Point *points, Pull *pulls, EngineState *state, Status *status);
     void (*close)(void *self);
 
     /* Optional: after a failure, brings `heir` to where this one should have been. */
     bool (*hand_over)(void *self, Mover heir, Status *status);
     bool (*vouch)(void *self, Status *status); /* optional */
+    DeviceSwarm *(*swarm)(void *self);         /* optional */
 };
 
 #define MOVER_CALL(mover, operation, ...) (mover).operations->operation((mover).self, __VA_ARGS__)

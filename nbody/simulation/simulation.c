@@ -306,7 +306,8 @@ bool simulation_begin(Simulation *simulation, Status *status)
         return false;
     simulation->done = is_last_pass(simulation) && simulation->now.step == simulation->context->steps;
     if (simulation->restored)
-        return simulation->done || (open_engine(simulation, status) && load_engine(simulation, status));
+        return simulation->done || (open_engine(simulation, status) && load_engine(simulation, status) &&
+                                    (!simulation->stepper || stepper_resume(simulation->stepper, status)));
     return open_engine(simulation, status) && begin_pass(simulation, status);
 }
 
@@ -360,10 +361,8 @@ static bool make_adaptive_steps(Simulation *simulation, Status *status)
     if (!stepper_advance(simulation->stepper, step, &simulation->engine_state, status) ||
         (step == simulation->context->steps && !vouch(simulation, status)))
         return false;
-    if (!is_needed(simulation, step))
-        return true;
-    stepper_read(simulation->stepper, simulation->bodies->items);
-    return examine(simulation, simulation->now, status);
+    return !is_needed(simulation, step) || (stepper_read(simulation->stepper, simulation->bodies->items, status) &&
+                                            examine(simulation, simulation->now, status));
 }
 
 bool simulation_advance(Simulation *simulation, Status *status)
@@ -425,16 +424,15 @@ static bool transfer(Simulation *simulation, Checkpoint *checkpoint, Status *sta
 bool simulation_restore(Simulation *simulation, Checkpoint *checkpoint, Status *status)
 {
     simulation->restored = true;
-    if (!transfer(simulation, checkpoint, status))
-        return false;
-    if (simulation->stepper && simulation->now.step > 0)
-        stepper_read(simulation->stepper, simulation->bodies->items);
-    return true;
+    return transfer(simulation, checkpoint, status) &&
+           (!simulation->stepper || simulation->now.step == 0 ||
+            stepper_read(simulation->stepper, simulation->bodies->items, status));
 }
 
 bool simulation_save(Simulation *simulation, Checkpoint *checkpoint, Status *status)
 {
     return collect(simulation, 0, status) && (simulation->done || vouch(simulation, status)) &&
+           (!simulation->stepper || stepper_fetch(simulation->stepper, status)) &&
            transfer(simulation, checkpoint, status);
 }
 

@@ -151,7 +151,8 @@ def test_the_cpu_takes_over_from_a_device_that_fails_or_errs(reference, tmp_path
                         *ADAPTIVE, *reference, *flags, env=mock(fault))
     last = int(sum(row[0] for row in profile_section(on_mock("", "--profile").stderr, "Kernel").values()))
     for fault in (f"lost:{last // 3}", f"lost-quietly:{last}", "bit:pull_reference:5:2:8:5",
-                  "bit:export_pulls:3:480:0:3"):
+                  "bit:export_pulls:3:480:32:3", "bit:fly:0:0:8:4", "bit:sound:5:16:0:3", "bit:sound:5:18448:0:3",
+                  "bit:read_state:3:24:0:5"):
         assert "the CPU carries on" in on_mock(fault).stderr, fault
 
 

@@ -65,7 +65,7 @@ __kernel void export_bodies(SORTED_BODIES(const), __global PhasePoint *phases, _
         atomic_add(&readback->checksum, checksum);
 }
 
-/* The same for self-gravity, when the host moves the bodies. */
+/* The same for self-gravity, for adaptive stepping. */
 __kernel void export_pulls(__global const Motion *motions, PULL_BUFFERS(const), __global Pull *pulls,
                            __global Readback *readback, uint count)
 {

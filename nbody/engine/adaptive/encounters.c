@@ -18,8 +18,8 @@ Encounters encounters_of(const Body *bodies, size_t count, Softening eps2)
     for (size_t k = 0, body = 0; k < ENCOUNTER_SAMPLE; k++) {
         while (body + 1 < count && passed < ((double)k + 0.5) * sample.source_mass)
             passed += fabs(bodies[++body].mass);
-        sample.sources[k] = (uint32_t)body;
-        sample.targets[k] = (uint32_t)((2 * k + 1) * count / (2 * (size_t)ENCOUNTER_SAMPLE));
+        sample.bodies[k] = (uint32_t)body;
+        sample.bodies[ENCOUNTER_SAMPLE + k] = (uint32_t)((2 * k + 1) * count / (2 * (size_t)ENCOUNTER_SAMPLE));
     }
     return sample;
 }
@@ -109,7 +109,7 @@ static void measure_targets(void *context, size_t first, size_t end, unsigned wo
     Survey *survey = context;
     const Swarm *swarm = survey->swarm;
     for (size_t k = first; k < end; k++) {
-        const size_t i = survey->sample->targets[k];
+        const size_t i = ENCOUNTER_SAMPLE + k;
         survey->cubed_rates[k] = cubed_rate(survey->sources, survey->sample->source_mass, column_get(swarm->at, i),
                                             column_get(swarm->velocity, i), survey->horizon);
     }
@@ -118,11 +118,9 @@ static void measure_targets(void *context, size_t first, size_t end, unsigned wo
 double encounters_time(const Encounters *sample, const Swarm *swarm, double horizon, Pool *pool)
 {
     Survey survey = {.sample = sample, .swarm = swarm, .horizon = horizon};
-    for (size_t k = 0; k < ENCOUNTER_SAMPLE; k++) {
-        const size_t i = sample->sources[k];
+    for (size_t k = 0; k < ENCOUNTER_SAMPLE; k++)
         survey.sources[k] =
-            (Source){column_get(swarm->at, i), column_get(swarm->velocity, i), column_get(swarm->outside, i), 0.0};
-    }
+            (Source){column_get(swarm->at, k), column_get(swarm->velocity, k), column_get(swarm->outside, k), 0.0};
     pool_for(pool, ENCOUNTER_SAMPLE, TASK_SAMPLES, measure_sources, &survey);
     pool_for(pool, ENCOUNTER_SAMPLE, TASK_SAMPLES, measure_targets, &survey);
 

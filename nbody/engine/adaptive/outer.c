@@ -16,17 +16,19 @@ static Hop next_hop(const Outer *outer, OuterCourse *course)
     const Hop hop = {.drift = (double)(tick - course->drifted) * clock->duration,
                      .kick = 0.5 * (double)(after - course->kicks.last) * clock->duration,
                      .kicks = true,
-                     .outside = outside_at(outer->setup, there.now),
+                     .instant = outside_at(outer->setup, there.now).instant,
+                     .lmc_centre = there.now.lmc,
                      .frame = there.frame};
     *course = (OuterCourse){course->period, tick, {tick, after}};
     return hop;
 }
 
-bool outer_start(const Outer *outer, OuterCourse *course, size_t period, const Swarm *swarm, Status *status)
+void outer_start(const Outer *outer, OuterCourse *course, size_t period, Flight *flight)
 {
     *course = (OuterCourse){.period = period};
-    const Hop hop = next_hop(outer, course);
-    return swarm_fly(swarm, &hop, 1, outer->setup, outer->isa, outer->pool, status);
+    flight->hops[0] = next_hop(outer, course);
+    flight->count = 1;
+    flight->leaves_places = false;
 }
 
 static bool is_due(const OuterCourse *course, size_t tick)
@@ -34,19 +36,16 @@ static bool is_due(const OuterCourse *course, size_t tick)
     return course->kicks.next <= tick && course->kicks.next > course->kicks.last;
 }
 
-bool outer_advance(const Outer *outer, OuterCourse *course, const Swarm *swarm, size_t tick, bool drift, Status *status)
+bool outer_plan(const Outer *outer, OuterCourse *course, size_t tick, bool drift, Flight *flight)
 {
-    do {
-        Hop hops[MOST_HOPS + 1];
-        size_t count = 0;
-        while (count < MOST_HOPS && is_due(course, tick))
-            hops[count++] = next_hop(outer, course);
-        if (drift && !is_due(course, tick) && course->drifted < tick) {
-            hops[count++] = (Hop){.drift = (double)(tick - course->drifted) * outer->clock.duration};
-            course->drifted = tick;
-        }
-        if (!swarm_fly(swarm, hops, count, outer->setup, outer->isa, outer->pool, status))
-            return false;
-    } while (is_due(course, tick));
-    return true;
+    flight->count = 0;
+    while (flight->count < MOST_HOPS && is_due(course, tick))
+        flight->hops[flight->count++] = next_hop(outer, course);
+    const bool is_whole = !is_due(course, tick);
+    flight->leaves_places = drift && is_whole;
+    if (flight->leaves_places && course->drifted < tick) {
+        flight->hops[flight->count++] = (Hop){.drift = (double)(tick - course->drifted) * outer->clock.duration};
+        course->drifted = tick;
+    }
+    return is_whole;
 }

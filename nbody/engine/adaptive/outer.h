@@ -37,11 +37,16 @@ typedef struct {
     Pool *pool;
 } Outer;
 
-/* Makes the kick of tick 0. */
-bool outer_start(const Outer *outer, OuterCourse *course, size_t period, const Swarm *swarm, Status *status);
+/* Plans the kick of tick 0. The course counts what is planned as made. */
+void outer_start(const Outer *outer, OuterCourse *course, size_t period, Flight *flight);
 
-/* Makes every kick up to and including that tick's. With `drift`, the bodies then drift to that tick. */
-bool outer_advance(const Outer *outer, OuterCourse *course, const Swarm *swarm, size_t tick, bool drift,
-                   Status *status);
+/* Plans the kicks up to and including that tick's, and with `drift` then a drift to that tick. It is false if they are
+ * more than one flight holds, and must then be called again. */
+bool outer_plan(const Outer *outer, OuterCourse *course, size_t tick, bool drift, Flight *flight);
+
+static inline bool outer_fly(const Outer *outer, const Swarm *swarm, const Flight *flight, Status *status)
+{
+    return swarm_fly(swarm, flight, outer->setup, outer->isa, outer->pool, status);
+}
 
 #endif

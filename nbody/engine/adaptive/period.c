@@ -53,12 +53,16 @@ static bool fly(const Outer *outer, const Probes *probes, const Swarm *swarm, si
         column_set(swarm->velocity, i, probes->bodies[i]->velocity);
     }
     OuterCourse course;
-    if (!outer_start(outer, &course, period, swarm, status) ||
-        !outer_advance(outer, &course, swarm, outer->clock.ticks, true, status))
-        return false;
+    Flight flight;
+    outer_start(outer, &course, period, &flight);
+    bool ok = outer_fly(outer, swarm, &flight, status);
+    for (bool arrived = false; ok && !arrived;) {
+        arrived = outer_plan(outer, &course, outer->clock.ticks, true, &flight);
+        ok = outer_fly(outer, swarm, &flight, status);
+    }
     for (size_t i = 0; i < probes->count; i++)
         ends[i] = column_get(swarm->at, i);
-    return true;
+    return ok;
 }
 
 /* Three quarters of them and most of each group, since a stray body may be on an odd orbit. */

@@ -1,7 +1,6 @@
 #include "nbody/engine/adaptive/stepper.h"
 
 #include <assert.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "common/backend/backend.h"
@@ -9,10 +8,11 @@
 #include "common/base/system.h"
 #include "nbody/engine/adaptive/encounters.h"
 #include "nbody/engine/adaptive/period.h"
+#include "nbody/engine/opencl/swarm.h"
+
+static_assert(ENCOUNTER_BODIES == SOUNDED_BODIES, "a device sends back the bodies of the encounters' sample");
 
 #define LONGEST_INTERVAL 0.05 /* Gyr, for an accuracy of 1 */
-
-enum { TASK_BODIES = 2048 };
 
 struct Stepper {
     Outer outer;
@@ -24,9 +24,8 @@ struct Stepper {
     OuterCourse course;
     Kicks kicks; /* of self-gravity */
     uint64_t evaluations;
-    Swarm swarm;
-    Point *points; /* as at the last such kick */
-    Pull *pulls;
+    Swarm swarm, sample;
+    DeviceSwarm *on_device; /* the engine's; while it is set, `swarm` is out of date */
 };
 
 Stepper *stepper_new(const Bodies *bodies, const Gravity *gravity, Clock clock, Backend *backend, Status *status)
@@ -38,13 +37,12 @@ Stepper *stepper_new(const Bodies *bodies, const Gravity *gravity, Clock clock, 
                          .profile = backend_profile(backend),
                          .encounters = encounters_of(bodies->items, bodies->count, gravity->eps2)};
     if (!swarm_allocate(&stepper->swarm, bodies->count, status) ||
-        !(stepper->points = array_new(bodies->count, sizeof(Point), "bodies", status)) ||
-        !(stepper->pulls = array_new(bodies->count, sizeof(Pull), "forces", status))) {
+        !swarm_allocate(&stepper->sample, ENCOUNTER_BODIES, status)) {
         stepper_free(stepper);
         return NULL;
     }
     for (size_t i = 0; i < bodies->count; i++)
-        stepper->points[i].mass = bodies->items[i].mass;
+        stepper->swarm.places[i].mass = bodies->items[i].mass;
     return stepper;
 }
 
@@ -53,8 +51,7 @@ void stepper_free(Stepper *stepper)
     if (!stepper)
         return;
     swarm_free(&stepper->swarm);
-    free(stepper->points);
-    free(stepper->pulls);
+    swarm_free(&stepper->sample);
     free(stepper);
 }
 
@@ -81,63 +78,60 @@ void stepper_attach(Stepper *stepper, Engine *engine, const EngineSetup *setup)
     stepper->outer.setup = setup;
 }
 
-typedef struct {
-    const Pull *pulls;
-    _Atomic double omega2;
-} Fastest;
-
-static void find_fastest(void *context, size_t first, size_t end, unsigned worker)
+/* After a call to the device's swarm. */
+static bool survived(const Stepper *stepper, bool ok, Status *status)
 {
-    (void)worker;
-    Fastest *fastest = context;
-    const Pull *pulls = fastest->pulls;
-    double omega2 = 0.0;
-    for (size_t i = first; i < end; i++)
-        omega2 = fabs(pulls[i].omega2) > omega2 ? fabs(pulls[i].omega2) : omega2;
-    for (double most = fastest->omega2; most < omega2;)
-        atomic_compare_exchange_weak(&fastest->omega2, &most, omega2);
+    return ok || engine_give_up_device(stepper->engine, status);
+}
+
+static bool hand_to_device(Stepper *stepper, Status *status)
+{
+    stepper->on_device = engine_swarm(stepper->engine);
+    return !stepper->on_device ||
+           survived(stepper, device_swarm_load(stepper->on_device, &stepper->swarm, stepper->encounters.bodies, status),
+                    status);
+}
+
+static bool fly(Stepper *stepper, const Flight *flight, Status *status)
+{
+    const double mark = system_seconds();
+    const bool ok = stepper->on_device ? survived(stepper, device_swarm_fly(stepper->on_device, flight, status), status)
+                                       : outer_fly(&stepper->outer, &stepper->swarm, flight, status);
+    profile_phase(stepper->profile, "outside kicks", mark);
+    return ok;
 }
 
 static size_t choose_interval(const Stepper *stepper)
 {
     const Clock *clock = &stepper->outer.clock;
-    Fastest fastest = {.pulls = stepper->pulls};
-    pool_for(stepper->outer.pool, stepper->swarm.count, TASK_BODIES, find_fastest, &fastest);
-    const size_t for_orbits = ticks_in(clock, clock->accuracy / sqrt(fastest.omega2));
+    const DeviceSwarm *device = stepper->on_device;
+    const double omega2 =
+        device ? device_swarm_largest_omega2(device) : swarm_largest_omega2(&stepper->swarm, stepper->outer.pool);
+    const size_t for_orbits = ticks_in(clock, clock->accuracy / sqrt(omega2));
     if (for_orbits == 1)
         return 1;
-    const double passes = encounters_time(&stepper->encounters, &stepper->swarm, (double)for_orbits * clock->duration,
-                                          stepper->outer.pool);
+    if (!device)
+        swarm_pick(&stepper->sample, &stepper->swarm, stepper->encounters.bodies);
+    const double passes = encounters_time(&stepper->encounters, device ? device_swarm_sample(device) : &stepper->sample,
+                                          (double)for_orbits * clock->duration, stepper->outer.pool);
     return size_min(for_orbits, ticks_in(clock, clock->accuracy * passes));
-}
-
-typedef struct {
-    const Stepper *stepper;
-    double time;
-} SelfKick;
-
-static void kick_some(void *context, size_t first, size_t end, unsigned worker)
-{
-    (void)worker;
-    const SelfKick kick = *(const SelfKick *)context;
-    const Column3 velocity = kick.stepper->swarm.velocity;
-    const Pull *pulls = kick.stepper->pulls;
-    for (size_t i = first; i < end; i++)
-        column_set(velocity, i, vec3_add(column_get(velocity, i), vec3_scale(kick.time, pulls[i].acceleration)));
 }
 
 /* The bodies have drifted to the present tick. */
 static bool kick_by_self_gravity(Stepper *stepper, EngineState *state, Status *status)
 {
     const Clock *clock = &stepper->outer.clock;
-    if (!engine_pull(stepper->engine, stepper->points, stepper->pulls, state, status))
+    if (!engine_pull(stepper->engine, stepper->swarm.places, stepper->swarm.pulls, state, status))
         return false;
     stepper->evaluations++;
 
     const double mark = system_seconds();
     const size_t next = size_min(stepper->tick + choose_interval(stepper), clock->ticks);
-    SelfKick kick = {stepper, 0.5 * (double)(next - stepper->kicks.last) * clock->duration};
-    pool_for(stepper->outer.pool, stepper->swarm.count, TASK_BODIES, kick_some, &kick);
+    const double time = 0.5 * (double)(next - stepper->kicks.last) * clock->duration;
+    if (stepper->on_device)
+        device_swarm_kick(stepper->on_device, time);
+    else
+        swarm_kick(&stepper->swarm, time, stepper->outer.pool);
     stepper->kicks = (Kicks){stepper->tick, next};
     profile_phase(stepper->profile, "self kicks", mark);
     return true;
@@ -146,15 +140,24 @@ static bool kick_by_self_gravity(Stepper *stepper, EngineState *state, Status *s
 bool stepper_start(Stepper *stepper, const Body *bodies, EngineState *state, Status *status)
 {
     for (size_t i = 0; i < stepper->swarm.count; i++) {
-        column_set(stepper->swarm.at, i, stepper->points[i].at = bodies[i].position);
+        column_set(stepper->swarm.at, i, bodies[i].position);
         column_set(stepper->swarm.velocity, i, bodies[i].velocity);
     }
     stepper->tick = 0;
     stepper->kicks = (Kicks){0};
     size_t period;
-    return period_choose(&stepper->outer, bodies, &period, status) &&
-           outer_start(&stepper->outer, &stepper->course, period, &stepper->swarm, status) &&
+    if (!period_choose(&stepper->outer, bodies, &period, status))
+        return false;
+    Flight flight;
+    outer_start(&stepper->outer, &stepper->course, period, &flight);
+    flight.leaves_places = true;
+    return hand_to_device(stepper, status) && fly(stepper, &flight, status) &&
            kick_by_self_gravity(stepper, state, status);
+}
+
+bool stepper_resume(Stepper *stepper, Status *status)
+{
+    return hand_to_device(stepper, status);
 }
 
 size_t stepper_horizon(const Stepper *stepper)
@@ -166,20 +169,15 @@ bool stepper_advance(Stepper *stepper, size_t tick, EngineState *state, Status *
 {
     assert(tick > stepper->tick && tick <= stepper->kicks.next);
     const bool kicks = tick == stepper->kicks.next;
-    const double mark = system_seconds();
     stepper->tick = tick;
-    stepper->swarm.places = kicks ? stepper->points : NULL;
-    if (!outer_advance(&stepper->outer, &stepper->course, &stepper->swarm, tick, kicks, status))
-        return false;
-    profile_phase(stepper->profile, "outside kicks", mark);
+    Flight flight;
+    for (bool arrived = false; !arrived;) {
+        arrived = outer_plan(&stepper->outer, &stepper->course, tick, kicks, &flight);
+        if (!fly(stepper, &flight, status))
+            return false;
+    }
     return !kicks || kick_by_self_gravity(stepper, state, status);
 }
-
-/* What a force's last acceleration is multiplied by, to turn the run's velocity and its straight drift into the state
- * at a tick between two kicks. */
-typedef struct {
-    double velocity, position;
-} Correction;
 
 static Correction correction_at(Kicks kicks, size_t tick, double duration)
 {
@@ -187,36 +185,23 @@ static Correction correction_at(Kicks kicks, size_t tick, double duration)
     return (Correction){0.5 * (since - until), -0.5 * since * until};
 }
 
-typedef struct {
-    const Stepper *stepper;
-    Body *bodies;
-} Reading;
-
-static void read_some(void *context, size_t first, size_t end, unsigned worker)
+bool stepper_read(const Stepper *stepper, Body *bodies, Status *status)
 {
-    (void)worker;
-    const Reading reading = *(const Reading *)context;
-    const Stepper *stepper = reading.stepper;
-    const Swarm swarm = stepper->swarm;
-    const double duration = stepper->outer.clock.duration,
-                 drift = (double)(stepper->tick - stepper->course.drifted) * duration;
-    const Correction outer = correction_at(stepper->course.kicks, stepper->tick, duration);
-    const Correction own = correction_at(stepper->kicks, stepper->tick, duration);
-    for (size_t i = first; i < end; i++) {
-        const Vec3 velocity = column_get(swarm.velocity, i), outside = column_get(swarm.outside, i);
-        const Vec3 pull = stepper->pulls[i].acceleration;
-        const Vec3 bend = vec3_add(vec3_scale(outer.position, outside), vec3_scale(own.position, pull));
-        reading.bodies[i].position = vec3_add(column_get(swarm.at, i), vec3_add(vec3_scale(drift, velocity), bend));
-        reading.bodies[i].velocity =
-            vec3_add(velocity, vec3_add(vec3_scale(outer.velocity, outside), vec3_scale(own.velocity, pull)));
-    }
+    const double mark = system_seconds(), duration = stepper->outer.clock.duration;
+    const Reading reading = {(double)(stepper->tick - stepper->course.drifted) * duration,
+                             correction_at(stepper->course.kicks, stepper->tick, duration),
+                             correction_at(stepper->kicks, stepper->tick, duration)};
+    if (stepper->on_device)
+        return survived(stepper, device_swarm_read(stepper->on_device, reading, bodies, status), status);
+    swarm_read(&stepper->swarm, reading, bodies, stepper->outer.pool);
+    profile_phase(stepper->profile, "reading states", mark);
+    return true;
 }
 
-void stepper_read(const Stepper *stepper, Body *bodies)
+bool stepper_fetch(Stepper *stepper, Status *status)
 {
-    const double mark = system_seconds();
-    pool_for(stepper->outer.pool, stepper->swarm.count, TASK_BODIES, read_some, &(Reading){stepper, bodies});
-    profile_phase(stepper->profile, "reading states", mark);
+    return !stepper->on_device ||
+           survived(stepper, device_swarm_fetch(stepper->on_device, &stepper->swarm, status), status);
 }
 
 uint64_t stepper_evaluations(const Stepper *stepper)
@@ -258,5 +243,5 @@ void stepper_checkpoint(Stepper *stepper, size_t tick, Checkpoint *checkpoint)
     transfer_column(checkpoint, (const char *[]){"x", "y", "z"}, stepper->swarm.at, count);
     transfer_column(checkpoint, (const char *[]){"v_x", "v_y", "v_z"}, stepper->swarm.velocity, count);
     transfer_column(checkpoint, (const char *[]){"outside_x", "outside_y", "outside_z"}, stepper->swarm.outside, count);
-    checkpoint_strided(checkpoint, "self_gravity", &stepper->pulls->acceleration, 3, count, sizeof(Pull));
+    checkpoint_strided(checkpoint, "self_gravity", &stepper->swarm.pulls->acceleration, 3, count, sizeof(Pull));
 }

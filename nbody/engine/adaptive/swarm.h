@@ -3,12 +3,12 @@
 #define NBODY_ENGINE_ADAPTIVE_SWARM_H
 
 #include "common/cpu/isa.h"
-#include "kernels/nbody/leapfrog.h"
+#include "kernels/nbody/hop.h"
 #include "nbody/engine/engine.h"
 
-/* Columns are padded to a multiple of SWARM_PADDING. A task takes SWARM_TASK bodies, which fit the first-level cache.
- */
-enum { SWARM_PADDING = 8, SWARM_TASK = 256, MOST_HOPS = 32 };
+/* The columns lie in one block, each padded to a multiple of SWARM_PADDING. A task takes SWARM_TASK bodies, which fit
+ * the first-level cache. */
+enum { SWARM_COLUMNS = 9, SWARM_PADDING = 8, SWARM_TASK = 256, MOST_HOPS = 32 };
 
 typedef struct {
     double *x, *y, *z;
@@ -30,26 +30,43 @@ typedef struct {
     size_t count;
     Column3 at, velocity;
     Column3 outside; /* the acceleration of the last outside kick */
-    Point *places;   /* NULL, or where each flight leaves a copy of the positions */
+    Pull *pulls;     /* the self-gravity of the last self kick */
+    Point *places;   /* where that was found */
 } Swarm;
 
 bool swarm_allocate(Swarm *swarm, size_t count, Status *status);
 void swarm_free(Swarm *swarm);
 
-/* A drift, and then perhaps a kick. */
-typedef struct {
-    double drift, kick; /* their lengths in time */
-    bool kicks;
-    Outside outside;
-    Vec3 frame;
-} Hop;
+static inline size_t swarm_column_length(const Swarm *swarm)
+{
+    return (size_t)(swarm->at.y - swarm->at.x);
+}
 
-/* Makes the hops in order. Only a Lua potential, or the setup's pulse, can fail. */
-bool swarm_fly(const Swarm *swarm, const Hop *hops, size_t hop_count, const EngineSetup *setup, Isa isa, Pool *pool,
-               Status *status);
+static inline Flier swarm_flier(const Swarm *swarm, size_t i)
+{
+    return (Flier){column_get(swarm->at, i), column_get(swarm->velocity, i), column_get(swarm->outside, i),
+                   swarm->pulls[i].acceleration};
+}
+
+/* Fills `few` with those bodies of `all`. */
+void swarm_pick(const Swarm *few, const Swarm *all, const uint32_t *bodies);
+
+/* Hops to be made in order. One more than MOST_HOPS may only drift. */
+typedef struct {
+    Hop hops[MOST_HOPS + 1];
+    size_t count;
+    bool leaves_places; /* for a self kick, which comes next */
+} Flight;
+
+/* Only a Lua potential, or the setup's pulse, can fail. */
+bool swarm_fly(const Swarm *swarm, const Flight *flight, const EngineSetup *setup, Isa isa, Pool *pool, Status *status);
+
+void swarm_kick(const Swarm *swarm, double time, Pool *pool); /* by the pulls */
+double swarm_largest_omega2(const Swarm *swarm, Pool *pool);
+void swarm_read(const Swarm *swarm, Reading reading, Body *bodies, Pool *pool);
 
 typedef struct {
-    void (*hop)(const Swarm *swarm, size_t first, size_t end, const Hop *hop, const Field *field);
+    void (*hop)(const Swarm *swarm, size_t first, size_t end, const Hop *hop, const EngineSetup *setup);
 } SwarmCode;
 LANES_DECLARE(SwarmCode, swarm_code);
 

@@ -244,7 +244,7 @@ static void pull_some(void *context, size_t first, size_t end, unsigned worker)
         *pass->status = status;
 }
 
-static bool pull(void *self, const Point *points, Pull *pulls, EngineState *state, Status *status)
+static bool pull(void *self, Point *points, Pull *pulls, EngineState *state, Status *status)
 {
     CpuMover *cpu = self;
     Pass pass = {.cpu = cpu, .pulls = pulls, .status = status};
@@ -311,8 +311,8 @@ static void close_mover(void *self)
 
 Mover cpu_mover_open(const EngineSetup *setup, Processors processors, Status *status)
 {
-    static const MoverOperations operations = {1,           load, make_step,   request, collect,
-                                               read_bodies, pull, close_mover, NULL,    NULL};
+    static const MoverOperations operations = {1,    load,        make_step, request, collect, read_bodies,
+                                               pull, close_mover, NULL,      NULL,    NULL};
     return (Mover){&operations, cpu_open(setup, processors, status)};
 }
 

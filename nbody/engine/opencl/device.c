@@ -1,12 +1,11 @@
 #include "nbody/engine/opencl/device.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "common/base/array.h"
 #include "kernels/nbody/device/arguments.h"
 #include "kernels/nbody/moments.h"
-#include "kernels/nbody/readback.h"
+#include "nbody/engine/opencl/import.h"
 #include "nbody/engine/outside.h"
 #include "nbody/engine/rule.h"
 #include "nbody/engine/tree.h"
@@ -58,7 +57,7 @@ enum {
     SMALL_GROUP = 64, /* for kernels without barriers: it spreads few bodies over many compute units */
     DIRECT_GROUP = 128,
     DIRECT_SOURCES = 8192,
-    IMPORT_TASK_BODIES = 2048,
+    STAGE_TASK_BODIES = 2048,
     LAST_TICK = 0x7ffffff0,
 };
 
@@ -71,6 +70,7 @@ struct DeviceMover {
     bool has_tree;
     Pool *pool;
     Device *device;
+    DeviceProgram *program;
     size_t group_size, small_group;
     DeviceKernel *kernels[KERNELS];
     DeviceBuffer *buffers[BUFFERS];
@@ -88,7 +88,7 @@ struct DeviceMover {
 static bool make_buffers(DeviceMover *mover, Status *status)
 {
     const size_t count = mover->setup.count;
-    const Field *field = mover->setup.pulls_only ? NULL : mover->setup.field;
+    const Field *field = mover->setup.field;
     const struct {
         const char *name;
         size_t count, size;
@@ -324,37 +324,21 @@ static bool request(void *self, unsigned slot, Status *status)
            send_for(mover, slot, status);
 }
 
+bool device_mover_judge(const DeviceMover *mover, const Readback *readback, EngineState *state, Status *status)
+{
+    if (!(readback->incest >= readback->fault || mover->setup.gravity.allow_incest || tree_fail_incest(status)) ||
+        !(readback->fault == NEVER || tree_check_fault(readback->fault % 4, status)))
+        return false;
+    *state = (EngineState){root_side(mover->rule.base_side, readback->doublings),
+                           mover->incest_before || readback->incest != NEVER};
+    return true;
+}
+
 /* NULL on failure, the run's own included. */
 static const Readback *receive(DeviceMover *mover, unsigned slot, EngineState *state, Status *status)
 {
     const Readback *readback = device_ticket_wait(mover->tickets[slot], status);
-    if (!readback ||
-        !(readback->incest >= readback->fault || mover->setup.gravity.allow_incest || tree_fail_incest(status)) ||
-        !(readback->fault == NEVER || tree_check_fault(readback->fault % 4, status)))
-        return NULL;
-    *state = (EngineState){root_side(mover->rule.base_side, readback->doublings),
-                           mover->incest_before || readback->incest != NEVER};
-    return readback;
-}
-
-typedef struct {
-    const PhasePoint *phases;
-    Body *bodies;
-    atomic_uint checksum;
-} Import;
-
-static void import_some(void *context, size_t first, size_t end, unsigned worker)
-{
-    (void)worker;
-    Import *import = context;
-    uint32_t checksum = 0;
-    for (size_t i = first; i < end; i++) {
-        const PhasePoint phase = import->phases[i];
-        checksum += phase_checksum(phase, (uint32_t)i);
-        import->bodies[i].position = phase.position;
-        import->bodies[i].velocity = phase.velocity;
-    }
-    import->checksum += checksum;
+    return readback && device_mover_judge(mover, readback, state, status) ? readback : NULL;
 }
 
 static bool collect(void *self, unsigned slot, Body *bodies, EngineState *state, Status *status)
@@ -363,9 +347,7 @@ static bool collect(void *self, unsigned slot, Body *bodies, EngineState *state,
     const Readback *readback = receive(mover, slot, state, status);
     if (!readback)
         return false;
-    Import import = {.phases = (const PhasePoint *)(readback + 1), .bodies = bodies};
-    pool_for(mover->pool, mover->setup.count, IMPORT_TASK_BODIES, import_some, &import);
-    mover->checksum = import.checksum;
+    mover->checksum = import_phases(bodies, (const PhasePoint *)(readback + 1), mover->setup.count, mover->pool);
     return mover->checksum == readback->checksum ||
            fail(status, "wrong answer: the bodies were damaged on their way back");
 }
@@ -396,7 +378,7 @@ static bool send_places(DeviceMover *mover, const Point *points, Status *status)
     if (!*ticket && !(*ticket = device_ticket_new(mover->device, "places to send", count * sizeof *points, status)))
         return false;
     Places places = {points, device_ticket_memory(*ticket), {.base_side = mover->rule.base_side}};
-    pool_for(mover->pool, count, IMPORT_TASK_BODIES, stage_places, &places);
+    pool_for(mover->pool, count, STAGE_TASK_BODIES, stage_places, &places);
     if (places.reach.runaway)
         return tree_check_fault(FAULT_RUNAWAY, status);
     const uint32_t doublings = places.reach.doublings;
@@ -408,40 +390,24 @@ static bool send_places(DeviceMover *mover, const Point *points, Status *status)
     return device_write_later(*ticket, moved_points(mover), count * sizeof *points, status);
 }
 
-typedef struct {
-    const Pull *from;
-    Pull *to;
-    atomic_uint checksum;
-} PullImport;
-
-static void import_pulls(void *context, size_t first, size_t end, unsigned worker)
+bool device_mover_launch_pulls(DeviceMover *mover, Status *status)
 {
-    (void)worker;
-    PullImport *import = context;
-    Pull *pulls = import->to;
-    uint32_t checksum = 0;
-    memcpy(pulls + first, import->from + first, (end - first) * sizeof *pulls);
-    for (size_t i = first; i < end; i++)
-        checksum += pull_checksum(pulls[i], (uint32_t)i);
-    import->checksum += checksum;
-}
-
-static bool pull_for_host(void *self, const Point *points, Pull *pulls, EngineState *state, Status *status)
-{
-    DeviceMover *mover = self;
     DeviceBuffer **b = mover->buffers;
     const size_t count = mover->setup.count;
-    const bool sent =
-        send_places(mover, points, status) && pull(mover, status) && clear_checksum(mover, status) &&
-        DEVICE_LAUNCH(mover->kernels[EXPORT_PULLS], count, 0, status, ARG_IN(b[MOTIONS]), PULLS(ARG_IN, mover),
-                      ARG_OUT(b[EXPORTED]), ARG_IN_OUT(b[READBACK]), ARG_UINT(count)) &&
-        send_for(mover, READ_SLOT, status);
+    return pull(mover, status) &&
+           DEVICE_LAUNCH(mover->kernels[EXPORT_PULLS], count, 0, status, ARG_IN(b[MOTIONS]), PULLS(ARG_IN, mover),
+                         ARG_OUT(b[EXPORTED]), ARG_IN_OUT(b[READBACK]), ARG_UINT(count));
+}
+
+static bool pull_for_host(void *self, Point *points, Pull *pulls, EngineState *state, Status *status)
+{
+    DeviceMover *mover = self;
+    const bool sent = send_places(mover, points, status) && clear_checksum(mover, status) &&
+                      device_mover_launch_pulls(mover, status) && send_for(mover, READ_SLOT, status);
     const Readback *readback = sent ? receive(mover, READ_SLOT, state, status) : NULL;
     if (!readback)
         return false;
-    PullImport import = {.from = (const Pull *)(readback + 1), .to = pulls};
-    pool_for(mover->pool, count, IMPORT_TASK_BODIES, import_pulls, &import);
-    return (import.checksum == readback->checksum ||
+    return (import_pulls(pulls, (const Pull *)(readback + 1), mover->setup.count, mover->pool) == readback->checksum ||
             fail(status, "wrong answer: the forces were damaged on their way back")) &&
            device_pace(mover->device, status);
 }
@@ -458,14 +424,21 @@ static void close_mover(void *self)
 
 Mover device_mover_open(const EngineSetup *setup, DeviceProgram *program, Pool *pool, Status *status)
 {
-    static const MoverOperations operations = {ENGINE_MAX_REQUESTS, load,          make_step,   request, collect,
-                                               read_bodies,         pull_for_host, close_mover, NULL,    NULL};
+    static const MoverOperations operations = {.pipeline_depth = ENGINE_MAX_REQUESTS,
+                                               .load = load,
+                                               .step = make_step,
+                                               .request = request,
+                                               .collect = collect,
+                                               .read = read_bodies,
+                                               .pull = pull_for_host,
+                                               .close = close_mover};
     DeviceMover *mover = array_new(1, sizeof *mover, "engine", status);
     if (!mover)
         return (Mover){0};
     mover->setup = *setup;
     mover->pool = pool;
     mover->has_tree = setup->gravity.criterion != CRITERION_EXACT;
+    mover->program = program;
     mover->device = device_of_program(program);
     mover->group_size = device_program_group_size(program);
     mover->small_group = size_min(SMALL_GROUP, mover->group_size);
@@ -476,6 +449,13 @@ Mover device_mover_open(const EngineSetup *setup, DeviceProgram *program, Pool *
         return (Mover){&operations, mover};
     close_mover(mover);
     return (Mover){0};
+}
+
+DeviceParts device_mover_parts(const DeviceMover *mover)
+{
+    DeviceBuffer *const *b = mover->buffers;
+    return (DeviceParts){mover->program, moved_points(mover), b[EXPORTED],           b[READBACK],
+                         b[FIELD_MODEL], b[FIELD_TABLES],     mover->rule.base_side, mover->has_tree};
 }
 
 uint32_t device_mover_checksum(const DeviceMover *mover)

@@ -7,19 +7,23 @@
 #include "nbody/engine/cpu/cpu.h"
 #include "nbody/engine/cpu/pullers.h"
 #include "nbody/engine/opencl/sample.h"
+#include "nbody/engine/opencl/swarm.h"
 
 typedef struct {
     EngineSetup setup;
     Processors on;
     Mover device;
+    DeviceSwarm *swarm; /* NULL with a Lua potential */
     uint64_t audits;
     double next_audit;
     bool has_unchecked; /* the caller has had pulls since the last audit */
+    bool holds_bodies;  /* the caller has taken the swarm since the last load */
+    bool blames_run;    /* for the last pull's failure */
 
     /* The last load, and the last pull, whose `points` are NULL if there has been none since. */
     const Body *bodies;
     EngineState before, after;
-    const Point *points;
+    Point *points;
     Pull *pulls;
 } AuditedPuller;
 
@@ -37,6 +41,8 @@ static bool check_run(const AuditedPuller *puller, const CpuMover *cpu, size_t f
 static bool audit(AuditedPuller *puller, Status *status)
 {
     const double start_time = system_seconds();
+    if (puller->swarm && !device_swarm_fetch_evaluation(puller->swarm, puller->points, puller->pulls, status))
+        return false;
     const AuditSample sample = audit_sample(puller->setup.count, puller->audits++);
     CpuMover *cpu = cpu_open(&puller->setup, (Processors){puller->on.isa, puller->on.pool, NULL}, status);
     Pull *right = cpu ? array_new(puller->setup.count, sizeof *right, "forces", status) : NULL;
@@ -57,18 +63,22 @@ static bool load(void *self, const Body *bodies, EngineState state, Surroundings
     puller->bodies = bodies;
     puller->before = puller->after = state;
     puller->points = NULL;
+    puller->holds_bodies = false;
     puller->next_audit = -INFINITY;
     return MOVER_CALL(puller->device, load, bodies, state, now, status);
 }
 
-static bool pull(void *self, const Point *points, Pull *pulls, EngineState *state, Status *status)
+static bool pull(void *self, Point *points, Pull *pulls, EngineState *state, Status *status)
 {
     AuditedPuller *puller = self;
     puller->before = puller->after;
     puller->points = points;
     puller->pulls = pulls;
     const bool is_due = system_seconds() >= puller->next_audit;
-    if (!MOVER_CALL(puller->device, pull, points, pulls, &puller->after, status) || (is_due && !audit(puller, status)))
+    const bool ok = puller->swarm ? device_swarm_pull(puller->swarm, &puller->after, status)
+                                  : MOVER_CALL(puller->device, pull, points, pulls, &puller->after, status);
+    puller->blames_run = !ok && status->kind == ERROR_POINT;
+    if (!ok || (is_due && !audit(puller, status)))
         return false;
     puller->has_unchecked = !is_due;
     *state = puller->after;
@@ -85,29 +95,47 @@ static bool vouch(void *self, Status *status)
 static bool hand_over(void *self, Mover heir, Status *status)
 {
     const AuditedPuller *puller = self;
+    const bool repeats = puller->points && (!puller->swarm || puller->blames_run);
     EngineState state;
+    if (repeats && puller->swarm &&
+        !device_swarm_fetch_evaluation(puller->swarm, puller->points, puller->pulls, status))
+        return fail_with(status, ERROR_TAINTED, "the bodies were lost with the device");
     return MOVER_CALL(heir, load, puller->bodies, puller->before, (Surroundings){0}, status) &&
-           (!puller->points || MOVER_CALL(heir, pull, puller->points, puller->pulls, &state, status)) &&
-           (!puller->has_unchecked ||
+           (!repeats || MOVER_CALL(heir, pull, puller->points, puller->pulls, &state, status)) &&
+           (!(puller->has_unchecked || puller->holds_bodies) ||
             fail_with(status, ERROR_TAINTED, "unchecked answers from the device have been used"));
+}
+
+static DeviceSwarm *lend_swarm(void *self)
+{
+    AuditedPuller *puller = self;
+    puller->holds_bodies = puller->swarm != NULL;
+    return puller->swarm;
 }
 
 static void close_puller(void *self)
 {
     AuditedPuller *puller = self;
+    device_swarm_free(puller->swarm);
     mover_close(puller->device);
     free(puller);
 }
 
 Mover audited_puller_open(const EngineSetup *setup, DeviceProgram *program, Processors on, Status *status)
 {
-    static const MoverOperations operations = {
-        .pipeline_depth = 1, .load = load, .pull = pull, .close = close_puller, .hand_over = hand_over, .vouch = vouch};
+    static const MoverOperations operations = {.pipeline_depth = 1,
+                                               .load = load,
+                                               .pull = pull,
+                                               .close = close_puller,
+                                               .hand_over = hand_over,
+                                               .vouch = vouch,
+                                               .swarm = lend_swarm};
     AuditedPuller *puller = array_new(1, sizeof *puller, "engine", status);
     if (!puller)
         return (Mover){0};
     *puller = (AuditedPuller){.setup = *setup, .on = on, .device = device_mover_open(setup, program, on.pool, status)};
-    if (puller->device.self)
+    if (puller->device.self && (setup->host_field.accelerate ||
+                                (puller->swarm = device_swarm_new(puller->device.self, &puller->setup, on, status))))
         return (Mover){&operations, puller};
     close_puller(puller);
     return (Mover){0};
