@@ -64,7 +64,8 @@ Device *device_open(const Inventory *inventory, const InventoryDevice *which, co
 
 Device *device_fork(Device *parent, Profile *profile, Status *status)
 {
-    if (!parent->monitor && !(parent->monitor = monitor_new())) {
+    if ((!parent->monitor && !(parent->monitor = monitor_new())) ||
+        (!parent->turn && !(parent->turn = monitor_new()))) {
         status_set(status, ERROR_HOST, "no memory for sharing a device");
         return NULL;
     }
@@ -108,6 +109,7 @@ void device_close(Device *device)
     if (device->has_hung && device->parent)
         opencl_abandon(&device->parent->cl);
     monitor_free(device->monitor);
+    monitor_free(device->turn);
     free(device);
 }
 

@@ -128,6 +128,11 @@ bool device_launch_sliced(DeviceKernel *kernel, size_t items, size_t group_size,
 
 /* ---- Waiting ---- */
 
+/* A driver serves its threads one call at a time, and each change of thread costs several calls' worth. So a fork that
+ * has a burst of commands takes a turn for all of them. Its next wait ends the turn too. */
+void device_take_turn(Device *device);
+void device_end_turn(Device *device);
+
 /* Call it once a step. It sleeps as needed to keep the host only a little ahead, and to honour --gpu-duty. */
 bool device_pace(Device *device, Status *status);
 

@@ -51,6 +51,8 @@ struct Device {
     cl_command_queue queue;
     Device *parent;   /* whose context this is, if device_fork made it */
     Monitor *monitor; /* held by a fork while it looks at, or adds to, its parent's programs */
+    Monitor *turn;    /* likewise, during its turn */
+    bool has_turn;
     DeviceInfo info;
     char platform_version[160];
     DeviceOptions options; /* with the defaults filled in */

@@ -15,6 +15,28 @@ static const double default_timeout = 300;
 /* BOINC gives a task little time to obey a request to quit. */
 static const double longest_rest = 5;
 
+/* ---- Turns ---- */
+
+/* A turn is over sooner than a sleeping thread wakes. */
+void device_take_turn(Device *device)
+{
+    const double longest_spin = 0.001;
+    if (!device->parent || device->has_turn)
+        return;
+    device->has_turn = true;
+    for (const double until = system_seconds() + longest_spin; system_seconds() < until; thread_relax())
+        if (monitor_try_enter(device->parent->turn))
+            return;
+    monitor_enter(device->parent->turn);
+}
+
+void device_end_turn(Device *device)
+{
+    if (device->has_turn)
+        monitor_leave(device->parent->turn);
+    device->has_turn = false;
+}
+
 /* ---- One wait ---- */
 
 static bool poll_event(const Device *device, cl_event event, bool *over, Status *status)
@@ -92,8 +114,11 @@ bool pace_wait(Device *device, Marker marker, Status *status)
     Pacing *pacing = &device->pacing;
     const double start = system_seconds();
     bool over = false;
-    if (!still_answers(device, status) || !OPENCL_CALL(&device->cl, Flush, "the queue", status, device->queue) ||
-        !poll_event(device, marker.event, &over, status) || (!over && !sleep_until_over(device, marker, status)))
+    const bool ok = still_answers(device, status) &&
+                    OPENCL_CALL(&device->cl, Flush, "the queue", status, device->queue) &&
+                    poll_event(device, marker.event, &over, status);
+    device_end_turn(device);
+    if (!ok || (!over && !sleep_until_over(device, marker, status)))
         return false;
     device_collect_timings(device);
     const double now = profile_phase(device->checking ? NULL : device->profile, "wait for the device", start);

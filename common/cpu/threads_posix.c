@@ -61,6 +61,17 @@ void thread_yield(void)
     sched_yield();
 }
 
+void thread_relax(void)
+{
+    enum { PAUSES = 20 };
+    for (int i = 0; i < PAUSES; i++)
+#if defined(__x86_64__)
+        __asm__ volatile("pause");
+#else
+        __asm__ volatile("yield");
+#endif
+}
+
 unsigned thread_processors(void)
 {
     cpu_set_t allowed;
@@ -89,6 +100,11 @@ void monitor_free(Monitor *monitor)
 void monitor_enter(Monitor *monitor)
 {
     pthread_mutex_lock(&monitor->mutex);
+}
+
+bool monitor_try_enter(Monitor *monitor)
+{
+    return pthread_mutex_trylock(&monitor->mutex) == 0;
 }
 
 void monitor_leave(Monitor *monitor)

@@ -25,6 +25,7 @@ typedef struct {
     NumberText *numbers;
     double *values;
     Points points;
+    OrbitMemo orbit_memo;
 
     RunEvaluator *own; /* the main thread's */
     BackendJob cost;   /* of a run with the given parameters */
@@ -154,6 +155,7 @@ static bool describe_problem(Fit *fit, FitProblem *problem, Status *status)
 
     if (!(problem->plan->points ? set_up_first_point : set_up_given)(fit, status))
         return false;
+    fit->orbit_memo.is_sealed = true;
     driver_use_revision(fit->driver, workunit_revision(&setup->workunit));
     problem->identity = run_inputs_digest(&setup->inputs);
     digest_integer(&problem->identity, setup->workunit.files.value);
@@ -234,6 +236,7 @@ bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status 
 {
     const FitOptions *options = &driver_options(driver)->fit;
     Fit fit = {.driver = driver, .files = files, .family.inputs = *inputs};
+    fit.family.inputs.lua.orbit_memo = &fit.orbit_memo;
     FitPlan plan;
     FitProblem problem = {.plan = &plan, .noisy = true};
     const FitEnding ending = {
@@ -247,6 +250,7 @@ bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status 
          fit_run(driver, &problem, &ending, status);
     run_evaluator_free(fit.own);
     points_free(&fit.points);
+    orbit_memo_free(&fit.orbit_memo);
     free(fit.parameters);
     free(fit.numbers);
     free(fit.values);

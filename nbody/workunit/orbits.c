@@ -176,10 +176,12 @@ static int reverse_orbit_with_lmc(lua_State *lua)
     const Field *field = potential_field(lua, what, arguments.potential);
     session_pay(lua, orbit_reverse_with_lmc_cost(field, &arguments.orbit));
 
+    const WorkunitInput *input = session_of(lua)->input;
     Phase dwarf;
     LmcTrack track;
     Status status = {0};
-    const bool ok = orbit_reverse_with_lmc(field, &arguments.orbit, &dwarf, &track, sandbox_pulse(lua), &status);
+    const bool ok = orbit_memo_reverse(input ? input->orbit_memo : NULL, field, &arguments.orbit, &dwarf, &track,
+                                       sandbox_pulse(lua), &status);
     session_require(lua, ok, what, &status);
 
     Session *session = session_of(lua);

@@ -8,7 +8,7 @@
 #include "common/text/text.h"
 #include "nbody/body.h"
 #include "nbody/field/host_field.h"
-#include "nbody/model/lmc.h"
+#include "nbody/model/orbit_memo.h"
 #include "nbody/workunit/context.h"
 
 /* Body files as they were first read, so that every evaluation of a run sees the same bodies. Start with zeros. */
@@ -44,6 +44,7 @@ typedef struct {
     void *resolve_context; /* for all three */
 
     BodyFiles *body_files; /* without it, a script can read none */
+    OrbitMemo *orbit_memo; /* optional */
 } WorkunitInput;
 
 /* Opens a field for that many workers (pool_threads). It keeps nothing of `input`. */

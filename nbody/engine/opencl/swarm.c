@@ -143,14 +143,19 @@ static bool launch_leg(DeviceSwarm *swarm, const Hop *hops, size_t count, bool l
 
 bool device_swarm_fly(DeviceSwarm *swarm, const Flight *flight, Status *status)
 {
+    if (!swarm_fly(&swarm->sample, flight, swarm->setup, swarm->on.isa, NULL, status))
+        return false;
+    device_take_turn(swarm->device);
     bool ok = flight->count > 0 || !flight->leaves_places || launch_leg(swarm, NULL, 0, true, status);
     for (size_t first = 0; ok && first < flight->count; first += LEG_HOPS) {
         const size_t count = size_min(LEG_HOPS, flight->count - first);
         ok = launch_leg(swarm, flight->hops + first, count, flight->leaves_places && first + count == flight->count,
                         status);
     }
-    return ok && (flight->leaves_places || device_pace(swarm->device, status)) &&
-           swarm_fly(&swarm->sample, flight, swarm->setup, swarm->on.isa, NULL, status);
+    if (ok && flight->leaves_places)
+        return true; /* the evaluation goes on with this turn */
+    device_end_turn(swarm->device);
+    return ok && device_pace(swarm->device, status);
 }
 
 void device_swarm_kick(DeviceSwarm *swarm, double time)
@@ -180,10 +185,12 @@ static const void *receive(DeviceTicket *ticket, DeviceBuffer *buffer, Status *s
 bool device_swarm_read(DeviceSwarm *swarm, Reading reading, Body *bodies, Status *status)
 {
     const size_t count = swarm->setup->count;
+    device_take_turn(swarm->device);
     const bool launched =
         pay_kick(swarm, status) && DEVICE_LAUNCH(swarm->read_state, count, 0, status, SWARM(ARG_IN, swarm),
                                                  ARG_IN_OUT(swarm->state), ARG_VALUE(reading), ARG_UINT(count));
     const StateHeader *header = launched ? receive(swarm->state_ticket, swarm->state, status) : NULL;
+    device_end_turn(swarm->device);
     if (!header)
         return false;
     const double mark = system_seconds();
@@ -231,6 +238,7 @@ bool device_swarm_pull(DeviceSwarm *swarm, EngineState *state, Status *status)
         DEVICE_LAUNCH(swarm->sound, size_max(count, SOUNDED_BODIES), 0, status, SWARM(ARG_IN, swarm),
                       ARG_IN(swarm->sounded), ARG_IN(swarm->parts.readback), ARG_OUT(swarm->sounding), ARG_UINT(count));
     const Sounding *sounding = launched ? receive(swarm->sounding_ticket, swarm->sounding, status) : NULL;
+    device_end_turn(swarm->device);
     swarm->pull_failed = !sounding || !take_sounding(swarm, sounding, status) ||
                          !device_mover_judge(swarm->mover, &sounding->readback, state, status);
     return !swarm->pull_failed && device_pace(swarm->device, status);
