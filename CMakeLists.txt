@@ -16,10 +16,11 @@ target_link_libraries(halostream_common PUBLIC halostream_dependencies)
 target_compile_definitions(halostream_common PUBLIC HALOSTREAM_VERSION="${PROJECT_VERSION}")
 target_link_options(halostream_common PUBLIC -Wl,--wrap=fma) # see common/maths/fused.h
 include(Lua)
-foreach(name page.html page.css plot.js figures.js page.js)
+foreach(name page.html page.css plot.js figures.js numbers.js page.js)
     string(MAKE_C_IDENTIFIER report_${name} symbol)
     halostream_embed(halostream_common ${symbol} ${PROJECT_SOURCE_DIR}/common/report/page/${name})
 endforeach()
+include(Fits)
 include(Grid)
 include(Commit)
 

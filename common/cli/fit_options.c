@@ -10,7 +10,10 @@ bool fit_complete_options(SharedOptions *shared, Status *status)
     FitOptions *fit = &shared->fit;
 
     if (fit->method == FIT_NONE && (fit->vary.count > 0 || fit->evaluations > 0))
-        return fail(status, "--%s needs --fit local or --fit global", fit->vary.count > 0 ? "vary" : "fit-evaluations");
+        return fail(status, "--%s needs --fit local or --fit global, or else --fit posterior",
+                    fit->vary.count > 0 ? "vary" : "fit-evaluations");
+    if (fit->samples && fit->method != FIT_POSTERIOR)
+        return fail(status, "--fit-samples needs --fit posterior");
     if (fit->output && fit->method == FIT_NONE && fit->scan.count == 0 && !fit->points)
         return fail(status, "--fit-output needs --fit or --scan, or else --points");
     if (!fit_is_wanted(fit))

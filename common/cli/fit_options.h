@@ -6,13 +6,13 @@
 
 enum { FIT_MAX_EVALUATIONS = 1000000 }; /* in each of a search, a scan, an ensemble and a table */
 
-typedef enum { FIT_NONE = -1, FIT_LOCAL, FIT_GLOBAL } FitMethod;
+typedef enum { FIT_NONE = -1, FIT_LOCAL, FIT_GLOBAL, FIT_POSTERIOR } FitMethod;
 
 typedef struct {
     int method; /* a FitMethod */
     WordList vary, scan;
     int evaluations, ensemble, jobs; /* 0 if not given */
-    const char *points, *log, *output;
+    const char *points, *log, *output, *samples;
     bool log_is_default;
 } FitOptions;
 

@@ -10,6 +10,7 @@
 static const Flag parameter_flags[] = {
     {"np", 0, FLAG_IGNORED, 0, "N", "the number of search parameters", 0, 0},
     {"p", 'p', FLAG_IGNORED, 0, NULL, "the parameters follow; after N of them, options may follow again", 0, 0},
+    {"set", 0, FLAG_LIST, AT(settings), "NAME=V", "give one parameter a value, by its name or number", 0, 0},
     {"seed", 0, FLAG_SEED, AT(seed), "N", "seed for random numbers, modulo 2^32 (default: a new one each run)", 0, 0},
     {"lua-budget", 0, FLAG_REAL, AT(lua_budget), "FACTOR", "multiply the limits on a Lua script's work and memory",
      1e-6, 1e9},
@@ -30,14 +31,14 @@ static const Flag result_flags[] = {
 };
 
 static const Flag fit_flags[] = {
-    {"fit", 0, FLAG_CHOICE, AT(fit.method), "local|global",
-     "refine the search parameters, or first search all of their ranges", 0, 0},
-    {"vary", 0, FLAG_LIST, AT(fit.vary), "I=MIN:MAX",
-     "fit parameter I, counted from 1, within that range; give it once for each", 0, 0},
+    {"fit", 0, FLAG_CHOICE, AT(fit.method), "local|global|posterior",
+     "refine the search parameters, or first search all of their ranges; for N-body, posterior gives errors too", 0, 0},
+    {"vary", 0, FLAG_LIST, AT(fit.vary), "NAME[=MIN:MAX[:log]]",
+     "fit that parameter, by name or number, within its own range or this one; give it once for each, or say all", 0, 0},
     {"fit-evaluations", 0, FLAG_INTEGER, AT(fit.evaluations), "N", "end the search after N evaluations",
      1, FIT_MAX_EVALUATIONS},
-    {"scan", 0, FLAG_LIST, AT(fit.scan), "I=MIN:MAX:STEPS",
-     "score STEPS evenly spaced values of parameter I; twice for a surface", 0, 0},
+    {"scan", 0, FLAG_LIST, AT(fit.scan), "NAME=MIN:MAX:STEPS[:log]",
+     "score STEPS evenly spaced values of that parameter; twice for a surface", 0, 0},
     {"ensemble", 0, FLAG_INTEGER, AT(fit.ensemble), "N", "N-body: the score's mean and scatter over N seeds",
      2, FIT_MAX_EVALUATIONS},
     {"points", 0, FLAG_FILE, AT(fit.points), "TABLE",
@@ -48,6 +49,7 @@ static const Flag fit_flags[] = {
     {"fit-log", 0, FLAG_FILE, AT(fit.log), "FILE",
      "the ECSV table of all evaluations (default: fit-log.ecsv); an empty name for none", 0, 0},
     {"fit-output", 0, FLAG_FILE, AT(fit.output), "FILE", "write the best parameters for a later run to read", 0, 0},
+    {"fit-samples", 0, FLAG_FILE, AT(fit.samples), "FILE.ecsv", "write samples of the posterior", 0, 0},
     {0},
 };
 

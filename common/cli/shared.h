@@ -9,6 +9,7 @@
 /* A flag that was not given leaves zero or NULL, unless a comment says otherwise. */
 struct SharedOptions {
     Parameters parameters;
+    WordList settings; /* of --set */
     Seed seed;
     double lua_budget;
     bool help, usage, version, copyright;

@@ -8,10 +8,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/base/log.h"
+
 struct Thread {
     pthread_t handle;
     void (*run)(void *argument);
     void *argument;
+    const LogSink *sink;
 };
 
 struct Monitor {
@@ -25,6 +28,7 @@ static void *thread_main(void *argument)
     Thread *thread = argument;
     stack_t signal_stack;
     sigaltstack(NULL, &signal_stack);
+    log_redirect(thread->sink);
     thread->run(thread->argument);
     sigaltstack(&signal_stack, NULL);
     return NULL;
@@ -35,7 +39,7 @@ Thread *thread_start(void (*run)(void *argument), void *argument)
     Thread *thread = malloc(sizeof *thread);
     if (!thread)
         return NULL;
-    *thread = (Thread){.run = run, .argument = argument};
+    *thread = (Thread){.run = run, .argument = argument, .sink = log_sink()};
 
     sigset_t blocked, before;
     sigfillset(&blocked);

@@ -124,6 +124,7 @@ static bool open_backend(Driver *driver, Status *status)
 static bool write_report(Driver *driver, Status *status)
 {
     report_run(driver->report, &driver->result, driver_provenance(driver));
+    warnings_report(driver->warnings, driver->report);
     return report_write(driver->report, driver->options.report, status);
 }
 
@@ -156,6 +157,8 @@ static bool run_program(Driver *driver, void *own, Status *status)
 
     if (!options->checkpoint || !*options->checkpoint)
         options->checkpoint = program->checkpoint;
+    if (options->report && !(driver->warnings = warnings_begin(status)))
+        return false;
     if (!grid_join(&driver->client, version_line(program).text, options, status))
         return false;
     system_catch_signals(); /* after BOINC's library, which has handlers of its own */
@@ -262,6 +265,7 @@ static void release(Driver *driver)
     if (driver->backend)
         backend_close(driver->backend);
     watchdog_end(driver->watchdog);
+    warnings_end(driver->warnings);
     if (driver->report)
         report_free(driver->report);
     store_close(&driver->store);

@@ -9,6 +9,7 @@
 #include "common/fit/dispatch.h"
 #include "common/fit/log.h"
 #include "common/fit/summary.h"
+#include "common/fit/verdict.h"
 
 /* It goes up whenever a search would ask for other points, which makes older checkpoints useless. */
 enum { SEARCH_REVISION = 1 };
@@ -185,12 +186,14 @@ static bool advance(void *self, Status *status)
     return ok;
 }
 
-/* How many evaluations a stage takes. For a smooth fit that is a guess. */
+/* How many evaluations a stage takes. For a smooth fit or a posterior that is a guess. */
 static double stage_size(const FitProblem *problem, Stage stage)
 {
     const FitPlan *plan = problem->plan;
     const double n = (double)plan->space.count, climbs = plan->method == FIT_GLOBAL ? 3 : 1;
 
+    if (stage == STAGE_SEARCH && plan->method == FIT_POSTERIOR)
+        return (double)posterior_likely_runs(plan->space.count, plan->evaluations);
     if (stage == STAGE_SEARCH)
         return fmin((double)plan->evaluations, problem->noisy ? INFINITY : climbs * (n + 1) * (10 + 6 * n));
     if (stage == STAGE_ERRORS)
@@ -222,6 +225,8 @@ static double progress(const void *self)
         double count = (double)job->counts[stage] + in_flight;
         if (stage == STAGE_SEARCH && !problem->noisy && count > 0)
             count *= size / sqrt(size * size + count * count); /* it slows down, rather than overrun the guess */
+        else if (stage == STAGE_SEARCH && problem->plan->method == FIT_POSTERIOR)
+            count = fmin(count, 0.9 * size + 0.1 * size * count / (double)problem->plan->evaluations);
         done += stage < now ? size : stage == now ? fmin(count, size) : 0;
         all += size;
     }
@@ -237,7 +242,7 @@ static void describe(const void *self, char *text, size_t size)
 
     if (list->rounds < rounds)
         snprintf(text, size, "exploring, round %zu of %zu", list->rounds + 1, rounds);
-    else if (isnan(job->best))
+    else if (isnan(job->best) || job->problem->plan->method == FIT_POSTERIOR)
         snprintf(text, size, "%s: %zu done", stages[current_stage(job)], job->counts[current_stage(job)]);
     else
         snprintf(text, size, "%s: %zu done, best %.10g", stages[current_stage(job)], job->counts[current_stage(job)],
@@ -257,6 +262,19 @@ static bool write_parameters(const FitJob *job, Status *status)
     return output_close(&output, status);
 }
 
+static bool write_samples(const FitJob *job, Status *status)
+{
+    const char *path = driver_options(job->driver)->fit.samples;
+    Output output;
+
+    if (!path || !*path)
+        return true;
+    if (!output_open(&output, path, status))
+        return false;
+    verdict_write_samples(&job->search, driver_provenance(job->driver), output.file);
+    return output_close(&output, status);
+}
+
 static bool finish(void *self, Result *result, Status *status)
 {
     FitJob *job = self;
@@ -266,11 +284,13 @@ static bool finish(void *self, Result *result, Status *status)
     summary_print(search, stdout);
     if (driver_report(job->driver))
         summary_report(search, driver_report(job->driver));
+    if (job->ending->conclude)
+        job->ending->conclude(job->ending->self, &search->findings);
     if (!job->ending->run(job->ending->self, search->findings.values, search->findings.seed, status) ||
         !summary_add_tags(search, result, status))
         return false;
     describe_inputs(job);
-    return write_parameters(job, status) && fit_log_close(&job->log, status);
+    return write_parameters(job, status) && write_samples(job, status) && fit_log_close(&job->log, status);
 }
 
 bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending, Status *status)
@@ -296,6 +316,7 @@ bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending,
     const FitOptions *options = &driver_options(driver)->fit;
     const bool ok = driver_check_output(driver, options->log, status) &&
                     driver_check_output(driver, options->output, status) &&
+                    driver_check_output(driver, options->samples, status) &&
                     driver_run(driver, &job, ending->keep_checkpoint, status);
     release(&self);
     return ok;

@@ -3,7 +3,7 @@
 #define COMMON_DRIVER_FIT_JOB_H
 
 #include "common/driver/driver.h"
-#include "common/fit/problem.h"
+#include "common/fit/search.h"
 
 /* How a program ends a fit. */
 typedef struct {
@@ -14,6 +14,9 @@ typedef struct {
 
     /* The text of --fit-output. Write errors are left in the stream. */
     void (*write)(void *self, const double *values, FILE *file);
+
+    /* Optional: sees what the search found, before that run. */
+    void (*conclude)(void *self, const Findings *findings);
 
     bool keep_checkpoint;
 } FitEnding;

@@ -8,6 +8,7 @@
 #include "common/driver/driver.h"
 #include "common/driver/watchdog.h"
 #include "common/grid/client.h"
+#include "common/report/warnings.h"
 
 typedef enum { STOP_NONE, STOP_SIGNAL, STOP_QUIT, STOP_ABORT, STOP_COUNTED } Stop;
 
@@ -24,6 +25,7 @@ struct Driver {
     Backend *backend;
     Result result, reference;
     Report *report;
+    Warnings *warnings; /* only for a report */
     double start_time;
     uint32_t seed;
 

@@ -30,6 +30,7 @@ struct Crew {
 
     Monitor *monitor; /* guards what follows */
     CrewAnswer *answers;
+    double *cells; /* for each row; a worker has its own row's to itself */
     size_t answered, collected;
     bool has_failed;
     Status failure;
@@ -56,9 +57,10 @@ static bool shelve_if_asked(Worker *worker, const double *row, Status *status)
     return ok;
 }
 
-static bool evaluate(Worker *worker, const double *row, double *score, Status *status)
+static bool evaluate(Worker *worker, CrewAnswer *answer, Status *status)
 {
     const Evaluator *evaluator = &worker->evaluator;
+    const double *row = answer->row;
     bool ok = shelf_begin(worker->crew->shelf, row, evaluator, status);
     worker->unsaved_since = system_seconds();
     while (ok && !evaluator->is_done(evaluator->self)) {
@@ -67,7 +69,9 @@ static bool evaluate(Worker *worker, const double *row, double *score, Status *s
              (evaluator->is_done(evaluator->self) || evaluator->advance(evaluator->self, status));
     }
     if (ok)
-        *score = evaluator->score(evaluator->self);
+        answer->score = evaluator->score(evaluator->self);
+    if (ok && evaluator->cell_count > 0)
+        evaluator->cells(evaluator->self, answer->cells);
     return ok;
 }
 
@@ -77,9 +81,9 @@ static void work(void *argument)
     Crew *crew = worker->crew;
 
     for (size_t index; !crew->dismissed && (index = crew->taken++) < crew->rows->count;) {
-        CrewAnswer answer = {history_row(crew->rows, index), NAN};
+        CrewAnswer answer = {history_row(crew->rows, index), NAN, crew->cells + index * worker->evaluator.cell_count};
         Status status = {0};
-        const bool ok = evaluate(worker, answer.row, &answer.score, &status);
+        const bool ok = evaluate(worker, &answer, &status);
 
         monitor_enter(crew->monitor);
         worker->progress = 0;
@@ -155,6 +159,7 @@ void crew_free(Crew *crew)
         backend_close(crew->workers[i].backend);
     }
     monitor_free(crew->monitor);
+    free(crew->cells);
     free(crew->workers);
     free(crew);
 }
@@ -169,7 +174,10 @@ bool crew_start(Crew *crew, const History *rows, Status *status)
     crew->rows = rows;
     crew->taken = 0;
     crew->answered = crew->collected = 0;
-    if (!(crew->answers = array_new(rows->count, sizeof(CrewAnswer), "scores", status)))
+    free(crew->cells);
+    if (!(crew->cells =
+              array_new(rows->count * crew->workers->evaluator.cell_count, sizeof(double), "cells", status)) ||
+        !(crew->answers = array_new(rows->count, sizeof(CrewAnswer), "scores", status)))
         return false;
     for (Worker *worker = crew->workers; worker < crew->workers + crew->worker_count; worker++)
         if (!(worker->thread = thread_start(work, worker)))

@@ -22,6 +22,7 @@ bool crew_is_idle(const Crew *crew); /* every answer has been collected */
 typedef struct {
     const double *row; /* NULL for no answer */
     double score;
+    double *cells; /* the evaluator's, if it has any; they last until the crew starts again */
 } CrewAnswer;
 
 /* Takes an answer, waiting up to that long for one. Once there are none left, it fails if a worker has, and the crew

@@ -1,5 +1,7 @@
 #include "common/fit/dispatch.h"
 
+#include <stdlib.h>
+
 #include "common/base/array.h"
 #include "common/base/log.h"
 
@@ -10,8 +12,10 @@ enum { MOST_ROUNDS = 256, LEAST_WARM_ROUNDS = 8 };
 
 bool dispatch_open(Dispatch *dispatch, Search *search, DispatchOptions options, Status *status)
 {
-    *dispatch = (Dispatch){.search = search, .options = options, .batch.width = search->history.width};
-    return (dispatch->shelf = shelf_new(search->history.width, status)) != NULL;
+    const size_t width = history_asked_width(&search->history);
+    *dispatch = (Dispatch){.search = search, .options = options, .batch.width = width};
+    return (dispatch->cells = array_new(search->history.cells, sizeof(double), "cells", status)) &&
+           (dispatch->shelf = shelf_new(width, status));
 }
 
 static void dismiss_crew(Dispatch *dispatch)
@@ -25,6 +29,7 @@ void dispatch_close(Dispatch *dispatch)
     dismiss_crew(dispatch);
     history_free(&dispatch->batch);
     shelf_free(dispatch->shelf);
+    free(dispatch->cells);
     *dispatch = (Dispatch){0};
 }
 
@@ -33,11 +38,11 @@ static bool has_busy_crew(const Dispatch *dispatch)
     return dispatch->crew && !crew_is_idle(dispatch->crew);
 }
 
-static bool tell(Dispatch *dispatch, const double *row, double score, Status *status)
+static bool tell(Dispatch *dispatch, const double *row, double score, const double *cells, Status *status)
 {
     dispatch->has_news = true;
     shelf_drop(dispatch->shelf, row);
-    return search_tell(dispatch->search, row, score, status);
+    return search_tell(dispatch->search, row, score, cells, status);
 }
 
 /* ---- One at a time ---- */
@@ -58,7 +63,11 @@ static bool advance_alone(Dispatch *dispatch, Status *status)
 
     const bool ok = evaluator->is_done(evaluator->self) || evaluator->advance(evaluator->self, status);
     dispatch->evaluating = ok && !evaluator->is_done(evaluator->self);
-    return ok && (dispatch->evaluating || tell(dispatch, search->request, evaluator->score(evaluator->self), status));
+    if (!ok || dispatch->evaluating)
+        return ok;
+    if (evaluator->cell_count > 0)
+        evaluator->cells(evaluator->self, dispatch->cells);
+    return tell(dispatch, search->request, evaluator->score(evaluator->self), dispatch->cells, status);
 }
 
 /* ---- Many at once ---- */
@@ -152,7 +161,7 @@ static bool advance_crew(Dispatch *dispatch, Status *status)
         if (!crew_collect(dispatch->crew, WAIT_SECONDS, &answer, status))
             return recover(dispatch, status);
     } while (!answer.row && options->is_patient && pulse_beat(options->pulse, &(Status){0}));
-    return !answer.row || tell(dispatch, answer.row, answer.score, status);
+    return !answer.row || tell(dispatch, answer.row, answer.score, answer.cells, status);
 }
 
 /* ---- Either ---- */
@@ -176,7 +185,7 @@ bool dispatch_gather(Dispatch *dispatch, double age, double patience, Status *st
     if (has_busy_crew(dispatch))
         crew_shelve(dispatch->crew, age, patience);
     while (has_busy_crew(dispatch) && crew_collect(dispatch->crew, 0, &answer, &(Status){0}) && answer.row)
-        if (!tell(dispatch, answer.row, answer.score, status))
+        if (!tell(dispatch, answer.row, answer.score, answer.cells, status))
             return false;
     return true;
 }

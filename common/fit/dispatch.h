@@ -21,6 +21,7 @@ typedef struct {
     Crew *crew;      /* kept between batches */
     size_t crew_size;
     History batch;
+    double *cells; /* room for the problem's evaluator's */
     Shelf *shelf;
     size_t ceiling; /* on the jobs, once a crew has failed; 0 before */
     bool has_news;  /* there has been an answer since the last checkpoint */

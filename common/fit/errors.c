@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/base/array.h"
+
 /* The second differences aimed at, in nats: far above rounding, yet well inside the peak. */
 #define SMOOTH_FALL 2e-3
 #define RIPPLE_FALL 60.0
@@ -145,7 +147,17 @@ static void judge(const Hessian *hessian, size_t i)
         out->verdict = VERDICT_CORRELATED;
 }
 
-bool errors_measure(const FitSpace *space, Objective objective, double nats, const Candidate *peak, Uncertainty *out)
+static double covariance_of(const Hessian *hessian, size_t i, size_t k)
+{
+    const size_t n = hessian->space->count;
+    const double *matrix = hessian->matrix, errors = hessian->out[i].error * hessian->out[k].error;
+    return isnan(errors)
+               ? NAN
+               : errors * -matrix[size_max(i, k) * n + size_min(i, k)] / sqrt(matrix[i * n + i] * matrix[k * n + k]);
+}
+
+bool errors_measure(const FitSpace *space, Objective objective, double nats, const Candidate *peak, Uncertainty *out,
+                    double *covariance)
 {
     Hessian hessian = {.space = space, .objective = objective, .nats = nats, .peak = peak, .out = out};
 
@@ -157,6 +169,8 @@ bool errors_measure(const FitSpace *space, Objective objective, double nats, con
     invert(&hessian);
     for (size_t i = 0; i < space->count; i++)
         judge(&hessian, i);
+    for (size_t i = 0; i < space->count * space->count; i++)
+        covariance[i] = covariance_of(&hessian, i / space->count, i % space->count);
     free(hessian.matrix);
     return !hessian.stopped;
 }

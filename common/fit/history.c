@@ -33,12 +33,12 @@ void history_remove(History *history, size_t index)
 void history_free(History *history)
 {
     free(history->rows);
-    *history = (History){.width = history->width};
+    *history = (History){.width = history->width, .cells = history->cells};
 }
 
 bool history_asks_alike(const History *history, const double *a, const double *b)
 {
-    const size_t size = (history->width - ROW_STAGE) * sizeof *a;
+    const size_t size = (history_asked_width(history) - ROW_STAGE) * sizeof *a;
     return memcmp(a + ROW_STAGE, b + ROW_STAGE, size) == 0;
 }
 
@@ -64,7 +64,7 @@ void history_check_row(const History *history, const double *row, Checkpoint *ch
 {
     bool sound = row[ROW_STAGE] >= 0 && row[ROW_STAGE] < (double)STAGE_COUNT && row[ROW_SEED] >= 0 &&
                  row[ROW_SEED] <= UINT32_MAX;
-    for (size_t i = ROW_VALUES; i < history->width; i++)
+    for (size_t i = ROW_VALUES; i < history_asked_width(history); i++)
         sound = sound && isfinite(row[i]);
     if (!sound)
         checkpoint_reject(checkpoint, "one of its evaluations is out of range");

@@ -7,12 +7,13 @@
 /* In the order in which they come. Logs and checkpoints hold these numbers. */
 typedef enum { STAGE_SEARCH, STAGE_ERRORS, STAGE_SCAN, STAGE_ENSEMBLE, STAGE_POINTS, STAGE_COUNT } Stage;
 
-/* A row of doubles. The search parameters come last. */
+/* A row of doubles. The search parameters come next, and then any cells. */
 enum { ROW_SCORE, ROW_STAGE, ROW_SEED, ROW_VALUES };
 
-/* Start one with its width alone. */
+/* Start one with its width and cells alone. */
 typedef struct {
     size_t width; /* of a row */
+    size_t cells; /* how many of those are a posterior's cells, which belong to the answer as the score does */
     double *rows;
     size_t count, capacity;
 } History;
@@ -20,6 +21,12 @@ typedef struct {
 static inline const double *history_row(const History *history, size_t index)
 {
     return history->rows + index * history->width;
+}
+
+/* The part of a row that says what was asked. */
+static inline size_t history_asked_width(const History *history)
+{
+    return history->width - history->cells;
 }
 
 bool history_add(History *history, const double *row, Status *status);

@@ -52,7 +52,7 @@ bool idle_in_search(const Search *search, size_t parameter)
         if (plan->scan[axis].parameter == parameter)
             weigh_scan(search, axis, &evidence);
     for (size_t i = 0; i < plan->space.count && !search->problem->noisy; i++)
-        if (plan->varied[i] == parameter)
+        if (plan->varied[i].parameter == parameter)
             weigh_fit(search, parameter, &evidence);
     return evidence.same && !evidence.changed;
 }

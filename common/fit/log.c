@@ -35,7 +35,7 @@ void fit_log_update(FitLog *log, const History *history)
     if (!log->output.file || log->error)
         return;
     while (log->written < history->count) {
-        memcpy(log->row + 1, history_row(history, log->written), history->width * sizeof(double));
+        memcpy(log->row + 1, history_row(history, log->written), history_asked_width(history) * sizeof(double));
         log->row[0] = (double)++log->written;
         ecsv_write_row(log->output.file, &log->table, log->row);
     }

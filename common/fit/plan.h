@@ -3,14 +3,10 @@
 #define COMMON_FIT_PLAN_H
 
 #include "common/cli/fit_options.h"
+#include "common/fit/axis.h"
 #include "common/fit/points.h"
 #include "common/fit/space.h"
 #include "common/maths/digest.h"
-
-typedef struct {
-    size_t parameter, steps;
-    double first, last;
-} ScanAxis;
 
 enum { MAX_SCAN_AXES = 2 };
 
@@ -19,12 +15,12 @@ typedef struct {
     size_t parameter_count;
 
     FitMethod method;
-    FitSpace space;                   /* empty without a fit */
-    size_t varied[FIT_MAX_VARIABLES]; /* the parameter behind each variable, ascending */
+    FitSpace space;                    /* empty without a fit */
+    FitAxis varied[FIT_MAX_VARIABLES]; /* the parameter behind each variable, ascending */
     FitPoint start;
     size_t evaluations; /* the most that the search may make */
 
-    ScanAxis scan[MAX_SCAN_AXES];
+    FitAxis scan[MAX_SCAN_AXES];
     size_t scan_axes;
     size_t ensemble;
     const Points *points; /* NULL, unless the caller sets it after plan_make */

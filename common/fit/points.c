@@ -19,38 +19,46 @@ typedef struct {
     size_t numbered; /* the columns of a header that only numbers them, as R's V1 V2 does */
 } Top;
 
+typedef struct {
+    const FitParameter *parameters;
+    size_t count;
+} Known;
+
 static bool is_row(const Lines *lines)
 {
     const FieldCounts fields = fields_count(lines->line);
     return fields.numbers > 0 && 2 * fields.numbers >= fields.count;
 }
 
-/* Whether a label is one that a log could have. Those of parameters end in a number, bar separation's first two. */
-static bool is_logged(const Label *label)
+/* Whether a label is one that a log could have. Unless they are declared, those of parameters end in a number. */
+static bool is_logged(const Label *label, Known known)
 {
-    return name_among(label->name, logs_own) || name_among(label->name, "f|q") ||
+    for (size_t i = 0; i < known.count; i++)
+        if (name_among(label->name, known.parameters[i].name))
+            return true;
+    return name_among(label->name, logs_own) ||
            (span_length(label->name) > 1 && char_is_digit(label->name.end[-1]) && char_is_letter(*label->name.start));
 }
 
-static size_t count_logged(const Header *header)
+static size_t count_logged(const Header *header, Known known)
 {
     size_t count = 0;
     Labels labels = header_labels(header);
     for (Label label; labels_next(&labels, &label);)
-        count += is_logged(&label);
+        count += is_logged(&label, known);
     return count;
 }
 
 /* A header has a label for each field, bar R's row names. A line of its own outranks a comment, and among comments one
  * with a log's labels outranks one without. Among equals the last counts. */
-static int rank_of(const Header *header, size_t width)
+static int rank_of(const Header *header, size_t width, Known known)
 {
     if (header->has_values || header->numbered || header->width > width || header->width + !header->comment < width)
         return 0;
-    return !header->comment ? 3 : count_logged(header) == header->width ? 2 : 1;
+    return !header->comment ? 3 : count_logged(header, known) == header->width ? 2 : 1;
 }
 
-static Top top_of(const Text *text)
+static Top top_of(const Text *text, Known known)
 {
     Top top = {.first_row = lines_of(text)};
     bool found = false;
@@ -67,8 +75,8 @@ static Top top_of(const Text *text)
         if (span_empty(span_trim(words)) || table_is_decoration(span_trim(words)))
             continue;
         const Header header = header_read(&lines, words, false, (TableColumns){0}, NULL);
-        const int rank =
-            rank_of(&header, top.width) + (!header.comment && count_logged(&header) > 0 && !header.numbered);
+        const int rank = rank_of(&header, top.width, known) +
+                         (!header.comment && count_logged(&header, known) > 0 && !header.numbered);
         if (header.numbered)
             top.numbered = header.width - header.index_fields;
         if (rank >= best) {
@@ -92,7 +100,7 @@ static size_t times_named(const Top *top, const char *name)
 
 size_t points_count_parameters(const Text *text, size_t given)
 {
-    const Top top = top_of(text);
+    const Top top = top_of(text, (Known){0});
     size_t count = given;
     for (size_t number = given + 1; number <= given + TABLE_MAX_COLUMNS; number++) {
         char name[32];
@@ -116,7 +124,8 @@ static bool check_header(const Top *top, const FitParameter *parameters, size_t 
         known += times_named(top, name);
     }
     *named = known > 0;
-    if (header->lines.number == 0 || (*named && (!header->comment || count_logged(header) == header->width)))
+    if (header->lines.number == 0 ||
+        (*named && (!header->comment || count_logged(header, (Known){parameters, count}) == header->width)))
         return true;
     const SpanShown shown = span_show(span_trim(header->row));
     if (*named)
@@ -176,7 +185,7 @@ static bool read_row(Table *table, const Points *points, double *row, Status *st
 
 bool points_read(Points *points, const Text *text, const FitParameter *parameters, size_t count, Status *status)
 {
-    const Top top = top_of(text);
+    const Top top = top_of(text, (Known){parameters, count});
     TableColumn columns[TABLE_MAX_COLUMNS];
     bool named;
 
@@ -188,7 +197,7 @@ bool points_read(Points *points, const Text *text, const FitParameter *parameter
         return false;
     for (size_t i = 0; i < points->width; i++) {
         const FitParameter *parameter = &parameters[points->indices[i]];
-        columns[i] = (TableColumn){.names = parameter->name, .unit = parameter->unit ? parameter->unit : ""};
+        columns[i] = (TableColumn){.names = parameter->name, .unit = parameter->unit};
     }
     if (points->has_seeds)
         columns[points->width] = (TableColumn){.names = "seed"};

@@ -7,6 +7,7 @@
 #include "common/checkpoint/checkpoint.h"
 #include "common/fit/optimise.h"
 #include "common/fit/plan.h"
+#include "common/fit/posterior/cells.h"
 #include "common/fit/relay.h"
 
 /* One evaluation at a time, in pieces as short as a Job's. After any failure, the next call is `begin`. */
@@ -20,6 +21,10 @@ typedef struct {
     double (*score)(void *self); /* as its tag gives it, or NaN if it is undefined */
     double (*progress)(const void *self);
     bool (*save)(void *self, Checkpoint *checkpoint, Status *status);
+
+    /* For a posterior: the model's value in each of the problem's cells, or NaN where it has none. */
+    size_t cell_count;
+    void (*cells)(void *self, double *cells);
 } Evaluator;
 
 /* Makes more evaluators, each of which then works on a thread of its own. Only the main thread calls these. */
@@ -58,15 +63,25 @@ typedef struct {
     bool (*round)(void *self, uint32_t seed, Relay *relay, Shortlist *list);
 } Scout;
 
+/* Optional: what lies beyond some bounds is the same as something within them. */
+typedef struct {
+    bool (*carries_on)(const FitPlan *plan, size_t variable);
+    void (*fold)(const FitPlan *plan, double *values); /* to the same model within the bounds */
+} Symmetry;
+
 typedef struct {
     const FitPlan *plan;
     Digest identity; /* of the inputs, without the seed */
     Evaluator evaluator;
     EvaluatorMaker maker;
 
-    bool noisy;  /* the score depends on the seed, and jumps with the least change of a parameter */
-    double nats; /* if not, it is a log-likelihood, with this many natural units in one of its own */
-    Scout scout; /* for a global fit of such a score */
+    bool noisy;          /* the score depends on the seed, and jumps with the least change of a parameter */
+    double nats;         /* if not, it is a log-likelihood, with this many natural units in one of its own */
+    Scout scout;         /* for a global fit of such a score */
+    size_t observations; /* that such a score sums over */
+    Symmetry symmetry;
+
+    CellData cells; /* for a posterior */
 } FitProblem;
 
 #endif

@@ -7,18 +7,7 @@
 #include "common/base/log.h"
 #include "common/maths/maths.h"
 
-/* In nats, of which a shift by one standard deviation costs a half. */
-#define FINE_TOLERANCE 1e-4
-#define ROUGH_TOLERANCE 0.1
-#define CONTENDING 15.0 /* how far the scout's figures may put a peak below its best, and it still be the highest */
-
-/* A noisy fit looks around before it settles, even a local one: a lucky score would trap a simplex where it started. */
-#define SAMPLING_SHARE 0.3 /* of the evaluations */
-#define LOCAL_REACH 0.35   /* of the ranges */
-
 #define INVENTED_STEP 1e9 /* far beyond any real score */
-
-enum { MAX_CONTENDERS = 4 };
 
 /* A search is rehearsed twice with invented scores, ever worse and then ever better. What both ask is foreseen. */
 struct Rehearsal {
@@ -34,8 +23,10 @@ static bool rehearse_answer(Search *search, size_t row, double *score)
 
     search->cursor = size_max(row, search->cursor) + 1;
     const size_t known = row < history->count ? row : history_find(early, 0, search->request);
+    search->answer = NULL;
     if (row < history->count || known < early->count) {
-        *score = history_row(row < history->count ? history : early, known)[ROW_SCORE];
+        search->answer = history_row(row < history->count ? history : early, known);
+        *score = search->answer[ROW_SCORE];
         return true;
     }
     search->cancelled =
@@ -48,8 +39,8 @@ static bool rehearse_answer(Search *search, size_t row, double *score)
     return !search->cancelled;
 }
 
-/* Scores the values in `request`. A saved score is only ever used for the very point that it belongs to. */
-static bool ask(Search *search, uint32_t seed, double *score)
+/* A saved score is only ever used for the very point that it belongs to. */
+bool search_ask(Search *search, uint32_t seed, double *score)
 {
     const History *history = &search->history;
 
@@ -63,81 +54,13 @@ static bool ask(Search *search, uint32_t seed, double *score)
     search->cancelled = !(search->is_asking ? relay_yield : relay_breathe)(search->relay);
     if (search->cancelled)
         return false;
-    *score = history_row(history, row)[ROW_SCORE];
+    search->answer = history_row(history, row);
+    *score = search->answer[ROW_SCORE];
     search->cursor = row + 1;
     return true;
 }
 
-static bool is_spent(const Search *search)
-{
-    return search->stage == STAGE_SEARCH && search->cursor >= search->problem->plan->evaluations;
-}
-
-static bool score_point(void *context, const FitPoint *point, double *score)
-{
-    Search *search = context;
-    if (is_spent(search))
-        return false;
-    plan_expand(search->problem->plan, point, search->request + ROW_VALUES);
-    return ask(search, search->seed, score);
-}
-
-static bool fit_noisy(Search *search)
-{
-    const FitPlan *plan = search->problem->plan;
-    const Objective objective = {score_point, search};
-    Candidate best = {plan->start, NAN};
-    Random random;
-
-    random_start(&random, search->seed);
-    return optimise_sample(&plan->space, objective, plan->method == FIT_GLOBAL ? 1 : LOCAL_REACH,
-                           (size_t)(SAMPLING_SHARE * (double)plan->evaluations), &best) &&
-           optimise_wander(&plan->space, objective, &random, &best);
-}
-
-static bool climb(Search *search, double tolerance, Candidate *candidate)
-{
-    const FitProblem *problem = search->problem;
-    return optimise_climb(&problem->plan->space, (Objective){score_point, search}, problem->nats, tolerance, candidate);
-}
-
-static bool run_scout(Search *search)
-{
-    const Scout *scout = &search->problem->scout;
-    while (search->shortlist.rounds < scout->rounds) {
-        Shortlist list = search->shortlist; /* a checkpoint may be written in mid-round */
-        const bool ok = scout->round(scout->self, search->seed, search->relay, &list);
-        search->cancelled = !relay_breathe(search->relay);
-        if (!ok || search->cancelled)
-            return false;
-        list.rounds++;
-        search->shortlist = list;
-    }
-    return true;
-}
-
-static bool fit_smooth(Search *search)
-{
-    const FitProblem *problem = search->problem;
-    const Shortlist *list = &search->shortlist;
-    Candidate best = {problem->plan->start, NAN};
-
-    if (problem->plan->method == FIT_GLOBAL && !(run_scout(search) && score_point(search, &best.point, &best.score)))
-        return false;
-    for (size_t i = 0; i < size_min(list->count, MAX_CONTENDERS); i++) {
-        Candidate contender = list->candidates[i];
-        if (problem->nats * (list->candidates[0].score - contender.score) > CONTENDING && !isnan(best.score))
-            break;
-        if (!climb(search, ROUGH_TOLERANCE, &contender))
-            return false;
-        if (score_is_better(contender.score, best.score))
-            best = contender;
-    }
-    return climb(search, FINE_TOLERANCE, &best);
-}
-
-/* Makes the best point of the stage that has just ended the one to go on with. */
-static const double *adopt_best(Search *search)
+const double *search_adopt_best(Search *search)
 {
     if (search->cursor > search->history.count) /* a rehearsal cannot know it */
         return NULL;
@@ -151,26 +74,6 @@ static const double *adopt_best(Search *search)
     memcpy(search->findings.values, best + ROW_VALUES, search->problem->plan->parameter_count * sizeof *best);
     search->findings.seed = (uint32_t)best[ROW_SEED];
     return best;
-}
-
-static bool run_fit(Search *search)
-{
-    const FitProblem *problem = search->problem;
-    Findings *findings = &search->findings;
-
-    const bool converged = (problem->noisy ? fit_noisy : fit_smooth)(search);
-    if (search->cancelled || (!converged && !is_spent(search)))
-        return false;
-    const double *best = adopt_best(search);
-    findings->exhausted = !converged && !problem->noisy;
-    if (!best || !converged || problem->noisy)
-        return best != NULL;
-
-    const Candidate peak = {plan_point_of(problem->plan, findings->values), best[ROW_SCORE]};
-    search->stage = STAGE_ERRORS;
-    findings->has_errors =
-        errors_measure(&problem->plan->space, (Objective){score_point, search}, problem->nats, &peak, findings->errors);
-    return findings->has_errors;
 }
 
 static double *begin_stage(Search *search, Stage stage)
@@ -188,10 +91,10 @@ static bool run_scan(Search *search)
     for (size_t i = 0; i < plan_scan_size(plan); i++) {
         for (size_t axis = 0; axis < plan->scan_axes; axis++)
             values[plan->scan[axis].parameter] = plan_scan_value(plan, i, axis);
-        if (!ask(search, search->seed, &search->findings.scan_scores[i]))
+        if (!search_ask(search, search->seed, &search->findings.scan_scores[i]))
             return false;
     }
-    return plan->method != FIT_NONE || adopt_best(search);
+    return plan->method != FIT_NONE || search_adopt_best(search);
 }
 
 static bool run_ensemble(Search *search)
@@ -202,7 +105,7 @@ static bool run_ensemble(Search *search)
     const uint32_t first = search->seed + (plan->method != FIT_NONE || plan->scan_axes > 0);
     begin_stage(search, STAGE_ENSEMBLE);
     for (size_t i = 0; i < plan->ensemble; i++)
-        if (!ask(search, first + (uint32_t)i, &search->findings.ensemble_scores[i]))
+        if (!search_ask(search, first + (uint32_t)i, &search->findings.ensemble_scores[i]))
             return false;
     return true;
 }
@@ -215,10 +118,10 @@ static bool run_points(Search *search)
     for (size_t i = 0; i < plan->points->count; i++) {
         uint32_t seed = search->seed;
         points_get(plan->points, i, values, &seed);
-        if (!ask(search, search->problem->noisy ? seed : 0, &score))
+        if (!search_ask(search, search->problem->noisy ? seed : 0, &score))
             return false;
     }
-    return adopt_best(search);
+    return search_adopt_best(search);
 }
 
 static void run(void *context)
@@ -228,19 +131,22 @@ static void run(void *context)
 
     plan_expand(plan, &plan->start, search->findings.values);
     search->findings.seed = search->seed;
-    search->is_done = (plan->method == FIT_NONE || run_fit(search)) && (plan->scan_axes == 0 || run_scan(search)) &&
-                      run_ensemble(search) && (!plan->points || run_points(search));
+    search->is_done =
+        (plan->method == FIT_NONE || (plan->method == FIT_POSTERIOR ? search_infer : search_optimise)(search)) &&
+        (plan->scan_axes == 0 || run_scan(search)) && run_ensemble(search) && (!plan->points || run_points(search));
 }
 
 static bool allocate(Search *search, const FitProblem *problem, uint32_t seed, Status *status)
 {
     const FitPlan *plan = problem->plan;
-    const History empty = {.width = ROW_VALUES + plan->parameter_count};
+    const size_t asked = ROW_VALUES + plan->parameter_count, variables = plan->space.count;
+    const History empty = {.width = asked + problem->cells.count, .cells = problem->cells.count};
     Findings *findings = &search->findings;
 
-    *search = (Search){.problem = problem, .seed = seed, .history = empty, .early = empty};
+    *search = (Search){.problem = problem, .seed = seed, .history = empty, .early = empty, .batch.width = asked};
     return (search->request = array_new(search->history.width, sizeof(double), "parameters", status)) &&
            (findings->values = array_new(plan->parameter_count, sizeof(double), "parameters", status)) &&
+           (findings->covariance = array_new(variables * variables, sizeof(double), "covariances", status)) &&
            (findings->scan_scores = array_new(plan_scan_size(plan), sizeof(double), "scores", status)) &&
            (findings->ensemble_scores = array_new(plan->ensemble, sizeof(double), "scores", status));
 }
@@ -255,7 +161,10 @@ void search_free(Search *search)
     relay_free(search->relay);
     history_free(&search->history);
     history_free(&search->early);
+    history_free(&search->batch);
     free(search->request);
+    free(search->findings.covariance);
+    posterior_free(&search->findings.posterior);
     free(search->findings.values);
     free(search->findings.scan_scores);
     free(search->findings.ensemble_scores);
@@ -280,7 +189,7 @@ bool search_checkpoint(Search *search, Checkpoint *checkpoint, Status *status)
         return false;
     checkpoint_bool(checkpoint, "has request", &search->is_asking);
     if (search->is_asking) {
-        checkpoint_doubles(checkpoint, "request", search->request + ROW_STAGE, search->history.width - ROW_STAGE);
+        checkpoint_doubles(checkpoint, "request", search->request + ROW_STAGE, search->batch.width - ROW_STAGE);
         history_check_row(&search->history, search->request, checkpoint);
     }
     return checkpoint_ok(checkpoint, status);
@@ -327,8 +236,22 @@ static bool rehearse(const Search *search, Rehearsal *rehearsal, Status *status)
     return ok;
 }
 
+/* A rehearsal would go through all the earlier rounds again. */
+static bool foresee_batch(const Search *search, size_t most, History *rows, Status *status)
+{
+    for (size_t i = search->batch_next; i < search->batch.count && rows->count < most; i++) {
+        const double *row = history_row(&search->batch, i);
+        if (history_find(&search->early, 0, row) == search->early.count && !history_add(rows, row, status))
+            return false;
+    }
+    return true;
+}
+
 bool search_foresee(const Search *search, size_t most, History *rows, Status *status)
 {
+    if (search->batch_next < search->batch.count &&
+        history_asks_alike(rows, history_row(&search->batch, search->batch_next), search->request))
+        return foresee_batch(search, most, rows, status);
     Rehearsal first = {rows, .most = most};
     if (!rehearse(search, &first, status))
         return false;
@@ -341,11 +264,20 @@ bool search_foresee(const Search *search, size_t most, History *rows, Status *st
     return rows->count > 0 || history_add(rows, search->request, status);
 }
 
-bool search_tell(Search *search, const double *row, double score, Status *status)
+static double defined_or_nan(double value)
+{
+    return isfinite(value) ? value : maths_canonical(NAN);
+}
+
+bool search_tell(Search *search, const double *row, double score, const double *cells, Status *status)
 {
     History *early = &search->early;
-    if (!history_add(early, row, status))
+    const size_t asked = history_asked_width(early);
+    if (!history_add(early, search->request, status)) /* for its length alone */
         return false;
-    early->rows[(early->count - 1) * early->width + ROW_SCORE] = isfinite(score) ? score : maths_canonical(NAN);
+    double *added = memcpy(early->rows + (early->count - 1) * early->width, row, asked * sizeof *row);
+    added[ROW_SCORE] = defined_or_nan(score);
+    for (size_t i = 0; i < early->cells; i++)
+        added[asked + i] = defined_or_nan(cells[i]);
     return take_early_answer(search, status);
 }

@@ -8,6 +8,7 @@
 
 /* Tables go to the file, and warnings to the log. */
 void summary_print(const Search *search, FILE *file);
+void summary_warn(const Search *search); /* those alone */
 
 bool summary_add_tags(const Search *search, Result *result, Status *status);
 void summary_report(const Search *search, Report *report);

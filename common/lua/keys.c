@@ -122,6 +122,8 @@ void key_store(lua_State *lua, int index, const char *what, const Key *key, void
     case KEY_VECTOR:
         store_vector(lua, index, what, key, member);
         break;
+    case KEY_ANY:
+        break;
     case KEY_OBJECT:
     case KEY_REFERENCE: {
         void *object = object_test(lua, index, key->object);
@@ -278,6 +280,37 @@ KeySet keys_read(lua_State *lua, int index, const char *what, const Key *keys, v
         if (!(key->flags & KEY_OPTIONAL) && !(given >> (key - keys) & 1))
             sandbox_raise(lua, "%s: the key '%s' is missing", what, key->name);
     return given;
+}
+
+KeySet keys_mixed(lua_State *lua, int index, const char *what, const Key *keys, void *out)
+{
+    const int table = index < 0 ? lua_gettop(lua) + 1 + index : index;
+    int most = 0;
+    while (keys[most].name)
+        most++;
+    if (!lua_istable(lua, table))
+        sandbox_raise(lua, "%s must be a table, not %s", what, object_type_name(lua, table));
+
+    lua_newtable(lua);
+    const int named = lua_gettop(lua);
+    for (lua_pushnil(lua); lua_next(lua, table); lua_pop(lua, 1)) {
+        sandbox_charge(lua, KEY_WORK);
+        const double place = lua_type(lua, -2) == LUA_TNUMBER ? lua_tonumber(lua, -2) : 0;
+        if (place > most)
+            sandbox_raise(lua, "%s has at most %d items", what, most);
+        if (place >= 1 && place == floor(place))
+            lua_pushstring(lua, keys[(int)place - 1].name);
+        else
+            lua_pushvalue(lua, -2);
+        lua_pushvalue(lua, -1);
+        lua_rawget(lua, named);
+        if (!lua_isnil(lua, -1))
+            sandbox_raise(lua, "%s: '%s' is given both by its place and by its name", what, lua_tostring(lua, -2));
+        lua_pop(lua, 1);
+        lua_pushvalue(lua, -2);
+        lua_rawset(lua, named);
+    }
+    return keys_read(lua, named, what, keys, out);
 }
 
 KeySet keys_named(lua_State *lua, const char *what, const Key *keys, void *out)

@@ -17,6 +17,7 @@ typedef enum {
     KEY_VECTOR,    /* a Vec3, from a Vector or an array of three numbers. It reads back as a Vector */
     KEY_OBJECT,    /* a copy of an `object` */
     KEY_REFERENCE, /* a pointer to an `object`, which is left on the stack; not for fields */
+    KEY_ANY,       /* no member: the caller looks at the value itself; not for fields */
 } KeyType;
 
 enum {
@@ -60,6 +61,10 @@ KeySet keys_positional(lua_State *lua, const char *what, const Key *keys, void *
 
 /* Whichever of those two forms the caller used. */
 KeySet keys_either(lua_State *lua, const char *what, const Key *keys, void *out);
+
+/* As keys_read, but items without names stand for the keys in their order: {1, 2, z = 3}. It leaves a table on
+ * the stack, which keeps the strings alive. */
+KeySet keys_mixed(lua_State *lua, int index, const char *what, const Key *keys, void *out);
 
 bool keys_has(const Key *keys, KeySet set, const char *name);
 

@@ -8,7 +8,8 @@
 
 struct Report {
     json_t *title;
-    json_t *blocks; /* objects, each with a "kind" */
+    json_t *lead, *body; /* of objects, each with a "kind" */
+    json_t *blocks;      /* whichever of those is being added to */
     bool failed;
     Status failure;
 };

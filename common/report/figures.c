@@ -1,4 +1,4 @@
-/* Charts, maps and clouds, as JSON for page/figures.js. */
+/* Charts, maps, corner plots and clouds, as JSON for page/figures.js. */
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -68,6 +68,16 @@ void report_map(Report *report, const ReportMap *map)
                               (json_int_t)map->columns, "rows", (json_int_t)map->rows, "values",
                               numbers(report, map->values, map->columns * map->rows), "centred", map->centred, "mark",
                               numbers(report, map->mark, 2)));
+}
+
+void report_corner(Report *report, const char *title, const ReportAxis *axes, size_t axis_count, const double *samples,
+                   size_t sample_count)
+{
+    document_append(report, report->blocks,
+                    json_pack("{ss so so s[]}", "kind", "corner", "title", document_text(title), "samples",
+                              numbers(report, samples, axis_count * sample_count), "axes"));
+    for (size_t i = 0; i < axis_count; i++)
+        document_append(report, document_last(report, "corner", "axes"), axis(axes[i]));
 }
 
 /* Each value becomes its place along the axis in 16 bits, high byte first, and the whole becomes Base64. That is

@@ -9,7 +9,8 @@
 #include "common/report/document.h"
 
 /* The files in page/. */
-extern const char report_page_html[], report_page_css[], report_plot_js[], report_figures_js[], report_page_js[];
+extern const char report_page_html[], report_page_css[], report_plot_js[], report_figures_js[], report_numbers_js[],
+    report_page_js[];
 
 enum { LONGEST_TEXT = 8192, DIGITS = 12 };
 
@@ -61,8 +62,9 @@ Report *report_new(const char *title, Status *status)
     if (!report)
         return NULL;
     report->title = document_text(title);
-    report->blocks = json_array();
-    if (report->title && report->blocks)
+    report->lead = json_array();
+    report->blocks = report->body = json_array();
+    if (report->title && report->lead && report->body)
         return report;
     fail_with(status, ERROR_HOST, "not enough memory for the report");
     report_free(report);
@@ -74,7 +76,8 @@ void report_free(Report *report)
     if (!report)
         return;
     json_decref(report->title);
-    json_decref(report->blocks);
+    json_decref(report->lead);
+    json_decref(report->body);
     free(report);
 }
 
@@ -88,6 +91,23 @@ static json_t *formatted(const char *format, va_list arguments)
 void report_section(Report *report, const char *heading)
 {
     document_append(report, report->blocks, json_pack("{ss so}", "kind", "section", "text", document_text(heading)));
+}
+
+void report_begin_lead(Report *report)
+{
+    report->blocks = report->lead;
+    if (!report_has_lead(report))
+        report_section(report, "Verdict");
+}
+
+void report_end_lead(Report *report)
+{
+    report->blocks = report->body;
+}
+
+bool report_has_lead(const Report *report)
+{
+    return json_array_size(report->lead) > 0;
 }
 
 void report_note(Report *report, const char *format, ...)
@@ -138,9 +158,11 @@ static int write_escaped(const char *bytes, size_t size, void *file)
 
 static bool write_data(const Report *report, FILE *file)
 {
-    json_t *data = json_pack("{sO sO}", "title", report->title, "blocks", report->blocks);
+    json_t *blocks = json_copy(report->lead);
+    const bool is_whole = json_array_extend(blocks, report->body) == 0;
+    json_t *data = json_pack("{sO so}", "title", report->title, "blocks", blocks);
     const size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS);
-    const bool ok = data && json_dump_callback(data, write_escaped, file, flags) == 0;
+    const bool ok = is_whole && data && json_dump_callback(data, write_escaped, file, flags) == 0;
     json_decref(data);
     return ok;
 }
@@ -169,6 +191,6 @@ bool report_write(const Report *report, const char *path, Status *status)
         return fail_with(status, ERROR_HOST, "cannot write %s: not enough memory", path);
     }
     copy_until(&rest, "{{script}}", output.file);
-    fprintf(output.file, "%s%s%s%s", report_plot_js, report_figures_js, report_page_js, rest);
+    fprintf(output.file, "%s%s%s%s%s", report_plot_js, report_figures_js, report_numbers_js, report_page_js, rest);
     return output_close(&output, status);
 }

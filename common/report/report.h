@@ -23,6 +23,11 @@ void *report_array(Report *report, size_t count, size_t item_size);
 /* For choosing an axis's ends: puts the finite values first, in ascending order, and returns their number. */
 size_t report_sort(double *values, size_t count);
 
+/* What is added between these two goes to the top of the page, under the heading Verdict. */
+void report_begin_lead(Report *report);
+void report_end_lead(Report *report);
+bool report_has_lead(const Report *report);
+
 void report_section(Report *report, const char *heading);
 void report_note(Report *report, const char *format, ...) PRINTF_LIKE(2);
 
@@ -68,6 +73,10 @@ typedef struct {
 } ReportMap;
 
 void report_map(Report *report, const ReportMap *map);
+
+/* Each variable's histogram, and each pair's scatter. Every sample has a number for each axis. */
+void report_corner(Report *report, const char *title, const ReportAxis *axes, size_t axis_count, const double *samples,
+                   size_t sample_count);
 
 /* A run of consecutive points. */
 typedef struct {

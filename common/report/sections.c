@@ -20,6 +20,12 @@ static void add_tag(Report *report, const Tag *tag)
 
 void report_run(Report *report, const Result *result, Provenance provenance)
 {
+    report_begin_lead(report);
+    for (size_t i = 0; i < result->tag_count; i++)
+        if (strcmp(result->tags[i].name, "search_likelihood") == 0 && result->tags[i].count == 1)
+            report_fact(report, "score", "%.9g", maths_canonical(result->tags[i].values[0]));
+    report_end_lead(report);
+
     report_section(report, "This run");
     for (size_t i = 0; i < result->tag_count; i++)
         add_tag(report, &result->tags[i]);
@@ -96,6 +102,29 @@ void report_convergence(Report *report, const double *scores, size_t count)
     free(x);
 }
 
+typedef struct {
+    char text[96];
+} MeasurementText;
+
+/* To the second digit of the error, with one power of ten for both if they need any: (2.03 ± 0.31)e7. */
+static MeasurementText measurement_format(double value, double error)
+{
+    MeasurementText out;
+    if (!(error > 0.0 && isfinite(error) && isfinite(value))) {
+        snprintf(out.text, sizeof out.text, "%.7g", value);
+        return out;
+    }
+    const double leading = floor(maths_log10(fmax(fabs(value), error))), power = fabs(leading) > 3.0 ? leading : 0.0;
+    const double scale = maths_exp10(power);
+    const int decimals = (int)fmin(fmax(1.0 + power - floor(maths_log10(error)), 0.0), 15.0);
+    if (power == 0.0)
+        snprintf(out.text, sizeof out.text, "%.*f ± %.*f", decimals, value, decimals, error);
+    else
+        snprintf(out.text, sizeof out.text, "(%.*f ± %.*f)e%.0f", decimals, value / scale, decimals, error / scale,
+                 power);
+    return out;
+}
+
 void report_parameters(Report *report, const char *heading, const ReportParameter *parameters, size_t count)
 {
     report_section(report, heading);
@@ -114,6 +143,13 @@ void report_parameters(Report *report, const char *heading, const ReportParamete
             report_cell(report, "%s", "");
         report_cell(report, "%s", p->remark ? p->remark : "");
     }
+}
+
+void report_values(Report *report, const ReportParameter *parameters, size_t count)
+{
+    for (const ReportParameter *p = parameters; p < parameters + count; p++)
+        report_fact(report, p->name, "%s %s%s%s%s", measurement_format(p->value, p->error).text, p->unit ? p->unit : "",
+                    p->remark ? " (" : "", p->remark ? p->remark : "", p->remark ? ")" : "");
 }
 
 static double scan_step(const ReportScanAxis *axis)

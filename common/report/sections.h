@@ -6,7 +6,7 @@
 #include "common/result/result.h"
 #include "common/text/ecsv.h"
 
-/* The tags, and where they came from. */
+/* The tags, and where they came from. The total likelihood also ends the lead. */
 void report_run(Report *report, const Result *result, Provenance provenance);
 
 /* Each evaluation's score in order, with the best so far. */
@@ -21,6 +21,9 @@ typedef struct {
 } ReportParameter;
 
 void report_parameters(Report *report, const char *heading, const ReportParameter *parameters, size_t count);
+
+/* Each as its name, value, error, unit and remark, to fit a phone. */
+void report_values(Report *report, const ReportParameter *parameters, size_t count);
 
 /* `steps` evenly spaced values, with `first` and `last` among them. */
 typedef struct {

@@ -114,6 +114,13 @@ static bool is_total(const char *name)
     return name[strspn(name, "0123456789")] == '\0';
 }
 
+/* Release 0.1.0's fits lack these, and its result files must still match. */
+static bool is_later_addition(const char *name)
+{
+    return strcmp(name, "fit_covariance") == 0 || strcmp(name, "fit_log_likelihood") == 0 ||
+           strcmp(name, "fit_bic") == 0;
+}
+
 /* Returns how many tags of one side the other has too. A log may have been cut down to its totals. */
 static size_t match_tags(Comparison *comparison, size_t side)
 {
@@ -130,7 +137,7 @@ static size_t match_tags(Comparison *comparison, size_t side)
         matched += partner != NULL;
         if (partner && side == 0)
             compare_tags(comparison, tag, partner);
-        else if (!partner && (!other->scores_only || is_total(tag->name)))
+        else if (!partner && !is_later_addition(tag->name) && (!other->scores_only || is_total(tag->name)))
             differ(comparison, "%s is missing from %s", tag->name, comparison->names[1 - side]);
     }
     return matched;

@@ -10,6 +10,7 @@ typedef struct {
     const char *unit;  /* as astropy spells it: "" for a pure number, NULL for a code or a flag */
     bool optional;     /* a header need not name it */
     bool logical;      /* it may hold True and False, for 1 and 0 */
+    bool may_be_empty; /* an empty cell, nan or NA reads as NaN */
 } TableColumn;
 
 typedef struct {

@@ -43,6 +43,13 @@ bool ecsv_wanted(const char *path);
 void ecsv_write_header(FILE *file, const EcsvTable *table);
 void ecsv_write_row(FILE *file, const EcsvTable *table, const double *values);
 
+/* For a table with columns of text too. `types` has ECSV's name for each column's type, or NULL where the column says.
+ * A row starts with the first `count` columns' numbers. Each further cell follows a blank, and the caller ends the
+ * line. */
+void ecsv_write_typed_header(FILE *file, const EcsvTable *table, const char *const *types);
+void ecsv_write_numbers(FILE *file, const EcsvTable *table, const double *values, size_t count);
+void ecsv_write_text(FILE *file, Span text);
+
 bool ecsv_is(const Text *text);
 
 typedef struct EcsvHeader EcsvHeader;

@@ -73,12 +73,18 @@ static void write_attribute(FILE *file, const char *key, const char *text)
 
 void ecsv_write_header(FILE *file, const EcsvTable *table)
 {
+    ecsv_write_typed_header(file, table, NULL);
+}
+
+void ecsv_write_typed_header(FILE *file, const EcsvTable *table, const char *const *types)
+{
     fputs("# %ECSV 1.0\n# ---\n# datatype:\n", file);
     for (const EcsvColumn *column = table->columns; column < table->columns + table->column_count; column++) {
         fputs("# - {name: ", file);
         write_string(file, column->name);
         write_attribute(file, "unit", column->unit);
-        fprintf(file, ", datatype: %s", column->whole ? "int64" : "float64");
+        const char *type = types ? types[column - table->columns] : NULL;
+        fprintf(file, ", datatype: %s", type ? type : column->whole ? "int64" : "float64");
         write_attribute(file, "description", column->description);
         fputs("}\n", file);
     }
@@ -91,13 +97,33 @@ void ecsv_write_header(FILE *file, const EcsvTable *table)
         fprintf(file, "%s%c", table->columns[i].name, i + 1 < table->column_count ? ' ' : '\n');
 }
 
-void ecsv_write_row(FILE *file, const EcsvTable *table, const double *values)
+void ecsv_write_numbers(FILE *file, const EcsvTable *table, const double *values, size_t count)
 {
-    for (size_t i = 0; i < table->column_count; i++) {
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            fputc(' ', file);
         if (table->columns[i].whole)
             fprintf(file, "%.0f", values[i]);
         else
             fputs(number_format(values[i]).text, file);
-        fputc(i + 1 < table->column_count ? ' ' : '\n', file);
     }
+}
+
+void ecsv_write_row(FILE *file, const EcsvTable *table, const double *values)
+{
+    ecsv_write_numbers(file, table, values, table->column_count);
+    fputc('\n', file);
+}
+
+/* A quotation mark that is doubled already stays so. */
+void ecsv_write_text(FILE *file, Span text)
+{
+    fputc('"', file);
+    for (const char *c = text.start; c < text.end; c++) {
+        fputc(*c == '\n' ? ' ' : *c, file);
+        if (*c == '"')
+            fputc('"', file);
+        c += *c == '"' && c + 1 < text.end && c[1] == '"';
+    }
+    fputc('"', file);
 }

@@ -107,8 +107,22 @@ static bool keeps_decimal_mark(Table *table, Span field)
     return !span_find(field, table->decimal_mark == ',' ? '.' : ',');
 }
 
+bool table_is_empty_cell(Span field)
+{
+    static const char *const words[] = {"",     "nan", "-nan", "na",  "n/a", "#n/a",  "null",
+                                        "none", "-",   "--",   "---", "...", "masked"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (span_is(field, words[i]))
+            return true;
+    return false;
+}
+
 static bool read_value(Table *table, size_t column, Span field, double *value, Status *status)
 {
+    if (table->format->columns.items[column].may_be_empty && table_is_empty_cell(field)) {
+        *value = NAN;
+        return true;
+    }
     const char *expected = NULL;
     const bool parsed = number_parse(field, value);
     if (parsed && !isfinite(*value) && table->zero_if_not_finite)
@@ -171,7 +185,7 @@ static bool convert(const Table *table, double *values, Status *status)
 {
     for (size_t i = 0; i < table->wanted; i++) {
         const Place *place = &table->places[i];
-        if (place->times == 0)
+        if (place->times == 0 || isnan(values[i]))
             continue;
         values[i] = values[i] * place->times / place->over;
         if (!isfinite(values[i]))

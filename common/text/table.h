@@ -61,6 +61,9 @@ Fields table_fields(const Table *table);
 /* Whether the field is True or False, as Python, R and spreadsheets spell them. */
 bool table_logical(Span field, double *value);
 
+/* Whether it is nothing, or one of the words that programs write for a missing value. */
+bool table_is_empty_cell(Span field);
+
 /* Whether the line is a tag such as <bodies>, a rule of dashes under a header, or Markdown's fence. */
 bool table_is_decoration(Span line);
 

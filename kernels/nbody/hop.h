@@ -10,6 +10,7 @@
 typedef struct {
     double drift, kick; /* their lengths in time */
     uint64_t kicks;
+    double clock; /* for a host field */
     FieldInstant instant;
     Vec3 lmc_centre, frame;
 } Hop;

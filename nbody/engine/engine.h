@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
     double time; /* as the field takes it: 0 when the bar is at its start angle */
     Vec3 lmc;
+    double clock; /* as the host field takes it */
 } Surroundings;
 
 /* Kick, drift, new accelerations in `after`, kick. */

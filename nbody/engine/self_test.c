@@ -43,7 +43,7 @@ static void make_bodies(Body *bodies)
 
 static Step test_step(int index)
 {
-    return (Step){1e-3, {3.0, -2.0, 1.0}, {2.5, -2.0, 1.5}, {1e-3 * index, {-1.0, -41.0 + index, -28.0}}};
+    return (Step){1e-3, {3.0, -2.0, 1.0}, {2.5, -2.0, 1.5}, {1e-3 * index, {-1.0, -41.0 + index, -28.0}, 0.0}};
 }
 
 /* Each body's position is set to its acceleration, and its velocity to its omega^2, to be compared as a run's are. */

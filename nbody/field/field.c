@@ -22,7 +22,7 @@ static FieldPart part_of(const Component *component)
 static double aspect_of(const Component *component)
 {
     const FieldPart part = part_of(component);
-    return part.height / part.length;
+    return component->kind->tabulator->by_exponent ? part.gamma : part.height / part.length;
 }
 
 static size_t table_size(const Component *component)

@@ -85,4 +85,4 @@ static void freeman_fill(double aspect, double *table)
     }
 }
 
-const Tabulator freeman_tabulator = {freeman_size, freeman_fill, 200.0};
+const Tabulator freeman_tabulator = {freeman_size, freeman_fill, 200.0, false};

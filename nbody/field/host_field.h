@@ -7,9 +7,10 @@
 #include "common/base/status.h"
 #include "kernels/vec3.h"
 
-/* Calls with different `worker` numbers may overlap. All zeros is no field. */
+/* Calls with different `worker` numbers may overlap. `clock` is an Epoch's. All zeros is no field. */
 typedef struct {
-    bool (*accelerate)(void *context, unsigned worker, const Vec3 *at, size_t count, Vec3 *out, Status *status);
+    bool (*accelerate)(void *context, unsigned worker, double clock, const Vec3 *at, size_t count, Vec3 *out,
+                       Status *status);
     void (*close)(void *context);
     void *context;
 } HostField;

@@ -22,6 +22,7 @@
     ROW(GAMMA, "gamma", 2.02, TO(gamma))                                                                               \
     ROW(LAMBDA, "lambda", 8.0, TO(cutoff))                                                                             \
     ROW(RHO0, "rho0", 90.0, TO(mass))                                                                                  \
+    ROW(ALPHA, "alpha", 1.8, TO(gamma))                                                                                \
     ROW(C1, "c1", 0.0, 0)                                                                                              \
     ROW(C2, "c2", 0.0, 0)                                                                                              \
     ROW(C3, "c3", 0.0, 0)
@@ -32,7 +33,7 @@ enum { NO_PARAMETER, PARAMETERS(PARAMETER_NAME) };
 const ParameterInfo parameter_infos[MAX_PARAMETERS] = {PARAMETERS(PARAMETER_INFO)};
 
 const FamilyInfo component_families[FAMILY_COUNT] = {
-    {"Spherical", "sphericalModels", true, {MASS, SCALE}},
+    {"Spherical", "sphericalModels", true, {MASS, SCALE, ALPHA}},
     {"Disk", "diskModels", false, {MASS, LENGTH, HEIGHT, PATTERN_SPEED, START_ANGLE}},
     {"Halo",
      "haloModels",
@@ -61,8 +62,6 @@ static bool check_disk(Component *component, Status *status)
     for (const Parameter *key = component->kind->keys; *key; key++)
         if ((*key == LENGTH || *key == HEIGHT) && component->value[*key] <= 0.0)
             return fail(status, "%s must be greater than 0", parameter_infos[*key].name);
-    if (component->value[MASS] < 0.0)
-        return fail(status, "mass must not be negative");
     return all_finite(component, status);
 }
 
@@ -74,6 +73,16 @@ static bool check_thick_disk(Component *component, Status *status)
     if (!(aspect >= 1.0 / THICK_DISK_MAX_RATIO && aspect <= THICK_DISK_MAX_RATIO))
         return fail(status, "scaleHeight and scaleLength must be within a factor of %g", THICK_DISK_MAX_RATIO);
     return true;
+}
+
+static bool check_cut_power_law(Component *component, Status *status)
+{
+    const double *value = component->value;
+    if (!(value[MASS] > 0.0 && value[SCALE] > 0.0 && value[SCALE] <= BULGE_MAX_CUTOFF))
+        return fail(status, "mass and scale must be greater than 0, and scale at most %g", BULGE_MAX_CUTOFF);
+    if (!(value[ALPHA] >= 0.0 && value[ALPHA] < 3.0))
+        return fail(status, "alpha must be at least 0 and less than 3");
+    return all_finite(component, status);
 }
 
 static bool check_logarithmic(Component *component, Status *status)
@@ -114,6 +123,17 @@ static void prepare_erkal(const Component *component, FieldPart *part)
     part->mass = component->value[MASS] / 1.8525148010642507;
 }
 
+static void prepare_flattened_nfw(const Component *component, FieldPart *part)
+{
+    part->zz = inverse_square(component->value[FLATTEN_Z]);
+}
+
+static void prepare_cut_power_law(const Component *component, FieldPart *part)
+{
+    const double a = part->length, order = (3.0 - component->value[ALPHA]) / 2.0;
+    part->xx = part->mass / (2.0 * PI * a * a * a * maths_exp(maths_lgamma(order)));
+}
+
 static void prepare_sech2(const Component *component, FieldPart *part)
 {
     (void)component;
@@ -147,6 +167,9 @@ const ComponentKind component_kinds[] = {
         .known_answer = 0xa5844c03, .check = all_positive},
     {FAMILY_SPHERICAL, SHAPE_PLUMMER, "plummer", "plummer", {MASS, SCALE},
         .known_answer = 0xb1715827, .check = all_positive},
+    {FAMILY_SPHERICAL, SHAPE_CUT_POWER_LAW, "powerLawCutoff", "power-law-cutoff", {MASS, SCALE, ALPHA},
+        .known_answer = 0x1, .check = check_cut_power_law, .prepare = prepare_cut_power_law,
+        .tabulator = &cut_power_law_tabulator},
 
     {FAMILY_DISK, SHAPE_NONE, "none", "none", {MASS}, .known_answer = 0x4313689d},
     {FAMILY_DISK, SHAPE_MIYAMOTO_NAGAI, "miyamotoNagai", "miyamoto-nagai", {MASS, LENGTH, HEIGHT},
@@ -173,6 +196,8 @@ const ComponentKind component_kinds[] = {
         .known_answer = 0xede51bda, .check = all_finite},
     {FAMILY_HALO, SHAPE_NFW, "sphericalnfwerkal", "sphericalnfwerkal", {MASS, LENGTH},
         .known_answer = 0x4d6f7c42, .check = all_finite, .prepare = prepare_erkal},
+    {FAMILY_HALO, SHAPE_FLATTENED_NFW, "nfwFlattened", "nfw-flattened", {MASS, LENGTH, FLATTEN_Z},
+        .known_answer = 0x2, .check = all_positive, .prepare = prepare_flattened_nfw},
     {FAMILY_HALO, SHAPE_PLUMMER, "plummer", "plummer", {MASS, LENGTH},
         .known_answer = 0x537d69ae, .check = all_finite},
     {FAMILY_HALO, SHAPE_HERNQUIST, "hernquist", "hernquist", {MASS, LENGTH},

@@ -183,5 +183,5 @@ static void sech2_exponential_fill(double aspect, double *table)
     thick_fill(sech2_spread, aspect, table);
 }
 
-const Tabulator double_exponential_tabulator = {thick_size, double_exponential_fill, 300.0};
-const Tabulator sech2_exponential_tabulator = {thick_size, sech2_exponential_fill, 300.0};
+const Tabulator double_exponential_tabulator = {thick_size, double_exponential_fill, 300.0, false};
+const Tabulator sech2_exponential_tabulator = {thick_size, sech2_exponential_fill, 300.0, false};

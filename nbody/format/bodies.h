@@ -6,9 +6,7 @@
 #include "common/text/ecsv.h"
 #include "nbody/body.h"
 #include "nbody/score/settings.h"
-
-/* The unit of mass in which G = 1 with kpc and Gyr, as astropy spells it. */
-#define MASS_UNIT "222288.47 solMass"
+#include "nbody/units.h"
 
 extern const TableColumns bodies_columns;
 

@@ -5,13 +5,14 @@
 #include "nbody/score/observe.h"
 
 /* Columns that come and go together. */
-typedef enum { BASIC, FROM_SUN, MOTIONS, IN_FRAME, GROUPS } Group;
+typedef enum { BASIC, FROM_SUN, MOTIONS, IN_FRAME, ICRS, GROUPS } Group;
 
 /* One body's numbers, whichever of them the output has. */
 typedef struct {
     double ignore, id, mass;
     Vec3 position, velocity;
     Observables seen;
+    Astrometry icrs;
 } Record;
 
 typedef struct {
@@ -39,6 +40,12 @@ static const BodyColumn body_columns[] = {
     {{"pmdec", "mas / yr", "Proper motion in declination", false}, AT(seen.pm_dec), MOTIONS},
     {{"Lambda", "deg", "Longitude along the stream", false}, AT(seen.lambda), IN_FRAME},
     {{"Beta", "deg", "Latitude across the stream", false}, AT(seen.beta), IN_FRAME},
+    {{"ra", "deg", "This and the next five are ICRS, as SkyCoord takes them", false}, AT(icrs.ra), ICRS},
+    {{"dec", "deg", NULL, false}, AT(icrs.dec), ICRS},
+    {{"distance", "kpc", NULL, false}, AT(icrs.distance), ICRS},
+    {{"pm_ra_cosdec", "mas / yr", NULL, false}, AT(icrs.pm_ra), ICRS},
+    {{"pm_dec", "mas / yr", NULL, false}, AT(icrs.pm_dec), ICRS},
+    {{"radial_velocity", "km / s", "Relative to the Sun", false}, AT(icrs.radial_velocity), ICRS},
 };
 enum { MOST_COLUMNS = COUNT_OF(body_columns), WHOLE_COLUMNS = 2 };
 
@@ -65,11 +72,12 @@ static Layout layout_of(const BodiesOutput *output)
     const bool has[GROUPS] = {[BASIC] = true,
                               [FROM_SUN] = is_full(output) || output->former == FORMER_LBR_CARTESIAN,
                               [MOTIONS] = is_full(output),
-                              [IN_FRAME] = bodies_need_frame(output) && output->params};
+                              [IN_FRAME] = bodies_need_frame(output) && output->params,
+                              [ICRS] = output->ecsv};
     Layout layout = {0};
     for (size_t i = 0; i < MOST_COLUMNS; i++) {
         if (has[body_columns[i].group]) {
-            layout.is_observed |= body_columns[i].group != BASIC;
+            layout.is_observed |= body_columns[i].group != BASIC && body_columns[i].group != ICRS;
             layout.columns[layout.count] = body_columns[i].column;
             layout.offsets[layout.count++] = body_columns[i].offset;
         }
@@ -130,6 +138,7 @@ void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output)
         {.key = "hasMilkyway", .number = output->has_milky_way},
         {.key = "time_gyr", .number = output->time},
         {.key = "sunGCDist", .number = output->sun.distance},
+        {.key = "galactocentric", .text = output->sun.convention == GALACTOCENTRIC_ASTROPY ? "astropy" : "stock"},
         {.key = "LMCposition", .list = (const double[]){at.x, at.y, at.z}, .length = 3},
         {.key = "LMCvelocity", .list = (const double[]){moving.x, moving.y, moving.z}, .length = 3},
     };
@@ -148,6 +157,8 @@ void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output)
         Record record = {body->dark, body->id, body->mass, body->position, body->velocity, .seen = {0}};
         if (layout.is_observed)
             record.seen = observe(&observer, body->position, body->velocity);
+        if (output->ecsv)
+            record.icrs = astrometry_of(&observer, body->position, body->velocity);
         double values[MOST_COLUMNS] = {0};
         for (size_t i = 0; i < layout.count; i++)
             values[i] = maths_canonical(*(const double *)((const char *)&record + layout.offsets[i]));

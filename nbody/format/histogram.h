@@ -22,7 +22,6 @@ bool histogram_parse(Histogram *out, const Text *text, const char *choices, Stat
 
 /* The run that a model histogram comes from, for its comment header. */
 typedef struct {
-    HistogramParams params;
     size_t body_count;
     double time_back;
     double time_forward;    /* the best state's time, or `timeEvolve` if there is none */
@@ -34,7 +33,8 @@ typedef struct {
 } HistogramOrigin;
 
 typedef struct {
-    const HistogramOrigin *origin; /* NULL for no comment header */
+    const HistogramParams *params; /* NULL for no comment header */
+    const HistogramOrigin *origin; /* NULL unless it comes from a run; it needs `params` */
     bool tagged;                   /* under a BOINC client */
     bool ecsv;                     /* see ecsv_wanted */
     Provenance provenance;         /* for ECSV */

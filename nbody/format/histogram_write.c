@@ -22,9 +22,8 @@ typedef struct {
     Fact items[ORIGIN_ENTRIES];
 } Facts;
 
-static Facts facts_of(const HistogramOrigin *origin)
+static Facts facts_of(const HistogramParams *params, const HistogramOrigin *origin)
 {
-    const HistogramParams *params = &origin->params;
     const double lambda_step = (params->lambda_end - params->lambda_start) / params->lambda_bins;
     const double beta_step = (params->beta_end - params->beta_start) / params->beta_bins;
     return (Facts){{
@@ -92,21 +91,10 @@ static void write_part_heading(FILE *file, const char *line)
     }
 }
 
-static void write_comment_header(FILE *file, const Histogram *histogram, const HistogramOrigin *origin)
+static void write_origin(FILE *file, const HistogramOutput *output)
 {
-    const time_t now = time(NULL);
-    const struct tm *calendar = gmtime(&now);
-    char date[64];
-    if (calendar && strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S UTC", calendar) > 0)
-        fprintf(file, "#\n# Generated %s\n#\n", date);
-
-    const HistogramParams *p = &origin->params;
-    fprintf(file, "# (phi, theta, psi) = (%f, %f, %f)\n", p->phi, p->theta, p->psi);
-    fprintf(file, "# (lambdaStart, lambdaCenter, lambdaEnd) = (%f, %f, %f)\n", p->lambda_start,
-            (p->lambda_start + p->lambda_end) / 2, p->lambda_end);
-    fprintf(file, "# (betaStart, betaCenter, betaEnd) = (%f, %f, %f)\n", p->beta_start,
-            (p->beta_start + p->beta_end) / 2, p->beta_end);
-    const Facts facts = facts_of(origin);
+    const HistogramOrigin *origin = output->origin;
+    const Facts facts = facts_of(output->params, origin);
     for (const Fact *fact = facts.items; fact < facts.items + ORIGIN_ENTRIES; fact++) {
         if (fact->entry.text)
             fprintf(file, "# %s = %s\n", fact->label, fact->entry.text);
@@ -122,6 +110,27 @@ static void write_comment_header(FILE *file, const Histogram *histogram, const H
         fprintf(file, "#   %.*s\n", length, line);
         line += length + (line[length] == '\n');
     }
+}
+
+static void write_comment_header(FILE *file, const Histogram *histogram, const HistogramOutput *output)
+{
+    const time_t now = time(NULL);
+    const struct tm *calendar = gmtime(&now);
+    char date[64];
+    if (calendar && strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S UTC", calendar) > 0)
+        fprintf(file, "#\n# Generated %s\n#\n", date);
+
+    const HistogramParams *p = output->params;
+    for (const Vec3 *axis = p->frame.axes.rows; p->frame.is_set && axis < p->frame.axes.rows + 3; axis++)
+        fprintf(file, "# An axis of the frame, in ICRS = (%.9f, %.9f, %.9f)\n", axis->x, axis->y, axis->z);
+    if (!p->frame.is_set)
+        fprintf(file, "# (phi, theta, psi) = (%f, %f, %f)\n", p->phi, p->theta, p->psi);
+    fprintf(file, "# (lambdaStart, lambdaCenter, lambdaEnd) = (%f, %f, %f)\n", p->lambda_start,
+            (p->lambda_start + p->lambda_end) / 2, p->lambda_end);
+    fprintf(file, "# (betaStart, betaCenter, betaEnd) = (%f, %f, %f)\n", p->beta_start,
+            (p->beta_start + p->beta_end) / 2, p->beta_end);
+    if (output->origin)
+        write_origin(file, output);
     write_titles(file, histogram);
 }
 
@@ -186,25 +195,31 @@ static void write_stock(FILE *file, const Histogram *histogram, bool tagged)
 static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOutput *output)
 {
     const HistogramOrigin *origin = output->origin;
-    const HistogramParams params = origin ? origin->params : (HistogramParams){0};
-    enum { OWN_ENTRIES = 5 };
+    const HistogramParams params = output->params ? *output->params : (HistogramParams){0};
+    enum { OWN_ENTRIES = 5, ANGLES = 3 };
     EcsvEntry entries[GRID_ENTRIES + ORIGIN_ENTRIES + 1 + MOST_LISTS] = {
         {.key = "n", .number = (double)histogram->total},
         {.key = "massPerParticle", .number = histogram->body_mass},
         {.key = "totalSimulated", .number = (double)histogram->simulated},
         {.key = "lambdaBins", .number = histogram->lambda_bins},
         {.key = "betaBins", .number = histogram->beta_bins},
-        {.key = "phi", .number = params.phi},
-        {.key = "theta", .number = params.theta},
-        {.key = "psi", .number = params.psi},
         {.key = "lambdaStart", .number = params.lambda_start},
         {.key = "lambdaEnd", .number = params.lambda_end},
         {.key = "betaStart", .number = params.beta_start},
         {.key = "betaEnd", .number = params.beta_end},
+        {.key = "phi", .number = params.phi},
+        {.key = "theta", .number = params.theta},
+        {.key = "psi", .number = params.psi},
     };
-    size_t count = origin ? GRID_ENTRIES : OWN_ENTRIES;
+    size_t count = output->params ? GRID_ENTRIES : OWN_ENTRIES;
+    double axes[9];
+    memcpy(axes, params.frame.axes.rows, sizeof axes);
+    if (params.frame.is_set) {
+        count -= ANGLES;
+        entries[count++] = (EcsvEntry){.key = "frame", .list = axes, .length = COUNT_OF(axes)};
+    }
     if (origin) {
-        const Facts facts = facts_of(origin);
+        const Facts facts = facts_of(&params, origin);
         for (size_t i = 0; i < ORIGIN_ENTRIES; i++)
             entries[count++] = facts.items[i].entry;
         if (origin->potential)
@@ -232,7 +247,7 @@ void histogram_write(FILE *file, const Histogram *histogram, const HistogramOutp
         write_ecsv(file, histogram, output);
         return;
     }
-    if (output->origin)
-        write_comment_header(file, histogram, output->origin);
+    if (output->params)
+        write_comment_header(file, histogram, output);
     write_stock(file, histogram, output->tagged);
 }

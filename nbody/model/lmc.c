@@ -102,11 +102,14 @@ static Vec3 friction(const Lmc *lmc, Medium medium, Phase at)
     return vec3_scale(-drag / (speed * speed * speed), at.velocity);
 }
 
-bool lmc_acceleration(const Lmc *lmc, const Field *field, FieldInstant now, Phase at, Vec3 *out, Status *status)
+bool lmc_acceleration(const Lmc *lmc, const Galaxy *galaxy, Epoch when, Phase at, Vec3 *out, Status *status)
 {
-    *out = field_at(field, now, at.position);
+    const Field *field = galaxy->field;
     Medium medium = {0};
-    if (lmc->friction && !medium_at(field, now, at.position, &medium, status))
+    if (lmc->friction && !field)
+        return fail(status, "LMCDynaFric needs the Galaxy's density, which a potential written in Lua does not give");
+    if (!galaxy_pull(galaxy, when, at.position, out, status) ||
+        (lmc->friction && !medium_at(field, field_instant(field, when.time), at.position, &medium, status)))
         return false;
     if (medium.density > 0.0 && medium.pressure > 0.0)
         *out = vec3_add(*out, friction(lmc, medium, at));
@@ -114,16 +117,16 @@ bool lmc_acceleration(const Lmc *lmc, const Field *field, FieldInstant now, Phas
 }
 
 /* The drift comes before the first kick, as in the stock client, though that is accurate to first order only. */
-bool lmc_step(const Lmc *lmc, const Field *field, double time, double duration, Vec3 frame_before, Vec3 frame_after,
+bool lmc_step(const Lmc *lmc, const Galaxy *galaxy, Epoch when, double duration, Vec3 frame_before, Vec3 frame_after,
               Phase *phase, Status *status)
 {
-    const FieldInstant now = field_instant(field, time);
     Vec3 acceleration;
-    if (!lmc_acceleration(lmc, field, now, *phase, &acceleration, status))
+    if (!lmc_acceleration(lmc, galaxy, when, *phase, &acceleration, status))
         return false;
     phase_drift(phase, duration);
     phase_kick(phase, vec3_add(acceleration, frame_before), 0.5 * duration);
-    if (!lmc_acceleration(lmc, field, now, *phase, &acceleration, status))
+    when.clock += duration;
+    if (!lmc_acceleration(lmc, galaxy, when, *phase, &acceleration, status))
         return false;
     phase_kick(phase, vec3_add(acceleration, frame_after), 0.5 * duration);
     return true;

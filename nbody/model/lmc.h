@@ -4,7 +4,7 @@
 #define NBODY_MODEL_LMC_H
 
 #include "kernels/nbody/field/lmc.h"
-#include "nbody/field/field.h"
+#include "nbody/field/galaxy.h"
 #include "nbody/model/phase.h"
 #include "nbody/rules.h"
 
@@ -33,12 +33,12 @@ Vec3 lmc_track_frame(const LmcTrack *track, uint64_t step);
 /* What everything feels because the frame stays on the Milky Way, which the LMC at that position pulls. */
 Vec3 lmc_frame_term(const Lmc *lmc, Vec3 position);
 
-/* The field's pull, and friction if it is on. Fails where friction meets a negative density. */
-bool lmc_acceleration(const Lmc *lmc, const Field *field, FieldInstant now, Phase at, Vec3 *out, Status *status);
+/* The field's pull, and friction if it is on. Fails where friction meets a negative density, or none. */
+bool lmc_acceleration(const Lmc *lmc, const Galaxy *galaxy, Epoch when, Phase at, Vec3 *out, Status *status);
 
 /* The whole of the LMC's part in step n of a run, given t_n and the frame terms n and n + 1. The bodies'
  * accelerations in that step are then taken at its new position. */
-bool lmc_step(const Lmc *lmc, const Field *field, double time, double duration, Vec3 frame_before, Vec3 frame_after,
+bool lmc_step(const Lmc *lmc, const Galaxy *galaxy, Epoch when, double duration, Vec3 frame_before, Vec3 frame_after,
               Phase *phase, Status *status);
 
 #endif

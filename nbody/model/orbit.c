@@ -57,17 +57,27 @@ static bool print_line(const OrbitPrinter *printer, Phase phase, double directio
     return printer->write(printer->context, columns, status);
 }
 
-bool orbit_follow(const Field *field, Leg leg, Phase *phase, const OrbitPrinter *printer, Pulse pulse, Status *status)
+/* At the end of the step that began at that reading of the leg's clock. */
+static Epoch step_epoch(Leg leg, double clock)
+{
+    const double direction = leg.forward ? 1.0 : -1.0;
+    return (Epoch){direction * clock, direction * (clock + leg.step)};
+}
+
+bool orbit_follow(const Galaxy *galaxy, Leg leg, Phase *phase, const OrbitPrinter *printer, Pulse pulse, Status *status)
 {
     if (!leg_check(leg, status))
         return false;
     const double direction = leg.forward ? 1.0 : -1.0, step = direction * leg.step;
-    Vec3 acceleration = field_at(field, field_instant(field, 0.0), phase->position);
+    Vec3 acceleration;
+    if (!galaxy_pull(galaxy, (Epoch){0}, phase->position, &acceleration, status))
+        return false;
     double clock = 0.0;
     for (size_t k = 0; clock <= leg.duration; k++) {
         phase_kick(phase, acceleration, 0.5 * step);
         phase_drift(phase, step);
-        acceleration = field_at(field, field_instant(field, direction * clock), phase->position);
+        if (!galaxy_pull(galaxy, step_epoch(leg, clock), phase->position, &acceleration, status))
+            return false;
         phase_kick(phase, acceleration, 0.5 * step);
         if ((printer && !print_line(printer, *phase, direction, status)) || !work_goes_on(pulse, k, status))
             return false;
@@ -76,19 +86,19 @@ bool orbit_follow(const Field *field, Leg leg, Phase *phase, const OrbitPrinter 
     return true;
 }
 
-double orbit_follow_cost(const Field *field, Leg leg)
+double orbit_follow_cost(const Galaxy *galaxy, Leg leg)
 {
-    return orbit_steps(leg) * field_point_cost(field);
+    return orbit_steps(leg) * galaxy_point_cost(galaxy);
 }
 
-static bool pair_accelerate(Pair *pair, const Field *field, const Lmc *lmc, double time, Status *status)
+static bool pair_accelerate(Pair *pair, const Galaxy *galaxy, const Lmc *lmc, Epoch when, Status *status)
 {
-    const FieldInstant now = field_instant(field, time);
     const Vec3 frame = lmc_frame_term(lmc, pair->cloud.position);
     const Vec3 pull = lmc_pull(lmc->profile, pair->cloud.position, pair->dwarf.position);
-    pair->dwarf_acceleration = vec3_add(vec3_add(field_at(field, now, pair->dwarf.position), pull), frame);
-    if (!lmc_acceleration(lmc, field, now, pair->cloud, &pair->cloud_acceleration, status))
+    if (!galaxy_pull(galaxy, when, pair->dwarf.position, &pair->dwarf_acceleration, status) ||
+        !lmc_acceleration(lmc, galaxy, when, pair->cloud, &pair->cloud_acceleration, status))
         return false;
+    pair->dwarf_acceleration = vec3_add(vec3_add(pair->dwarf_acceleration, pull), frame);
     pair->cloud_acceleration = vec3_add(pair->cloud_acceleration, frame);
     return true;
 }
@@ -111,13 +121,13 @@ static bool frames_add(Frames *frames, Vec3 term, Status *status)
 
 /* Takes the pair from the present to the end of the leg. It records the frame term before every tenth step, and at
  * the end. The oldest rules count steps by the rounded clock. */
-static bool pair_follow(const Field *field, const LmcOrbit *orbit, Leg leg, Pair *pair, Frames *frames, Pulse pulse,
+static bool pair_follow(const Galaxy *galaxy, const LmcOrbit *orbit, Leg leg, Pair *pair, Frames *frames, Pulse pulse,
                         Status *status)
 {
     const Lmc *lmc = &orbit->lmc;
-    const double direction = leg.forward ? 1.0 : -1.0, step = direction * leg.step;
+    const double step = leg.forward ? leg.step : -leg.step;
     *pair = (Pair){.dwarf = orbit->dwarf, .cloud = orbit->cloud};
-    if (!pair_accelerate(pair, field, lmc, 0.0, status))
+    if (!pair_accelerate(pair, galaxy, lmc, (Epoch){0}, status))
         return false;
     double clock = 0.0;
     for (size_t k = 0; clock <= leg.duration; k++) {
@@ -129,7 +139,7 @@ static bool pair_follow(const Field *field, const LmcOrbit *orbit, Leg leg, Pair
         pair_kick(pair, 0.5 * step);
         phase_drift(&pair->dwarf, step);
         phase_drift(&pair->cloud, step);
-        if (!pair_accelerate(pair, field, lmc, direction * clock, status) || !work_goes_on(pulse, k, status))
+        if (!pair_accelerate(pair, galaxy, lmc, step_epoch(leg, clock), status) || !work_goes_on(pulse, k, status))
             return false;
         pair_kick(pair, 0.5 * step);
         clock += leg.step;
@@ -147,7 +157,7 @@ static Leg forward_leg(const LmcOrbit *orbit)
     return (Leg){orbit->forward - orbit->back, orbit->step, true};
 }
 
-bool orbit_reverse_with_lmc(const Field *field, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track, Pulse pulse,
+bool orbit_reverse_with_lmc(const Galaxy *galaxy, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track, Pulse pulse,
                             Status *status)
 {
     if (!lmc_check(&orbit->lmc, status) || !leg_check(backward_leg(orbit), status) ||
@@ -155,14 +165,14 @@ bool orbit_reverse_with_lmc(const Field *field, const LmcOrbit *orbit, Phase *dw
         return false;
     Frames frames = {0};
     Pair past, future;
-    bool ok = pair_follow(field, orbit, backward_leg(orbit), &past, &frames, pulse, status);
+    bool ok = pair_follow(galaxy, orbit, backward_leg(orbit), &past, &frames, pulse, status);
     for (size_t i = 0; ok && i < frames.count / 2; i++) {
         const Vec3 later = frames.items[i];
         frames.items[i] = frames.items[frames.count - 1 - i];
         frames.items[frames.count - 1 - i] = later;
     }
     if (ok && orbit->forward > orbit->back)
-        ok = pair_follow(field, orbit, forward_leg(orbit), &future, &frames, pulse, status);
+        ok = pair_follow(galaxy, orbit, forward_leg(orbit), &future, &frames, pulse, status);
     if (!ok) {
         free(frames.items);
         return false;
@@ -172,10 +182,10 @@ bool orbit_reverse_with_lmc(const Field *field, const LmcOrbit *orbit, Phase *dw
     return true;
 }
 
-double orbit_reverse_with_lmc_cost(const Field *field, const LmcOrbit *orbit)
+double orbit_reverse_with_lmc_cost(const Galaxy *galaxy, const LmcOrbit *orbit)
 {
     if (!leg_is_valid(backward_leg(orbit)) || !leg_is_valid(forward_leg(orbit)))
         return 0.0;
     const double points = orbit->lmc.friction ? 14.0 : 2.5; /* friction's 50 are taken several at once */
-    return (orbit_steps(backward_leg(orbit)) + orbit_steps(forward_leg(orbit))) * points * field_point_cost(field);
+    return (orbit_steps(backward_leg(orbit)) + orbit_steps(forward_leg(orbit))) * points * galaxy_point_cost(galaxy);
 }

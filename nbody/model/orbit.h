@@ -20,8 +20,9 @@ typedef struct {
 
 /* Moves `phase` to the end of the leg. The printer, unless NULL, gets a line after each step.
  * reverseOrbit is one backward leg; PrintReverseOrbit is that, and a forward one from the same start. */
-bool orbit_follow(const Field *field, Leg leg, Phase *phase, const OrbitPrinter *printer, Pulse pulse, Status *status);
-double orbit_follow_cost(const Field *field, Leg leg); /* without the printer's */
+bool orbit_follow(const Galaxy *galaxy, Leg leg, Phase *phase, const OrbitPrinter *printer, Pulse pulse,
+                  Status *status);
+double orbit_follow_cost(const Galaxy *galaxy, Leg leg); /* without the printer's */
 
 /* The steps that a leg makes, give or take one for rounding; 0 if it is refused. */
 double orbit_steps(Leg leg);
@@ -35,8 +36,8 @@ typedef struct {
 
 /* Gives the dwarf and the LMC (`track->start`) at the end of the backward leg. On failure `track` is untouched.
  * The track takes a Vec3 for every ten steps. */
-bool orbit_reverse_with_lmc(const Field *field, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track, Pulse pulse,
+bool orbit_reverse_with_lmc(const Galaxy *galaxy, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track, Pulse pulse,
                             Status *status);
-double orbit_reverse_with_lmc_cost(const Field *field, const LmcOrbit *orbit);
+double orbit_reverse_with_lmc_cost(const Galaxy *galaxy, const LmcOrbit *orbit);
 
 #endif

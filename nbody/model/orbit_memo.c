@@ -31,17 +31,19 @@ static bool copy_track(LmcTrack *to, const LmcTrack *from, Status *status)
     return to->frames != NULL;
 }
 
-bool orbit_memo_reverse(OrbitMemo *memo, const Field *field, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track,
+bool orbit_memo_reverse(OrbitMemo *memo, const Galaxy *galaxy, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track,
                         Pulse pulse, Status *status)
 {
-    const Digest question = question_of(field, orbit);
-    if (memo && memo->track.frames && memo->question.value == question.value) {
+    if (!memo || !galaxy->field)
+        return orbit_reverse_with_lmc(galaxy, orbit, dwarf, track, pulse, status);
+    const Digest question = question_of(galaxy->field, orbit);
+    if (memo->track.frames && memo->question.value == question.value) {
         *dwarf = memo->dwarf;
         return copy_track(track, &memo->track, status);
     }
-    if (!orbit_reverse_with_lmc(field, orbit, dwarf, track, pulse, status))
+    if (!orbit_reverse_with_lmc(galaxy, orbit, dwarf, track, pulse, status))
         return false;
-    if (memo && !memo->is_sealed) {
+    if (!memo->is_sealed) {
         orbit_memo_free(memo);
         *memo = (OrbitMemo){.question = question, .dwarf = *dwarf};
         copy_track(&memo->track, track, &(Status){0}); /* without memory it stays empty */

@@ -15,7 +15,7 @@ typedef struct {
 } OrbitMemo;
 
 /* As orbit_reverse_with_lmc. The memo may be NULL. */
-bool orbit_memo_reverse(OrbitMemo *memo, const Field *field, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track,
+bool orbit_memo_reverse(OrbitMemo *memo, const Galaxy *galaxy, const LmcOrbit *orbit, Phase *dwarf, LmcTrack *track,
                         Pulse pulse, Status *status);
 
 void orbit_memo_free(OrbitMemo *memo);

@@ -4,6 +4,7 @@
 #include "common/base/array.h"
 #include "common/maths/maths.h"
 #include "nbody/report/report.h"
+#include "nbody/units.h"
 
 /* One number for each bin. A value is not a number where it is missing or the bin is not used. */
 typedef struct {
@@ -24,9 +25,19 @@ static double counting_noise(const Histogram *side, size_t bin)
     return side->total > 0 ? sqrt(fmax(histogram_count(side, bin), 1.0)) / (double)side->total : 0.0;
 }
 
+ReportAxis report_column_axis(ScoreComponent component, double *scale)
+{
+    const ColumnKind *column = &score_components[component].column;
+    const bool is_speed = column->unit && strcmp(column->unit, "kpc/Gyr") == 0;
+    *scale = is_speed ? 1.0 / KM_PER_SECOND : 1.0;
+    return (ReportAxis){.label = column->label, .unit = is_speed ? "km/s" : column->unit};
+}
+
 static void fill_track(const Sheet *sheet, const Histogram *side, ScoreComponent component, const Track *track)
 {
     const unsigned column = score_components[component].column.place;
+    double scale;
+    report_column_axis(component, &scale);
     for (size_t j = 0; j < histogram_size(side); j++) {
         const Measure measure = side == sheet->model && sheet->paired
                                     ? score_model_measure(sheet->data, side, component, j)
@@ -34,8 +45,8 @@ static void fill_track(const Sheet *sheet, const Histogram *side, ScoreComponent
         const bool present = column < side->columns && (column == COLUMN_FRACTION || measure.error > 0.0) &&
                              (side == sheet->model || side->bins[j].used);
         track->lambda[j] = side->bins[j].lambda;
-        track->value[j] = present ? measure.value : (double)NAN;
-        track->error[j] = fmax(measure.error, column == COLUMN_FRACTION ? counting_noise(side, j) : 0.0);
+        track->value[j] = present ? scale * measure.value : (double)NAN;
+        track->error[j] = fmax(scale * measure.error, column == COLUMN_FRACTION ? counting_noise(side, j) : 0.0);
     }
 }
 
@@ -193,7 +204,7 @@ void report_histograms(Report *report, const Comparison *comparison, const Histo
         const ScoreComponent c = component_of_column(column);
         if (data ? !component_in_use(c, comparison->use) : column >= model->columns)
             continue;
-        const ReportAxis axis = {.label = score_components[c].column.label, .unit = score_components[c].column.unit};
+        const ReportAxis axis = report_column_axis(c, &(double){0});
         fill_tracks(&sheet, c);
         if (model->beta_bins > 1 || (data && data->beta_bins > 1))
             add_maps(&sheet, axis);

@@ -12,7 +12,7 @@ static Vec3 landmark_at(const Film *film, size_t frame, size_t landmark, bool ha
 {
     const Vec3 nowhere = {NAN, NAN, NAN};
     const Vec3 places[LANDMARKS] = {
-        {-film->context.score.sun.distance, 0.0, 0.0},
+        observer_make(film->context.score.sun, NULL).place,
         has_field ? vec3(0.0, 0.0, 0.0) : nowhere,
         film->context.lmc ? film->frames[frame].lmc : nowhere,
     };

@@ -35,7 +35,7 @@ void checks_warn_about_outcome(const Setup *setup, const Outcome *outcome)
 
     if (outcome->incest && !context->quiet_errors)
         log_warning("tree incest: a body accepted a cell that holds it, which allowIncest permits");
-    if (!comparison.data || score_why_hopeless(&comparison, &setup->binning.params))
+    if (!comparison.data || setup->inputs.is_illustration || score_why_hopeless(&comparison, &setup->binning.params))
         return;
     const Histogram *model = scorer_histogram(outcome->scorer, outcome->scored->items);
     if (outcome->score.total < SCORE_WORST)
@@ -55,7 +55,8 @@ bool checks_same_run(const Setup *setup, const RunInputs *other, bool *same, Sta
     *same = ok && workunit_same_histogram(&setup->binning, &second.binning) &&
             workunit_same_run(&setup->workunit, &second.workunit);
     if (*same && second.workunit.open_host_field)
-        ok = workunit_same_lua_potential(&setup->inputs.lua, &other->lua, same, status);
+        ok = workunit_same_lua_potential(&setup->inputs.lua, &other->lua, context_time_back(&setup->workunit.context),
+                                         same, status);
     setup_free(&second);
     if (ok || status->kind == ERROR_STOPPED)
         return ok;

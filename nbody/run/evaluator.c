@@ -119,7 +119,16 @@ static bool save(void *self, Checkpoint *checkpoint, Status *status)
     return simulation_save(own->simulation, checkpoint, status);
 }
 
+static void measure_cells(void *self, double *cells)
+{
+    RunEvaluator *own = self;
+    const Outcome outcome = own->simulation ? simulation_outcome(own->simulation) : (Outcome){0};
+    cells_measure(&own->family->cells, outcome.scorer ? scorer_histogram(outcome.scorer, outcome.scored->items) : NULL,
+                  cells);
+}
+
 Evaluator run_evaluator_calls(RunEvaluator *own)
 {
-    return (Evaluator){own, begin, is_done, advance, score, progress, save};
+    return (Evaluator){own,          begin, is_done, advance, score, progress, save, own ? own->family->cells.count : 0,
+                       measure_cells};
 }

@@ -6,12 +6,14 @@
 
 #include "common/fit/problem.h"
 #include "common/text/number.h"
+#include "nbody/score/cells.h"
 #include "nbody/simulation/simulation.h"
 
 /* What all the evaluators of a search have in common. */
 typedef struct {
     RunInputs inputs;
     const FitParameter *parameters; /* their values are those of the words in `inputs` */
+    HistogramCells cells;           /* none, except for a posterior */
     atomic_size_t refusals;
 } RunFamily;
 

@@ -5,7 +5,7 @@
 #include "common/base/output.h"
 #include "common/base/system.h"
 #include "nbody/format/bodies.h"
-#include "nbody/format/histogram.h"
+#include "nbody/run/stars.h"
 
 static bool is_named(const char *path)
 {
@@ -19,7 +19,7 @@ bool files_prepare(RunFiles *files, Driver *driver, const NbodyOptions *options,
         return false;
     *files = (RunFiles){.driver = driver, .options = options, .snapshot_count = (uint64_t)count};
     return driver_check_output(driver, options->bodies_file, status) &&
-           driver_check_output(driver, options->histogram_file, status);
+           driver_check_output(driver, options->histogram_file, status) && stars_prepare_mock(files, status);
 }
 
 static BodiesOutput bodies_format(const RunFiles *files)
@@ -74,6 +74,8 @@ bool files_begin(RunFiles *files, const Setup *setup, bool resumed, Status *stat
     const Context *context = &setup->workunit.context;
 
     files->setup = setup;
+    if (files->mock_path && !mock_check(&files->mock, &setup->workunit.bodies, status))
+        return false;
     const BodiesOutput format = bodies_format(files);
     if (bodies_need_frame(&format) && !setup->has_binning &&
         (files->options->bodies_file || files->snapshot_count || context->multi_output || context->initial_output))
@@ -92,8 +94,7 @@ static HistogramOrigin histogram_origin(const Setup *setup, const Outcome *outco
 {
     const Context *context = &setup->workunit.context;
     const Component *bar = setup->workunit.reported_bar;
-    HistogramOrigin origin = {.params = setup->binning.params,
-                              .body_count = outcome->final->count,
+    HistogramOrigin origin = {.body_count = outcome->final->count,
                               .time_back = context->time_back,
                               .time_forward = outcome->best_time,
                               .best_likelihood = outcome->best_total,
@@ -120,24 +121,28 @@ static bool write_histogram_to(const char *path, const Histogram *histogram, con
     return output_close(&output, status);
 }
 
+bool files_write_histogram(Driver *driver, const char *path, const Histogram *histogram, const HistogramParams *params,
+                           const HistogramOrigin *origin, Status *status)
+{
+    const HistogramOutput format = {params, origin, driver_on_grid(driver), ecsv_wanted(path),
+                                    driver_provenance(driver)};
+    return write_histogram_to(*path ? path : "/dev/stderr", histogram, &format, status);
+}
+
 static bool write_histogram(const RunFiles *files, const char *path, const Outcome *outcome, Status *status)
 {
     char potential[POTENTIAL_TEXT_SIZE];
     workunit_describe_potential(&files->setup->workunit, potential);
 
     const HistogramOrigin origin = histogram_origin(files->setup, outcome, potential);
-    const HistogramOutput format = {.origin = &origin,
-                                    .tagged = driver_on_grid(files->driver),
-                                    .ecsv = ecsv_wanted(path),
-                                    .provenance = driver_provenance(files->driver)};
-    return write_histogram_to(*path ? path : "/dev/stderr", scorer_histogram(outcome->scorer, outcome->scored->items),
-                              &format, status);
+    return files_write_histogram(files->driver, path, scorer_histogram(outcome->scorer, outcome->scored->items),
+                                 &files->setup->binning.params, &origin, status);
 }
 
 bool files_finish(RunFiles *files, const Outcome *outcome, Status *status)
 {
     const NbodyOptions *options = files->options;
-    Status failures[] = {{0}, {0}, {0}, files->lost_snapshot};
+    Status failures[] = {{0}, {0}, {0}, {0}, files->lost_snapshot};
 
     if (is_named(options->bodies_file))
         files_write_bodies(files, options->bodies_file, &outcome->written, &failures[0]);
@@ -146,6 +151,7 @@ bool files_finish(RunFiles *files, const Outcome *outcome, Status *status)
     if (options->print_histogram)
         write_histogram_to("/dev/stderr", scorer_histogram(outcome->scorer, outcome->final->items),
                            &(HistogramOutput){.tagged = driver_on_grid(files->driver)}, &failures[2]);
+    stars_write_mock(files, outcome->scored, &failures[3]);
 
     for (size_t i = 0; i < COUNT_OF(failures); i++)
         if (*failures[i].message) {

@@ -3,7 +3,9 @@
 #define NBODY_RUN_FILES_H
 
 #include "common/driver/driver.h"
+#include "nbody/format/histogram.h"
 #include "nbody/run/options.h"
+#include "nbody/score/mock.h"
 #include "nbody/simulation/simulation.h"
 
 typedef struct {
@@ -11,6 +13,8 @@ typedef struct {
     const NbodyOptions *options;
     const Setup *setup;
     uint64_t snapshot_count;
+    const char *mock_path; /* NULL for none */
+    MockRecipe mock;
     Status lost_snapshot; /* the first that could not be written; the run goes on */
 } RunFiles;
 
@@ -25,7 +29,11 @@ const char *files_workunit_output(const RunFiles *files, const char *name, Statu
 
 bool files_write_bodies(const RunFiles *files, const char *path, const Moment *moment, Status *status);
 
-/* Writes the bodies and the histograms. It tries them all, and reports the first failure. */
+/* An empty path is stderr. `origin` may be NULL. */
+bool files_write_histogram(Driver *driver, const char *path, const Histogram *histogram, const HistogramParams *params,
+                           const HistogramOrigin *origin, Status *status);
+
+/* Writes the bodies, the histograms and any mock. It tries them all, and reports the first failure. */
 bool files_finish(RunFiles *files, const Outcome *outcome, Status *status);
 
 #endif

@@ -1,6 +1,8 @@
 #include "nbody/run/inputs.h"
 
+#include "common/text/fits.h"
 #include "nbody/format/bodies.h"
+#include "nbody/format/catalogue.h"
 #include "nbody/format/histogram.h"
 
 /* The text of --columns if it chooses any of these columns, and otherwise NULL, which leaves digests as they are. */
@@ -17,11 +19,13 @@ static const char *data_choices(const NbodyOptions *options)
 
 const char *inputs_body_choices(const NbodyOptions *options)
 {
-    return choices_among(options, bodies_columns);
+    return options->catalogue ? NULL : choices_among(options, bodies_columns);
 }
 
 bool inputs_check_choices(const NbodyOptions *options, Status *status)
 {
+    if (options->catalogue)
+        return columns_check_choices(options->columns, &catalogue_columns, 1, status);
     HistogramColumns storage;
     const TableColumns kinds[] = {bodies_columns, histogram_columns(&storage)};
     if (!columns_check_choices(options->columns, kinds, sizeof kinds / sizeof *kinds, status))
@@ -37,6 +41,11 @@ static bool load_histogram(Histogram *histogram, const char *path, const char *c
     Text text = {0};
     const bool ok =
         text_load(&text, path, TEXT_LIMIT_SMALL, status) && histogram_parse(histogram, &text, choices, status);
+    if (!ok && (text.data ? catalogue_is(&text) : fits_is(path)))
+        status_set(
+            status, ERROR_INPUT,
+            "%s is a catalogue of stars, and a histogram is needed: make one with -f WORKUNIT --bin-stars %s -z DATA",
+            path, path);
     if (choices)
         digest_string(digest, choices);
     if (ok)

@@ -9,7 +9,7 @@ static const Flag input_flags[] = {
     {"input-file", 'f', FLAG_FILE, AT(workunit), "FILE", "the Lua workunit", 0, 0},
     {"histogram-file", 'h', FLAG_FILE, AT(data), "FILE", "the observed histogram; asks for a likelihood", 0, 0},
     {"columns", 0, FLAG_WORD, AT(columns), "NAME=COLUMN,...",
-     "which columns of body files and of the -h file hold what, by label or by number from 1", 0, 0},
+     "which columns of body files, catalogues and the -h file hold what, by label or by number from 1", 0, 0},
     {"gravity", 0, FLAG_CHOICE, AT(gravity), "reference|fast",
      "how self-gravity is summed (default: the workunit's choice, else reference)", 0, 0},
     {"stepping", 0, FLAG_CHOICE, AT(stepping), "fixed|adaptive",
@@ -50,6 +50,16 @@ static const Flag output_flags[] = {
     {0},
 };
 
+static const Flag catalogue_flags[] = {
+    {"bin-stars", 0, FLAG_FILE, AT(catalogue), "CATALOGUE",
+     "make the data histogram -z from a text or FITS table of stars in ICRS, and stop", 0, 0},
+    {"stream-mass", 0, FLAG_REAL, AT(stream_mass), "MSUN", "the mass that all the catalogue's stars stand for", 1e-9, 1e15},
+    {"mock-stars", 0, FLAG_PAIR, AT(mock), "N FILE", "draw a catalogue of N stars, or all, with errors from the run", 0, 0},
+    {"mock-errors", 0, FLAG_WORD, AT(mock_errors), "NAME=X,...",
+     "none, or any of distance (a share, default 0.05), pm (mas/yr, 0.1) and rv (km/s, 2)", 0, 0},
+    {0},
+};
+
 static const Flag match_flags[] = {
     {"match-histogram", 's', FLAG_FILE, AT(match[MATCH_SHAPE]), "FILE", "by shape and mass", 0, 0},
     {"match-histogram-betadisp", 'S', FLAG_FILE, AT(match[MATCH_BETA_DISPERSION]), "FILE",
@@ -83,6 +93,7 @@ const FlagLetter nbody_match_letters[] = {
 const FlagTopic nbody_topics[] = {
     {"Workunit", input_flags},
     {"Output", output_flags},
+    {"Catalogues of stars", catalogue_flags},
     {"Scoring a histogram file against -h, with no simulation", match_flags},
     {"Switches that add to -s", match_switches},
     {0},

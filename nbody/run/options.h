@@ -33,6 +33,10 @@ typedef struct {
     bool cartesian, lbr_cartesian;
     bool print_histogram, timing, keep_checkpoint;
 
+    const char *catalogue, *mock_errors;
+    double stream_mass; /* in solar masses; 0 if it is not given */
+    WordPair mock;
+
     bool verify, force_error;
     const char *match[MATCH_KINDS];
     bool match_switches[MATCH_SWITCHES];

@@ -2,6 +2,7 @@
 #include "nbody/run/program.h"
 
 #include "common/base/log.h"
+#include "common/report/sections.h"
 #include "nbody/engine/force_error.h"
 #include "nbody/engine/rule.h"
 #include "nbody/engine/self_test.h"
@@ -11,6 +12,8 @@
 #include "nbody/run/inputs.h"
 #include "nbody/run/job.h"
 #include "nbody/run/match.h"
+#include "nbody/run/parameters.h"
+#include "nbody/run/stars.h"
 #include "nbody/simulation/revision.h"
 
 static bool verify(Driver *driver, const RunInputs *inputs, const NbodyOptions *options, Status *status)
@@ -53,8 +56,8 @@ static bool print_force_error(Driver *driver, const RunInputs *inputs, Status *s
 static bool asks_for_output(const NbodyOptions *options, const SharedOptions *shared)
 {
     return options->data || options->histogram_file || (options->bodies_file && *options->bodies_file) ||
-           options->print_histogram || options->timing || options->snapshots.first || shared->result ||
-           shared->validate || shared->report;
+           options->print_histogram || options->timing || options->snapshots.first || options->mock.first ||
+           shared->result || shared->validate || shared->report;
 }
 
 static const char *resolve(void *driver, const char *name, Status *status)
@@ -106,10 +109,8 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
     };
 }
 
-static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text *script, BodyFiles *body_files,
-                         Status *status)
+static bool run_mode(Driver *driver, const NbodyOptions *options, RunInputs inputs, Status *status)
 {
-    RunInputs inputs = inputs_of(driver, options, script, body_files);
     Histogram data = {0};
     RunFiles files;
 
@@ -117,6 +118,8 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
         return verify(driver, &inputs, options, status);
     if (options->force_error)
         return print_force_error(driver, &inputs, status);
+    if (options->catalogue)
+        return stars_bin(driver, options, &inputs, status);
 
     inputs.data = options->data ? &data : NULL;
     bool ok = !options->data || inputs_load_data(&data, options, &inputs.data_digest, status) ||
@@ -127,6 +130,42 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
           : fit_is_wanted(&shared->fit) ? nbody_fit(driver, &inputs, &files, status)
                                         : job_simulate(driver, &inputs, &files, status));
     histogram_free(&data);
+    return ok;
+}
+
+static void show_parameters(Driver *driver, const NbodyOptions *options, const RunParameters *parameters)
+{
+    Report *report = driver_report(driver);
+    if (options->verify)
+        puts("Parameters:");
+    if (report)
+        report_begin_lead(report);
+    for (size_t i = 0; i < parameters->count; i++) {
+        const FitParameter *own = &parameters->items[i];
+        if (options->verify)
+            printf("  %s = %s%s%s\n", own->name, parameters->words[i], *own->unit ? " " : "", own->unit);
+        if (report)
+            report_values(report, &(ReportParameter){.name = own->name, .unit = own->unit, .value = own->value}, 1);
+    }
+    if (report)
+        report_end_lead(report);
+}
+
+/* A search resolves the parameters itself, since its table of points may add to them. */
+static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text *script, BodyFiles *body_files,
+                         Status *status)
+{
+    const SharedOptions *shared = driver_options(driver);
+    RunInputs inputs = inputs_of(driver, options, script, body_files);
+    RunParameters parameters = {0};
+
+    bool ok = fit_is_wanted(&shared->fit) ||
+              (run_parameters_resolve(&parameters, &inputs.lua, &shared->settings, 0, status) &&
+               run_parameters_check(&parameters, status));
+    if (ok && parameters.are_declared)
+        show_parameters(driver, options, &parameters);
+    ok = ok && run_mode(driver, options, inputs, status);
+    run_parameters_free(&parameters);
     return ok;
 }
 
@@ -142,7 +181,8 @@ static bool run(Driver *driver, const void *own, Status *status)
 
     if (options->viewer || options->viewer_setting)
         log_warning("there is no live viewer; --report FILE.html writes a page that plays the run back");
-    if (!inputs_check_choices(options, status) || !match_check_flags(options, status))
+    if (!inputs_check_choices(options, status) || !match_check_flags(options, status) ||
+        !stars_check_flags(options, shared, status))
         return false;
     if (fit_is_wanted(&shared->fit) && !scores_a_simulation(options))
         return fail(status, "%s -f WORKUNIT and -h DATA, and no other mode",
@@ -184,16 +224,20 @@ const Program nbody_program = {
                .summary = "Tears a dwarf galaxy into a tidal stream, as a MilkyWay@home workunit describes, and scores "
                           "the stream against an observed histogram. Result tags go to stderr. A run that is "
                           "interrupted resumes when the same command is given again.",
-               .examples = "  Score one set of parameters, with progress:\n"
-                           "    milkyway_nbody -f orphan.lua -h data.hist -P --seed 1 -np 6 -p 4 1 0.2 0.2 12 0.2\n"
-                           "  Write the final bodies and their histogram:\n"
-                           "    milkyway_nbody -f orphan.lua -o bodies.ecsv -z model.hist 4 1 0.2 0.2 12 0.2\n"
-                           "  Check a workunit without running it:\n"
-                           "    milkyway_nbody -v -f orphan.lua 4 1 0.2 0.2 12 0.2\n"
-                           "  Score one histogram file against another:\n"
-                           "    milkyway_nbody -h data.hist -s model.hist\n"
-                           "  Check that two machines got the same bits:\n"
-                           "    milkyway_nbody --compare here.json there.json\n",
+               .examples =
+                   "  Score one set of parameters, with progress:\n"
+                   "    milkyway_nbody -f orphan.lua -h data.hist -P --seed 1 -np 6 -p 4 1 0.2 0.2 12 0.2\n"
+                   "  Write the final bodies and their histogram:\n"
+                   "    milkyway_nbody -f orphan.lua -o bodies.ecsv -z model.hist 4 1 0.2 0.2 12 0.2\n"
+                   "  Bin a catalogue of stars, and fit the workunit's parameters to it:\n"
+                   "    milkyway_nbody -f showcase.lua --bin-stars members.fits --stream-mass 3e6 -z data.ecsv\n"
+                   "    milkyway_nbody -f showcase.lua -h data.ecsv --fit posterior --report fit.html\n"
+                   "  Check a workunit without running it:\n"
+                   "    milkyway_nbody -v -f orphan.lua 4 1 0.2 0.2 12 0.2\n"
+                   "  Score one histogram file against another:\n"
+                   "    milkyway_nbody -h data.hist -s model.hist\n"
+                   "  Check that two machines got the same bits:\n"
+                   "    milkyway_nbody --compare here.json there.json\n",
                .topics = nbody_topics,
                .letters = nbody_letters,
                .mode = {"match-histogram", nbody_match_letters}},

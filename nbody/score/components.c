@@ -11,9 +11,9 @@
 
 /* clang-format off */
 const ScoreComponentKind score_components[] = {
-    {.tag = "search_likelihood_EMD", .title = "Shape of the counts", .match_flags = "sSVDQA",
+    {.tag = "search_likelihood_EMD", .title = "Shape of the counts", .key = "useEMD", .on = true, .match_flags = "sSVDQA",
      .column = {COLUMN_FRACTION, "fraction", "Share of stars", ""}},
-    {.tag = "search_likelihood_Mass", .title = "Mass", .match_flags = "sSVDQA"},
+    {.tag = "search_likelihood_Mass", .title = "Mass", .key = "useMass", .on = true, .match_flags = "sSVDQA"},
     {.tag = "search_likelihood_Beta", .key = "useBetaDisp", .on = true,
      DISPERSION_OF(BETA), CLIPPED_BY("BetaSigma", "BetaCorrect"), .match_flags = "SDA", .match_switch = 'S',
      .column = {1, "beta_dispersion", "β dispersion", "deg"}, .smoothed = true},

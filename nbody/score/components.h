@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     const char *tag;
     const char *title;       /* in a report, if the column's label will not do */
-    const char *key;         /* the switch in NBodyCtx; without one, it is always in use */
+    const char *key;         /* the switch in NBodyCtx */
     bool on;                 /* the switch's default */
     const char *match_flags; /* the letters of the flags that compare two files by it */
     char match_switch;       /* and that of the switch that adds it to -s */
@@ -45,6 +45,12 @@ extern const ScoreComponentKind score_components[];
 static inline bool component_in_use(ScoreComponent component, ComponentSet use)
 {
     return use >> component & 1;
+}
+
+/* Whether the score looks at how many stars the bins hold. */
+static inline bool components_count_stars(ComponentSet use)
+{
+    return component_in_use(COMPONENT_SHAPE, use) || component_in_use(COMPONENT_MASS, use);
 }
 
 /* The first component that names this key as its `key` or `cut_key`. */

@@ -18,6 +18,21 @@ bool histogram_allocate(Histogram *histogram, uint32_t lambda_bins, uint32_t bet
     return true;
 }
 
+bool histogram_copy(Histogram *to, const Histogram *from, Status *status)
+{
+    *to = *from;
+    to->bins = NULL;
+    to->range_limits =
+        from->range_limits ? array_new(from->range_limit_count, sizeof(double), "ends of ranges", status) : NULL;
+    if ((from->range_limits && !to->range_limits) ||
+        !histogram_allocate(to, from->lambda_bins, from->beta_bins, status))
+        return false;
+    memcpy(to->bins, from->bins, histogram_size(from) * sizeof *to->bins);
+    if (to->range_limits)
+        memcpy(to->range_limits, from->range_limits, from->range_limit_count * sizeof(double));
+    return true;
+}
+
 void histogram_free(Histogram *histogram)
 {
     free(histogram->bins);

@@ -40,6 +40,9 @@ typedef struct {
 /* Sets the numbers of bins and gives it zeroed bins, leaving the other fields. Fails beyond HISTOGRAM_MAX_BINS. */
 bool histogram_allocate(Histogram *histogram, uint32_t lambda_bins, uint32_t beta_bins, Status *status);
 
+/* `to` starts as zeros, and is to be released even after a failure. */
+bool histogram_copy(Histogram *to, const Histogram *from, Status *status);
+
 /* Releases what it owns and zeroes it. */
 void histogram_free(Histogram *histogram);
 

@@ -120,7 +120,7 @@ static double penalty_of(ScoreComponent component, const Comparison *comparison,
         return method_penalty(comparison->method, data, model, used_total(data, model));
     if (data->total == 0 || model->total == 0)
         return INFINITY;
-    if (!(data->body_mass > 0.0 && model->body_mass > 0.0))
+    if (component_in_use(COMPONENT_MASS, comparison->use) && !(data->body_mass > 0.0 && model->body_mass > 0.0))
         return NAN;
     return component == COMPONENT_SHAPE ? emd_penalty(emd, comparison, model) : mass_penalty(comparison, model);
 }
@@ -154,7 +154,10 @@ static const char *data_fault(const Histogram *data, uint32_t lambda_bins, uint3
         return "the data and the model differ in lambdaBins or betaBins";
     if (data->columns < components_columns(use))
         return "the data lacks the columns of a component that is in use";
-    return data->total > 0 && !(data->body_mass > 0.0) ? "the data's massPerParticle is missing or not positive" : NULL;
+    if (component_in_use(COMPONENT_MASS, use) && data->total > 0 && !(data->body_mass > 0.0))
+        return "the data's massPerParticle is missing or not positive; bin its stars with --stream-mass, or set "
+               "useMass = false";
+    return NULL;
 }
 
 const char *score_why_hopeless(const Comparison *comparison, const HistogramParams *params)
@@ -163,11 +166,13 @@ const char *score_why_hopeless(const Comparison *comparison, const HistogramPara
     const char *fault = data_fault(data, params->lambda_bins, params->beta_bins, comparison->use);
     if (fault)
         return fault;
-    if (data->total == 0)
+    if (data->total == 0 && components_count_stars(comparison->use))
         return "the data's n is missing or 0";
     if (score_lacks_momentum_error(comparison))
         return "useMomentum needs an L and an LErr with no 0 in it, from the workunit or the data";
-    return comparison->method == SHAPE_EMD ? emd_fault(comparison, data) : NULL;
+    return comparison->method == SHAPE_EMD && component_in_use(COMPONENT_SHAPE, comparison->use)
+               ? emd_fault(comparison, data)
+               : NULL;
 }
 
 const char *score_why_undefined(const Comparison *comparison, const Histogram *model)

@@ -1,5 +1,12 @@
 #include "nbody/score/settings.h"
 
+#include "nbody/units.h"
+
+Sun sun_of_astropy(void)
+{
+    return (Sun){8.122, vec3_scale(KM_PER_SECOND, vec3(12.9, 245.6, 7.78)), GALACTOCENTRIC_ASTROPY};
+}
+
 ScoreSettings score_settings_default(void)
 {
     ScoreSettings settings = {
@@ -15,7 +22,7 @@ ComponentSet score_settings_use(const ScoreSettings *settings)
 {
     ComponentSet use = 0;
     for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++)
-        if (!score_components[c].key || settings->switches[component_of_key(score_components[c].key)])
+        if (settings->switches[component_of_key(score_components[c].key)])
             use |= 1U << c;
     return use;
 }

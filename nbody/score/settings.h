@@ -6,15 +6,23 @@
 #include "kernels/vec3.h"
 #include "nbody/rules.h"
 #include "nbody/score/components.h"
+#include "nbody/score/rotation.h"
 
 enum { HISTOGRAM_MAX_BINS = 1 << 20, WORKUNIT_MAX_RANGE_LIMITS = 256 };
 
-/* The stream's frame, as Euler angles, and the bins in it. */
+/* A stream's axes in ICRS. Beta is the latitude, and is not negated as it is with Euler angles. */
+typedef struct {
+    bool is_set;
+    Rotation axes;
+} SkyFrame;
+
+/* The stream's frame, as Euler angles unless `frame` is set, and the bins in it. */
 typedef struct {
     double phi, theta, psi;
     double lambda_start, lambda_end;
     double beta_start, beta_end;
     uint32_t lambda_bins, beta_bins;
+    SkyFrame frame;
 } HistogramParams;
 
 /* The mean of position x velocity over a stream, in kpc^2/Gyr. */
@@ -29,10 +37,20 @@ typedef struct {
     Momentum momentum;
 } ScoreTargets;
 
+/* `galactocentric`. The stock client has the Sun at (-distance, 0, 0), Galactic axes, and the celestial pole of B1950.
+ * Astropy lifts the Sun above the plane, and tilts the axes so that x points at the centre. */
+typedef enum { GALACTOCENTRIC_STOCK, GALACTOCENTRIC_ASTROPY } Galactocentric;
+
 typedef struct {
-    double distance; /* `sunGCDist`: the Sun is at (-distance, 0, 0) */
+    double distance; /* `sunGCDist`: from the Galactic centre */
     Vec3 velocity;   /* `sunVelx`, `sunVely`, `sunVelz` */
+    Galactocentric convention;
 } Sun;
+
+#define ASTROPY_SUN_HEIGHT 0.0208
+
+/* The defaults of astropy's Galactocentric frame, in its version 4.0. */
+Sun sun_of_astropy(void);
 
 /* Values further than `cut` deviations from the mean are outliers; the rest's variance is scaled by `correction`. */
 typedef struct {

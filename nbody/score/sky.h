@@ -4,6 +4,7 @@
 
 #include "kernels/elementary.h"
 #include "nbody/score/observe.h"
+#include "nbody/units.h"
 
 #define SIGN_BIT 0x8000000000000000UL
 
@@ -50,7 +51,7 @@ typedef struct {
 
 INLINE Sight sight_of(const Observer *observer, Real3 position)
 {
-    const Real3 offset = real3(position.x + observer->sun.distance, position.y, position.z);
+    const Real3 offset = real3_sub(position, real3_of(observer->place));
     return (Sight){offset, real_sqrt(real3_dot(offset, offset))};
 }
 
@@ -92,12 +93,11 @@ typedef struct {
     Real ra, dec;
 } ProperMotion;
 
-INLINE ProperMotion sight_proper_motion(const Observer *observer, Sight sight, Real3 velocity)
+INLINE ProperMotion sight_proper_motion(const Observer *observer, Vec3 pole, Sight sight, Real3 velocity)
 {
-    const double mas_per_year = 180.0 / PI * 3600.0 / 1e6; /* in a radian per Gyr */
     const Real3 relative = real3_sub(velocity, real3_of(observer->sun.velocity));
-    const Real3 east = sky_cross(real3_of(observer->pole), sight.offset), north = sky_cross(sight.offset, east);
-    const Real scale = mas_per_year / (real_sqrt(real3_dot(east, east)) * sight.distance);
+    const Real3 east = sky_cross(real3_of(pole), sight.offset), north = sky_cross(sight.offset, east);
+    const Real scale = MAS_PER_YEAR_IN_RADIAN_PER_GYR / (real_sqrt(real3_dot(east, east)) * sight.distance);
     return (ProperMotion){scale * real3_dot(relative, east), scale * real3_dot(relative, north) / sight.distance};
 }
 

@@ -89,8 +89,11 @@ static void warn_about_errors(const Histogram *data)
 
 void score_warn_about_data(const Comparison *comparison)
 {
-    if (comparison->rules < RULES_1_97 && comparison->method == SHAPE_EMD)
+    if (comparison->rules < RULES_1_97 && comparison->method == SHAPE_EMD &&
+        component_in_use(COMPONENT_SHAPE, comparison->use))
         warn_about_ranges(comparison);
+    if (!component_in_use(COMPONENT_MASS, comparison->use))
+        return;
     if (comparison->rules >= RULES_1_97 && comparison->ranges.count > 1)
         log_warning("under the rules of 1.97 the mass term depends on the order of the %zu ranges, since each is held "
                     "against the errors of those before it too",
@@ -195,7 +198,7 @@ void score_warn_about_empty_bins(const Comparison *comparison, const Histogram *
                     "would",
                     unmeasured.count, unmeasured.first->lambda, unmeasured.first->beta, MISSING_CHI_SQUARED / 2,
                     (double)values * MISSING_CHI_SQUARED / 2);
-    if (empty.count == 0)
+    if (empty.count == 0 || !components_count_stars(use))
         return;
     if (method == SHAPE_KULLBACK_LEIBLER || method == SHAPE_SAHA)
         log_warning("the model leaves %zu of the data's bins empty, first at lambda = %g, beta = %g, and the method %s "

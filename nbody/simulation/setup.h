@@ -17,6 +17,7 @@ typedef struct {
     const Histogram *data; /* NULL for no likelihood */
     Digest data_digest;
     bool data_is_checked; /* a search has given its warnings already */
+    bool is_illustration; /* of a posterior, which its score says nothing about */
     int gravity;          /* a GravityMethod, or GRAVITY_OF_WORKUNIT */
     int stepping;         /* a Stepping, or STEPPING_OF_WORKUNIT */
     double step_accuracy; /* 0 for the workunit's */

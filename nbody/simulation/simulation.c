@@ -293,7 +293,7 @@ static bool open_engine(Simulation *simulation, Status *status)
     if (setup->workunit.open_host_field &&
         !setup->workunit.open_host_field(&simulation->host_field, &later, workers, status))
         return false;
-    engine->host_field = simulation->host_field;
+    engine->host_field = simulation->timeline.host_field = simulation->host_field;
     simulation->engine = engine_open(engine, simulation->backend, status);
     if (simulation->stepper)
         stepper_attach(simulation->stepper, simulation->engine, engine);

@@ -8,10 +8,16 @@ static double field_time(const Timeline *timeline, size_t step)
     return (double)step * timeline->workunit->context.timestep - timeline->bar_time;
 }
 
+static double clock_at(const Timeline *timeline, size_t step)
+{
+    const Context *context = &timeline->workunit->context;
+    return (double)step * context->timestep - context_time_back(context);
+}
+
 /* A step takes the field at the time when it began, as the stock client does. */
 Surroundings timeline_surroundings(const Timeline *timeline, size_t step, Phase lmc)
 {
-    return (Surroundings){field_time(timeline, step - (step > 0)), lmc.position};
+    return (Surroundings){field_time(timeline, step - (step > 0)), lmc.position, clock_at(timeline, step)};
 }
 
 bool timeline_step(const Timeline *timeline, size_t step, Phase *lmc, Step *out, Status *status)
@@ -22,8 +28,9 @@ bool timeline_step(const Timeline *timeline, size_t step, Phase *lmc, Step *out,
         const Lmc model = context_lmc(&workunit->context);
         out->frame_before = lmc_track_frame(&workunit->track, step);
         out->frame_after = lmc_track_frame(&workunit->track, step + 1);
-        if (!lmc_step(&model, workunit->field, field_time(timeline, step), out->duration, out->frame_before,
-                      out->frame_after, lmc, status))
+        const Galaxy galaxy = {workunit->field, timeline->host_field};
+        const Epoch when = {field_time(timeline, step), clock_at(timeline, step)};
+        if (!lmc_step(&model, &galaxy, when, out->duration, out->frame_before, out->frame_after, lmc, status))
             return fail_as(status, ERROR_POINT, ABOUT_WORKUNIT);
     }
     out->after = timeline_surroundings(timeline, step + 1, *lmc);

@@ -7,8 +7,9 @@
 
 typedef struct {
     const Workunit *workunit;
-    double bar_time; /* at which the bar is at its start angle */
-    Phase *lmc_path; /* for every step, once timeline_trace has made it; released with free */
+    HostField host_field; /* the run's, once it is open */
+    double bar_time;      /* at which the bar is at its start angle */
+    Phase *lmc_path;      /* for every step, once timeline_trace has made it; released with free */
 } Timeline;
 
 Surroundings timeline_surroundings(const Timeline *timeline, size_t step, Phase lmc);

@@ -111,6 +111,7 @@ static int generate(lua_State *lua)
     Recipe *recipe = &arguments.recipe;
     recipe->quiet |= session_of(lua)->quiet_start;
     session_of(lua)->has_generated = true;
+    session_of(lua)->has_noisy_start |= !recipe->quiet;
     for (size_t i = 0; i < COUNT_OF(recipe->components); i++)
         recipe->components[i] = arguments.components[i].dwarf;
 

@@ -33,9 +33,12 @@ static bool same_track(const LmcTrack *a, const LmcTrack *b)
 }
 
 /* Without the settings that are only reported, or that belong to something that is off. */
-static ContextObject in_effect(Context context)
+static ContextObject in_effect(const Workunit *workunit)
 {
-    context.time_back = context.output_frequency = context.controlled_steps = 0;
+    const bool has_lua_potential = workunit->open_host_field != NULL;
+    Context context = workunit->context;
+    context.time_back = has_lua_potential ? context.time_back : 0;
+    context.output_frequency = context.controlled_steps = 0;
     context.sampling_bounds.count = 0;
     if (context.stepping == STEPPING_FIXED)
         context.step_accuracy = 0;
@@ -61,18 +64,19 @@ static bool same_potential(const Workunit *a, const Workunit *b)
 
 bool workunit_same_run(const Workunit *a, const Workunit *b)
 {
-    const ContextObject first = in_effect(a->context), second = in_effect(b->context);
+    const ContextObject first = in_effect(a), second = in_effect(b);
     return keys_equal(context_type.fields, &first, &second) && a->context.steps == b->context.steps &&
            same_bodies(&a->bodies, &b->bodies) && same_track(&a->track, &b->track) && same_potential(a, b);
 }
 
 bool workunit_same_histogram(const WorkunitHistogram *a, const WorkunitHistogram *b)
 {
-    return a->method == b->method && keys_equal(histogram_type.fields, a, b);
+    return a->method == b->method && keys_equal(histogram_type.fields, a, b) &&
+           keys_equal(frame_type.fields, &a->params.frame, &b->params.frame);
 }
 
 /* The places lie on a spiral that turns at unrelated rates about two axes, so that it favours no direction. */
-static bool probe(const WorkunitInput *input, Vec3 accelerations[PROBES], Status *status)
+static bool probe(const WorkunitInput *input, double duration, Vec3 accelerations[PROBES], Status *status)
 {
     Vec3 places[PROBES];
     for (int i = 0; i < PROBES; i++) {
@@ -83,15 +87,18 @@ static bool probe(const WorkunitInput *input, Vec3 accelerations[PROBES], Status
     HostField field;
     if (!lua_potential_open(&field, input, 1, status))
         return false;
-    const bool ok = field.accelerate(field.context, 0, places, PROBES, accelerations, status);
+    bool ok = true;
+    for (int i = 0; ok && i < PROBES; i++)
+        ok = field.accelerate(field.context, 0, -duration * (i % 16) / 15.0, &places[i], 1, &accelerations[i], status);
     field.close(field.context);
     return ok;
 }
 
-bool workunit_same_lua_potential(const WorkunitInput *a, const WorkunitInput *b, bool *same, Status *status)
+bool workunit_same_lua_potential(const WorkunitInput *a, const WorkunitInput *b, double duration, bool *same,
+                                 Status *status)
 {
     Vec3 first[PROBES], second[PROBES];
-    if (!probe(a, first, status) || !probe(b, second, status))
+    if (!probe(a, duration, first, status) || !probe(b, duration, second, status))
         return false;
     *same = same_vectors(first, second, PROBES);
     return true;

@@ -9,6 +9,7 @@ bool workunit_same_run(const Workunit *a, const Workunit *b);
 bool workunit_same_histogram(const WorkunitHistogram *a, const WorkunitHistogram *b);
 
 /* Compares such potentials at a few hundred places, from 10 pc to 500 kpc from the centre. */
-bool workunit_same_lua_potential(const WorkunitInput *a, const WorkunitInput *b, bool *same, Status *status);
+bool workunit_same_lua_potential(const WorkunitInput *a, const WorkunitInput *b, double duration, bool *same,
+                                 Status *status);
 
 #endif

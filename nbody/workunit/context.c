@@ -23,12 +23,18 @@ static const char *name_stepping(int choice)
     return choice == STEPPING_ADAPTIVE ? "adaptive" : "fixed";
 }
 
+static const char *name_convention(int choice)
+{
+    return choice == GALACTOCENTRIC_ASTROPY ? "astropy" : "stock";
+}
+
+static const Choices conventions = {GALACTOCENTRIC_ASTROPY + 1, name_convention, NULL};
 static const Choices steppings = {STEPPING_ADAPTIVE + 1, name_stepping, NULL};
 static const Choices criteria = {CRITERION_EXACT + 1, name_criterion, "NewCriterion"};
 static const Choices methods = {GRAVITY_FAST + 1, name_method, NULL};
 
 _Static_assert(sizeof(Criterion) == sizeof(int) && sizeof(GravityMethod) == sizeof(int) &&
-                   sizeof(Stepping) == sizeof(int),
+                   sizeof(Stepping) == sizeof(int) && sizeof(Galactocentric) == sizeof(int),
                "choices are stored as int");
 
 #define REQUIRED(name, type, member) KEY(name, type, ContextObject, context.member)
@@ -64,6 +70,8 @@ static Key keys[8 * sizeof(KeySet) + 1] = {
     {SETTING("LMCDynaFric", BOOLEAN, lmc_friction)},
     {SETTING("coulomb_log", NUMBER, coulomb_log)},
 
+    {KEY("galactocentric", CHOICE, ContextObject, context.score.sun.convention), .choices = &conventions,
+     .flags = KEY_OPTIONAL | KEY_READ_ONLY},
     {SETTING("sunGCDist", NUMBER, score.sun.distance)},
     {SETTING("sunVelx", NUMBER, score.sun.velocity.x)},
     {SETTING("sunVely", NUMBER, score.sun.velocity.y)},
@@ -136,6 +144,16 @@ static void fix_steps(lua_State *lua, Context *context)
     context->steps = (uint32_t)context->controlled_steps;
 }
 
+/* What the workunit says of the Sun outranks the convention's defaults. */
+static void adopt_astropy_sun(Sun *sun, KeySet given)
+{
+    const Sun usual = sun_of_astropy();
+    sun->distance = keys_has(keys, given, "sunGCDist") ? sun->distance : usual.distance;
+    sun->velocity.x = keys_has(keys, given, "sunVelx") ? sun->velocity.x : usual.velocity.x;
+    sun->velocity.y = keys_has(keys, given, "sunVely") ? sun->velocity.y : usual.velocity.y;
+    sun->velocity.z = keys_has(keys, given, "sunVelz") ? sun->velocity.z : usual.velocity.z;
+}
+
 static int create(lua_State *lua)
 {
     ContextObject object = defaults();
@@ -147,6 +165,8 @@ static int create(lua_State *lua)
         session_raise_rules(lua, RULES_1_96);
     if (keys_has(keys, given, "samplingBounds"))
         session_raise_rules(lua, RULES_1_97);
+    if (object.context.score.sun.convention == GALACTOCENTRIC_ASTROPY)
+        adopt_astropy_sun(&object.context.score.sun, given);
 
     Gravity *gravity = &object.context.gravity;
     if (gravity->criterion == CRITERION_EXACT) {
@@ -165,7 +185,8 @@ static int create(lua_State *lua)
 static int add_potential(lua_State *lua)
 {
     object_check(lua, 1, &context_type);
-    object_check(lua, 2, &session_of(lua)->types.potential);
+    if (!object_test(lua, 2, &potential_sum_type))
+        object_check(lua, 2, &session_of(lua)->types.potential);
     return 0;
 }
 
@@ -207,6 +228,11 @@ bool context_check(const Context *context, Status *status)
     if (context->lmc &&
         !(isfinite(context->lmc_mass) && isfinite(context->lmc_scale) && isfinite(context->coulomb_log)))
         return fail(status, "LMCmass, LMCscale and coulomb_log must be finite");
+    if (context->score.sun.convention == GALACTOCENTRIC_ASTROPY &&
+        !check_above("sunGCDist", context->score.sun.distance, ASTROPY_SUN_HEIGHT, status))
+        return false;
+    if (score_settings_use(&context->score) == 0)
+        return fail(status, "every component of the score is switched off");
     bool ok = check_above("timeEvolve", context->time_evolve, DBL_EPSILON, status) &&
               check_above("timestep", context->timestep, DBL_EPSILON, status);
     for (size_t i = 0; ok && i < context->eps2.count; i++)

@@ -17,7 +17,7 @@ typedef struct {
     double time_evolve; /* `timeEvolve` */
     double timestep;    /* the corrected step */
     uint32_t steps;     /* how many to make: `Ntsteps` with `Nstep_control`, which may be 0 */
-    double time_back;   /* `timeBack`, which is only reported */
+    double time_back;   /* `timeBack`, which only a Lua potential's clock depends on */
 
     Stepping stepping;
     double step_accuracy; /* `stepAccuracy` */
@@ -49,6 +49,12 @@ void context_digest(Digest *digest, const Context *context);
 
 /* Zeros if the run has none. */
 Lmc context_lmc(const Context *context);
+
+/* How long before the present the run starts. */
+static inline double context_time_back(const Context *context)
+{
+    return context->time_back > 0 ? context->time_back : context->time_evolve;
+}
 
 /* Whether body outputs say where the LMC is. */
 static inline bool context_reports_lmc(const Context *context)

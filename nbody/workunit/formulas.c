@@ -1,11 +1,9 @@
-/* Units, coordinates, and the formulas for the time step and the softening. */
+/* Units, and the formulas for the time step and the softening. */
 #include "nbody/model/formulas.h"
 
 #include "common/base/array.h"
-#include "common/maths/maths.h"
+#include "nbody/units.h"
 #include "nbody/workunit/language.h"
-
-#define SOLAR_MASSES_PER_UNIT 222288.47
 
 typedef struct {
     const char *name;
@@ -18,6 +16,12 @@ static const Conversion conversions[] = {
     {"lightyearToKiloparsec", 0.000306599, 1},
     {"kiloparsecToLightyear", 3261.59, 1},
 };
+
+/* A number times one of these is in our units. */
+static const struct {
+    const char *name;
+    double value;
+} units[] = {{"kms", KM_PER_SECOND}, {"Msun", 1 / SOLAR_MASSES_PER_UNIT}, {"pc", 1e-3}, {"Myr", 1e-3}};
 
 /* The key for item `index` of an array of doubles. */
 #define ITEM(text, index) .name = (text), .type = KEY_NUMBER, .offset = (index) * sizeof(double)
@@ -118,44 +122,22 @@ static int plummer_timestep_integral(lua_State *lua)
     return push_result(lua, enclosed);
 }
 
-typedef struct {
-    const ContextObject *context;
-    Vec3 lbr;
-    bool as_is, radians;
-} SkyArguments;
-
-static int lbr_to_cartesian(lua_State *lua)
-{
-    enum { TRIGONOMETRY_WORK = 60 };
-    static const Key keys[] = {
-        {KEY("ctx", REFERENCE, SkyArguments, context), .object = &context_type},
-        {KEY("v", OBJECT, SkyArguments, lbr), .object = &vector_type},
-        {KEY("asIs", BOOLEAN, SkyArguments, as_is), .flags = KEY_OPTIONAL},
-        {KEY("radians", BOOLEAN, SkyArguments, radians), .flags = KEY_OPTIONAL},
-        {0},
-    };
-    SkyArguments arguments = {0};
-    keys_positional(lua, "lbrToCartesian", keys, &arguments);
-    const Vec3 v = arguments.lbr;
-    if (arguments.as_is)
-        return vector_push(lua, v);
-
-    sandbox_charge(lua, TRIGONOMETRY_WORK);
-    const double l = arguments.radians ? v.x : maths_radians(v.x), b = arguments.radians ? v.y : maths_radians(v.y);
-    const double sun = arguments.context->context.score.sun.distance, cos_b = maths_cos(b);
-    return vector_push(lua, vec3(v.z * maths_cos(l) * cos_b - sun, v.z * maths_sin(l) * cos_b, v.z * maths_sin(b)));
-}
-
 void language_open_formulas(lua_State *lua)
 {
     static const luaL_Reg functions[] = {
-        {"calculateTimestep", calculate_timestep}, {"correctTimestep", correct_timestep},
-        {"calculateEps2", calculate_eps2},         {"plummerTimestepIntegral", plummer_timestep_integral},
-        {"lbrToCartesian", lbr_to_cartesian},      {0},
+        {"calculateTimestep", calculate_timestep},
+        {"correctTimestep", correct_timestep},
+        {"calculateEps2", calculate_eps2},
+        {"plummerTimestepIntegral", plummer_timestep_integral},
+        {0},
     };
     lua_pushvalue(lua, LUA_GLOBALSINDEX);
     luaL_register(lua, NULL, functions);
     for (size_t i = 0; i < COUNT_OF(conversions); i++)
         session_set_closure(lua, conversions[i].name, convert, &conversions[i]);
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        lua_pushnumber(lua, units[i].value);
+        lua_setfield(lua, -2, units[i].name);
+    }
     lua_pop(lua, 1);
 }

@@ -5,9 +5,10 @@
 #define TARGET(name, type, member) KEY(name, type, WorkunitHistogram, targets.member), .flags = KEY_OPTIONAL
 
 static const Key keys[] = {
-    {KEY("phi", NUMBER, WorkunitHistogram, params.phi)},
-    {KEY("theta", NUMBER, WorkunitHistogram, params.theta)},
-    {KEY("psi", NUMBER, WorkunitHistogram, params.psi)},
+    {KEY("phi", NUMBER, WorkunitHistogram, params.phi), .flags = KEY_OPTIONAL},
+    {KEY("theta", NUMBER, WorkunitHistogram, params.theta), .flags = KEY_OPTIONAL},
+    {KEY("psi", NUMBER, WorkunitHistogram, params.psi), .flags = KEY_OPTIONAL},
+    {KEY("frame", OBJECT, WorkunitHistogram, params.frame), .object = &frame_type, .flags = KEY_OPTIONAL},
     {KEY("lambdaStart", NUMBER, WorkunitHistogram, params.lambda_start)},
     {KEY("lambdaEnd", NUMBER, WorkunitHistogram, params.lambda_end)},
     {KEY("lambdaBins", COUNT, WorkunitHistogram, params.lambda_bins)},
@@ -34,11 +35,27 @@ static const HistogramParams defaults = {
     .beta_bins = 10,
 };
 
+/* It has the three angles or a frame. */
+static void read_keys(lua_State *lua, WorkunitHistogram *histogram)
+{
+    enum { ANGLES = 3 };
+    const char *what = "HistogramParams.create";
+    const KeySet given = keys_named(lua, what, keys, histogram);
+    const bool has_frame = histogram->params.frame.is_set;
+    for (const Key *angle = keys; angle < keys + ANGLES; angle++)
+        if (keys_has(keys, given, angle->name) == has_frame)
+            sandbox_raise(
+                lua, has_frame ? "%s: give a frame or the angles, but here is '%s' too" : "%s: the key '%s' is missing",
+                what, angle->name);
+    if (has_frame)
+        histogram->params.phi = histogram->params.theta = histogram->params.psi = 0;
+}
+
 static int create(lua_State *lua)
 {
     WorkunitHistogram histogram = {.params = defaults};
     if (lua_gettop(lua) > 0)
-        keys_named(lua, "HistogramParams.create", keys, &histogram);
+        read_keys(lua, &histogram);
     object_push(lua, &histogram_type, &histogram);
     return 1;
 }

@@ -22,14 +22,17 @@ extern const ObjectType histogram_type; /* holds a WorkunitHistogram */
 
 /* potential.c */
 
-typedef struct PotentialObject PotentialObject;
+extern const ObjectType potential_sum_type; /* holds a Potential */
 
 void language_open_potentials(lua_State *lua, PotentialTypes *types);
 
-/* Both check the potential and pay for its tables. The first's field lasts until the next call. The second sets the
- * workunit's own. */
-const Field *potential_field(lua_State *lua, const char *what, const PotentialObject *object);
-void potential_install(lua_State *lua, const char *what, const PotentialObject *object, Workunit *out);
+/* Whether that value came from Potential.create, Potential.sum or Potential.named. */
+bool potential_is_at(lua_State *lua, int index);
+
+/* Both check the potential at that index and pay for its tables. The first's field lasts until the next call. The
+ * second sets the workunit's own. */
+const Field *potential_field(lua_State *lua, const char *what, int index);
+void potential_install(lua_State *lua, const char *what, int index, Workunit *out);
 
 /* Pushes a copy of one that came from an object. */
 void potential_push(lua_State *lua, const Potential *potential);
@@ -53,6 +56,15 @@ void language_open_bodies(lua_State *lua);
  * even after an error. */
 void bodies_gather(lua_State *lua, int first, Bodies *out);
 
+/* coordinates.c */
+
+extern const ObjectType frame_type; /* holds a SkyFrame */
+void language_open_coordinates(lua_State *lua);
+
+/* parameters.c */
+
+void language_open_parameters(lua_State *lua);
+
 /* seed.c */
 
 void language_open_seed(lua_State *lua, const WorkunitInput *input);
@@ -69,7 +81,14 @@ const char *path_to_write(lua_State *lua, const char *what, const char *name);
 /* The file is read only the first time that a run asks for it. */
 const Text *body_file_text(lua_State *lua, const char *what, const char *name);
 
-/* A potential written in Lua, with a fresh state for each worker. */
+/* lua_potential.c */
+
+#define LUA_POTENTIAL_KEY "potential function" /* where the registry has what makePotential returned */
+
+/* With a fresh state for each worker. */
 HostFieldOpener lua_potential_open;
+
+/* Of the function on top of the stack. It pushes one more value, and both must stay on top while it is used. */
+HostField lua_potential_borrow(lua_State *lua);
 
 #endif

@@ -11,8 +11,6 @@
 #define STATE_SHARE (1.0 / 8)
 #define CALL_SHARE 0.08
 
-#define FUNCTION_KEY "potential function" /* in the registry */
-
 typedef struct {
     unsigned count;
     Session *sessions[];
@@ -29,7 +27,7 @@ static void keep_function(lua_State *lua, void *context)
     if (!lua_isfunction(lua, -1))
         sandbox_raise(lua, "makePotential returned a function at first, but %s in a fresh state",
                       object_type_name(lua, -1));
-    lua_setfield(lua, LUA_REGISTRYINDEX, FUNCTION_KEY);
+    lua_setfield(lua, LUA_REGISTRYINDEX, LUA_POTENTIAL_KEY);
 
     /* From here on it runs on other threads. */
     options->quiet = quiet;
@@ -37,6 +35,7 @@ static void keep_function(lua_State *lua, void *context)
 }
 
 typedef struct {
+    double clock;
     const Vec3 *at;
     Vec3 *out;
     size_t count;
@@ -52,29 +51,38 @@ static double component(lua_State *lua, int index, Vec3 at)
     return value;
 }
 
+/* The function is at that index, from the bottom. */
+static Vec3 ask(lua_State *lua, int function, double clock, Vec3 at)
+{
+    lua_pushvalue(lua, function);
+    lua_pushnumber(lua, at.x);
+    lua_pushnumber(lua, at.y);
+    lua_pushnumber(lua, at.z);
+    lua_pushnumber(lua, clock);
+    lua_call(lua, 4, 3);
+    Vec3 answer;
+    answer.x = component(lua, -3, at);
+    answer.y = component(lua, -2, at);
+    answer.z = component(lua, -1, at);
+    lua_pop(lua, 3);
+    return answer;
+}
+
 static void answer_queries(lua_State *lua, void *context)
 {
     const Queries *queries = context;
-    lua_getfield(lua, LUA_REGISTRYINDEX, FUNCTION_KEY);
+    lua_getfield(lua, LUA_REGISTRYINDEX, LUA_POTENTIAL_KEY);
     for (size_t i = 0; i < queries->count; i++) {
-        const Vec3 at = queries->at[i];
         sandbox_ration(lua, CALL_SHARE);
-        lua_pushvalue(lua, 1);
-        lua_pushnumber(lua, at.x);
-        lua_pushnumber(lua, at.y);
-        lua_pushnumber(lua, at.z);
-        lua_call(lua, 3, 3);
-        queries->out[i].x = component(lua, 2, at);
-        queries->out[i].y = component(lua, 3, at);
-        queries->out[i].z = component(lua, 4, at);
-        lua_settop(lua, 1);
+        queries->out[i] = ask(lua, 1, queries->clock, queries->at[i]);
     }
 }
 
-static bool accelerate(void *context, unsigned worker, const Vec3 *at, size_t count, Vec3 *out, Status *status)
+static bool accelerate(void *context, unsigned worker, double clock, const Vec3 *at, size_t count, Vec3 *out,
+                       Status *status)
 {
     const LuaPotential *potential = context;
-    return session_call(potential->sessions[worker], answer_queries, &(Queries){at, out, count}, status) ||
+    return session_call(potential->sessions[worker], answer_queries, &(Queries){clock, at, out, count}, status) ||
            fail_within(status, "the potential function") || fail_as(status, ERROR_POINT, ABOUT_LUA_POTENTIAL);
 }
 
@@ -103,4 +111,38 @@ bool lua_potential_open(HostField *field, const WorkunitInput *input, unsigned w
     else
         close_states(potential);
     return ok || fail_as(status, ERROR_POINT, ABOUT_LUA_POTENTIAL);
+}
+
+/* ---- For the orbit functions, in the state that calls them ---- */
+
+static int answer_here(lua_State *lua)
+{
+    const Queries *queries = lua_touserdata(lua, 2);
+    for (size_t i = 0; i < queries->count; i++)
+        queries->out[i] = ask(lua, 1, queries->clock, queries->at[i]);
+    return 0;
+}
+
+/* An error must not jump over the orbit's own code, which holds memory and files. */
+static bool accelerate_here(void *context, unsigned worker, double clock, const Vec3 *at, size_t count, Vec3 *out,
+                            Status *status)
+{
+    (void)worker;
+    lua_State *lua = context;
+    lua_pushvalue(lua, -2);
+    lua_pushvalue(lua, -2);
+    lua_pushlightuserdata(lua, &(Queries){clock, at, out, count});
+    if (lua_pcall(lua, 2, 0, 0) == 0)
+        return true;
+    status_set(status, ERROR_INPUT, "the potential function: %s",
+               lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "it raised an error");
+    lua_pop(lua, 1);
+    return false;
+}
+
+HostField lua_potential_borrow(lua_State *lua)
+{
+    lua_pushcfunction(lua, answer_here);
+    lua_insert(lua, -2);
+    return (HostField){.accelerate = accelerate_here, .context = lua};
 }

@@ -7,7 +7,6 @@
 #include "nbody/workunit/language.h"
 
 typedef struct {
-    const PotentialObject *potential;
     LmcOrbit orbit;
     double function; /* LMCfunction */
     double friction; /* LMCDynaFric in the positional form */
@@ -15,30 +14,29 @@ typedef struct {
 
 #define SCALAR(name, member) KEY(name, NUMBER, OrbitArguments, orbit.member)
 #define VECTOR(name, member) KEY(name, OBJECT, OrbitArguments, orbit.member), .object = &vector_type
-#define POTENTIAL(lua)                                                                                                 \
-    KEY("potential", REFERENCE, OrbitArguments, potential), .object = &session_of(lua)->types.potential
+#define POTENTIAL .name = "potential", .type = KEY_ANY, .flags = KEY_OPTIONAL /* galaxy_given checks it */
 
-/* makeBodies is handed nil in place of such a potential. */
-static bool is_given_lua_potential(lua_State *lua)
+/* makeBodies is handed nil in place of a potential written in Lua, so nil stands for that. */
+static Galaxy galaxy_given(lua_State *lua, const char *what)
 {
-    if (lua_gettop(lua) == 0)
-        return false;
     if (lua_istable(lua, 1)) {
         lua_pushliteral(lua, "potential");
         lua_rawget(lua, 1);
     } else {
         lua_pushvalue(lua, 1);
     }
-    const bool is_given = lua_isfunction(lua, -1) || (lua_isnil(lua, -1) && session_of(lua)->has_lua_potential);
-    lua_pop(lua, 1);
-    return is_given;
+    if (lua_isnil(lua, -1))
+        lua_getfield(lua, LUA_REGISTRYINDEX, LUA_POTENTIAL_KEY);
+    if (lua_isfunction(lua, -1))
+        return (Galaxy){.host = lua_potential_borrow(lua)};
+    if (!potential_is_at(lua, -1))
+        sandbox_raise(lua, "%s: 'potential' must be a Potential or a function, not %s", what,
+                      object_type_name(lua, -1));
+    return (Galaxy){.field = potential_field(lua, what, lua_gettop(lua))};
 }
 
 static KeySet read_arguments(lua_State *lua, const char *what, const Key *keys, OrbitArguments *arguments)
 {
-    if (is_given_lua_potential(lua))
-        sandbox_raise(
-            lua, "%s cannot follow an orbit in a potential written in Lua; it needs one from Potential.create", what);
     const KeySet given = keys_either(lua, what, keys, arguments);
     if (arguments->orbit.back < 0)
         sandbox_raise(lua, "%s: tstop is how long to go back for, so it must be 0 or more, not %g", what,
@@ -64,29 +62,29 @@ static bool print_line(void *file, const double columns[ORBIT_COLUMNS], Status *
     return true;
 }
 
-static bool follow_into(const char *path, const Field *field, Leg leg, Phase *phase, Pulse pulse, Status *status)
+static bool follow_into(const char *path, const Galaxy *galaxy, Leg leg, Phase *phase, Pulse pulse, Status *status)
 {
     Output output;
     if (!output_open(&output, path, status))
         return false;
-    if (orbit_follow(field, leg, phase, &(OrbitPrinter){print_line, output.file}, pulse, status))
+    if (orbit_follow(galaxy, leg, phase, &(OrbitPrinter){print_line, output.file}, pulse, status))
         return output_close(&output, status);
     output_discard(&output);
     return false;
 }
 
 /* The end of a leg, which is written to `file` unless that is NULL. */
-static Phase follow(lua_State *lua, const char *what, const Field *field, Leg leg, Phase phase, const char *file)
+static Phase follow(lua_State *lua, const char *what, const Galaxy *galaxy, Leg leg, Phase phase, const char *file)
 {
     const double file_work = 1e6, line_work = 2500; /* so that the budget also bounds the file, at about 200 MB */
-    session_pay(lua, orbit_follow_cost(field, leg));
+    session_pay(lua, orbit_follow_cost(galaxy, leg));
     if (file)
         sandbox_charge(lua, file_work + line_work * orbit_steps(leg));
 
     Status status = {0};
     const bool ok = file && !sandbox_options(lua)->quiet
-                        ? follow_into(path_to_write(lua, what, file), field, leg, &phase, sandbox_pulse(lua), &status)
-                        : orbit_follow(field, leg, &phase, NULL, sandbox_pulse(lua), &status);
+                        ? follow_into(path_to_write(lua, what, file), galaxy, leg, &phase, sandbox_pulse(lua), &status)
+                        : orbit_follow(galaxy, leg, &phase, NULL, sandbox_pulse(lua), &status);
     session_require(lua, ok, what, &status);
     return phase;
 }
@@ -95,7 +93,7 @@ static int reverse_orbit(lua_State *lua)
 {
     const char *what = "reverseOrbit";
     const Key keys[] = {
-        {POTENTIAL(lua)},
+        {POTENTIAL},
         {VECTOR("position", dwarf.position)},
         {VECTOR("velocity", dwarf.velocity)},
         {SCALAR("tstop", back)},
@@ -105,15 +103,15 @@ static int reverse_orbit(lua_State *lua)
     OrbitArguments arguments = {0};
     read_arguments(lua, what, keys, &arguments);
     const LmcOrbit *orbit = &arguments.orbit;
-    const Field *field = potential_field(lua, what, arguments.potential);
-    return push_phase(lua, follow(lua, what, field, (Leg){orbit->back, orbit->step, false}, orbit->dwarf, NULL));
+    const Galaxy galaxy = galaxy_given(lua, what);
+    return push_phase(lua, follow(lua, what, &galaxy, (Leg){orbit->back, orbit->step, false}, orbit->dwarf, NULL));
 }
 
 static int print_reverse_orbit(lua_State *lua)
 {
     const char *what = "PrintReverseOrbit";
     const Key keys[] = {
-        {POTENTIAL(lua)},
+        {POTENTIAL},
         {VECTOR("position", dwarf.position)},
         {VECTOR("velocity", dwarf.velocity)},
         {SCALAR("tstop", back)},
@@ -124,10 +122,10 @@ static int print_reverse_orbit(lua_State *lua)
     OrbitArguments arguments = {0};
     read_arguments(lua, what, keys, &arguments);
     const LmcOrbit *orbit = &arguments.orbit;
-    const Field *field = potential_field(lua, what, arguments.potential);
+    const Galaxy galaxy = galaxy_given(lua, what);
     const Leg back = {orbit->back, orbit->step, false}, forward = {orbit->forward, orbit->step, true};
-    const Phase start = follow(lua, what, field, back, orbit->dwarf, "reverse_orbit.out");
-    follow(lua, what, field, forward, orbit->dwarf, "forward_orbit.out");
+    const Phase start = follow(lua, what, &galaxy, back, orbit->dwarf, "reverse_orbit.out");
+    follow(lua, what, &galaxy, forward, orbit->dwarf, "forward_orbit.out");
     return push_phase(lua, start);
 }
 
@@ -137,7 +135,7 @@ static bool read_lmc_arguments(lua_State *lua, const char *what, OrbitArguments 
     enum { FORMER_POSITIONAL_COUNT = 12 };
     const bool named = lua_gettop(lua) == 1, has_profile = named || lua_gettop(lua) > FORMER_POSITIONAL_COUNT;
     const Key all[] = {
-        {POTENTIAL(lua)},
+        {POTENTIAL},
         {VECTOR("position", dwarf.position)},
         {VECTOR("velocity", dwarf.velocity)},
         {VECTOR("LMCposition", cloud.position)},
@@ -173,14 +171,14 @@ static int reverse_orbit_with_lmc(lua_State *lua)
     const Lmc defaults = {.coulomb_log = rules < RULES_1_95 ? FORMER_COULOMB_LOG : 0, .rules = rules};
     OrbitArguments arguments = {.orbit.lmc = defaults, .function = LMC_PLUMMER};
     const bool has_coulomb_log = read_lmc_arguments(lua, what, &arguments);
-    const Field *field = potential_field(lua, what, arguments.potential);
-    session_pay(lua, orbit_reverse_with_lmc_cost(field, &arguments.orbit));
+    const Galaxy galaxy = galaxy_given(lua, what);
+    session_pay(lua, orbit_reverse_with_lmc_cost(&galaxy, &arguments.orbit));
 
     const WorkunitInput *input = session_of(lua)->input;
     Phase dwarf;
     LmcTrack track;
     Status status = {0};
-    const bool ok = orbit_memo_reverse(input ? input->orbit_memo : NULL, field, &arguments.orbit, &dwarf, &track,
+    const bool ok = orbit_memo_reverse(input ? input->orbit_memo : NULL, &galaxy, &arguments.orbit, &dwarf, &track,
                                        sandbox_pulse(lua), &status);
     session_require(lua, ok, what, &status);
 

@@ -132,6 +132,8 @@ static void open_language(lua_State *lua, void *context)
     language_open_bodies(lua);
     language_open_orbits(lua);
     language_open_formulas(lua);
+    language_open_coordinates(lua);
+    language_open_parameters(lua);
 }
 
 /* Two integers, so "1.9" is older than "1.80". */

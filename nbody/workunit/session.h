@@ -33,8 +33,8 @@ typedef struct {
     const char *early_call; /* a function that would have given another answer under the rules `early_until` */
     Rules early_until;
 
+    bool has_declared, has_noisy_start;
     bool quiet_start, has_generated; /* the input's; a generator has been called */
-    bool has_lua_potential;          /* makePotential has returned a function */
 
     LmcTrack track;          /* from the last reverseOrbit_LMC */
     bool former_coulomb_log; /* that call lacked the key */

@@ -27,14 +27,14 @@ static void make_potential(lua_State *lua, Workunit *out)
     session_push_function(lua, "makePotential");
     lua_call(lua, 0, 1);
     out->open_host_field = lua_isfunction(lua, -1) ? lua_potential_open : NULL;
-    session_of(lua)->has_lua_potential = out->open_host_field != NULL;
+    if (out->open_host_field)
+        lua_setfield(lua, LUA_REGISTRYINDEX, LUA_POTENTIAL_KEY);
     if (out->open_host_field || lua_isnil(lua, -1))
         return;
-    const PotentialObject *object = object_test(lua, -1, &session_of(lua)->types.potential);
-    if (!object)
+    if (!potential_is_at(lua, -1))
         sandbox_raise(lua, "makePotential must return a Potential, a function or nil, not %s",
                       object_type_name(lua, -1));
-    potential_install(lua, "makePotential", object, out);
+    potential_install(lua, "makePotential", -1, out);
     if (potential_may_be_negative(&out->field->potential) && !sandbox_options(lua)->quiet)
         log_warning("the triaxial halo's flattenings make its density negative in places");
 }
@@ -55,8 +55,9 @@ static void make_bodies(lua_State *lua, const ContextObject *context, Workunit *
 static void take_lmc(lua_State *lua, const ContextObject *context, Workunit *out)
 {
     Session *session = session_of(lua);
-    if (!out->field)
-        sandbox_raise(lua, "LMC = true needs makePotential to return a Potential");
+    if (!out->field && (!out->open_host_field || out->context.lmc_friction))
+        sandbox_raise(lua, "LMC = true needs makePotential to return a Potential%s",
+                      out->open_host_field ? ", since LMCDynaFric needs its density" : "");
     if (!session->track.frames)
         sandbox_raise(lua, "LMC = true needs a call of reverseOrbit_LMC, which finds where the LMC starts");
     out->track = session->track;
@@ -80,6 +81,7 @@ static void set_up(lua_State *lua, void *context)
     if (session_of(lua)->quiet_start && !session_of(lua)->has_generated)
         sandbox_raise(lua, "--quiet-start needs bodies from a generator, and this workunit calls none");
     out->files = session_of(lua)->files;
+    out->has_noisy_start = session_of(lua)->has_noisy_start;
     out->context.rules = out->context.score.rules = session_rules(lua);
     if (out->context.lmc)
         take_lmc(lua, &object, out);
@@ -97,6 +99,31 @@ bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status
     if (!ok)
         workunit_free(out);
     return ok || fail_as(status, ERROR_POINT, ABOUT_WORKUNIT);
+}
+
+static void take_settings(lua_State *lua, void *context)
+{
+    ScoreSettings *out = context;
+    *out = make_context(lua).context.score;
+    out->rules = session_rules(lua);
+}
+
+bool workunit_scoring(ScorerSetup *out, const WorkunitInput *input, Status *status)
+{
+    WorkunitInput later = *input;
+    WorkunitHistogram histogram;
+    Session *session = session_open(input, false, status);
+    const bool ok = session && session_call(session, take_settings, &out->settings, status);
+    session_close(session);
+    if (!ok)
+        return fail_as(status, ERROR_POINT, ABOUT_WORKUNIT);
+    later.rules = out->settings.rules;
+    if (!workunit_histogram(&histogram, &later, status))
+        return false;
+    out->params = histogram.params;
+    out->targets = histogram.targets;
+    out->settings.method = histogram.method;
+    return true;
 }
 
 WorkunitInput workunit_later_input(const Workunit *workunit, const WorkunitInput *input)
@@ -153,6 +180,10 @@ void workunit_list(FILE *file, const Workunit *workunit, const WorkunitHistogram
     if (histogram) {
         fputs("HistogramParams:\n", file);
         keys_list(file, histogram_type.fields, histogram);
+        if (histogram->params.frame.is_set) {
+            fputs("  in place of the angles, a frame with these axes in ICRS:\n", file);
+            keys_list(file, frame_type.fields, &histogram->params.frame);
+        }
         fprintf(file, "  nbodyLikelihoodMethod = %s\n", shape_method_name(histogram->method));
     }
     fprintf(file, "Rules: 1.%d\n", (int)workunit->context.rules);

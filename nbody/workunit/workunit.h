@@ -3,12 +3,14 @@
 #ifndef NBODY_WORKUNIT_WORKUNIT_H
 #define NBODY_WORKUNIT_WORKUNIT_H
 
+#include "common/fit/parameter.h"
 #include "common/lua/options.h"
 #include "common/maths/digest.h"
 #include "common/text/text.h"
 #include "nbody/body.h"
 #include "nbody/field/host_field.h"
 #include "nbody/model/orbit_memo.h"
+#include "nbody/score/scorer.h"
 #include "nbody/workunit/context.h"
 
 /* Body files as they were first read, so that every evaluation of a run sees the same bodies. Start with zeros. */
@@ -22,6 +24,14 @@ typedef struct {
 } BodyFiles;
 
 void body_files_free(BodyFiles *files);
+
+enum { MAX_DECLARED = 60 };
+
+/* What declareParameters was told. A value is the default, or NaN without one. */
+typedef struct {
+    FitParameter items[MAX_DECLARED];
+    size_t count;
+} Declarations;
 
 typedef struct {
     const Text *script; /* its name is taken for its path: body files may lie beside it */
@@ -43,8 +53,9 @@ typedef struct {
     bool (*check_output)(void *context, const char *path, Status *status);
     void *resolve_context; /* for all three */
 
-    BodyFiles *body_files; /* without it, a script can read none */
-    OrbitMemo *orbit_memo; /* optional */
+    BodyFiles *body_files;      /* without it, a script can read none */
+    OrbitMemo *orbit_memo;      /* optional */
+    Declarations *declarations; /* workunit_declarations' own */
 } WorkunitInput;
 
 /* Opens a field for that many workers (pool_threads). It keeps nothing of `input`. */
@@ -58,7 +69,11 @@ typedef struct {
     Bodies bodies;                    /* at least one; a caller may take them, leaving zeros */
     LmcTrack track;                   /* only with `context.lmc` */
     Digest files;                     /* of the body files that it read */
+    bool has_noisy_start;             /* a generator has made no quiet start */
 } Workunit;
+
+/* Runs the script, quietly, as far as its call of declareParameters. There are none if it has no such call. */
+bool workunit_declarations(Declarations *out, const WorkunitInput *input, Status *status);
 
 /* Runs the script, makeContext, makePotential and makeBodies. On failure `out` is zeroed. */
 bool workunit_evaluate(Workunit *out, const WorkunitInput *input, Status *status);
@@ -75,6 +90,9 @@ typedef struct {
 
 /* Runs the script again, quietly and in a fresh state, and then makeHistogram. */
 bool workunit_histogram(WorkunitHistogram *out, const WorkunitInput *input, Status *status);
+
+/* Sets the grid, the settings and the targets, from makeContext and makeHistogram alone. */
+bool workunit_scoring(ScorerSetup *out, const WorkunitInput *input, Status *status);
 
 /* A line for each part of the external field. */
 void workunit_describe_potential(const Workunit *workunit, char text[POTENTIAL_TEXT_SIZE]);

@@ -60,12 +60,13 @@ static size_t draw_below(Hop *hop, size_t count)
 static double draw_variable(Hop *hop, size_t variable)
 {
     const FitRange range = hop->plan->space.ranges[variable];
-    const size_t parameter = hop->plan->varied[variable];
+    const size_t parameter = hop->plan->varied[variable].parameter;
     const size_t role = role_of(parameter);
+    const FitAxis *axis = &hop->plan->varied[variable];
 
     if (role == EPSILON)
-        return NEW_EPSILON;
-    if ((role == DISTANCE || role == SIGMA) && range.least > 0.0)
+        return axis_variable(axis, NEW_EPSILON);
+    if ((role == DISTANCE || role == SIGMA) && range.least > 0.0 && !axis->is_log)
         return maths_exp(random_between(&hop->random, maths_log(range.least), maths_log(range.most)));
     return random_between(&hop->random, range.least, range.most);
 }
@@ -79,7 +80,7 @@ static bool redraw(Hop *hop, size_t component, bool axis_only, FitPoint *point)
     for (int draw = 0; draw < (axis_only ? 2 : DRAWS); draw++) {
         Candidate drawn = {*point, NAN};
         for (size_t i = 0; i < plan->space.count; i++) {
-            const size_t parameter = plan->varied[i];
+            const size_t parameter = plan->varied[i].parameter;
             if (component_of(parameter) == component &&
                 (!axis_only || role_of(parameter) == THETA || role_of(parameter) == PHI))
                 drawn.point.at[i] = draw_variable(hop, i);
@@ -114,7 +115,7 @@ static bool start_from_list(Hop *hop, FitPoint *point)
 
     *point = list->candidates[draw_below(hop, among)].point;
     for (size_t change = 0; change < changes; change++) {
-        const size_t component = component_of(hop->plan->varied[draw_below(hop, hop->plan->space.count)]);
+        const size_t component = component_of(hop->plan->varied[draw_below(hop, hop->plan->space.count)].parameter);
         const bool axis_only = draw_below(hop, 4) == 0;
         if (!redraw(hop, component, axis_only && component > 0, point))
             return false;

@@ -5,7 +5,6 @@
 #include "common/base/array.h"
 #include "common/base/log.h"
 #include "common/text/number.h"
-#include "common/text/table.h"
 
 enum { L, B, R, TRIPLE, STARS_PER_BEAT = 16384 };
 
@@ -231,6 +230,16 @@ static bool read_stars(Reader *reader, const Text *text, Status *status)
     return read_rows(reader, &table, rows, status);
 }
 
+bool stars_reopen(Table *table, TableFormat *format, const Text *text, const char *choices, Status *status)
+{
+    Reader reader = {0};
+    const LogSink *sink = log_redirect(&log_nowhere); /* it has all been said */
+    *format = (TableFormat){.columns = stars_columns, .choices = choices, .preamble = take_count};
+    const bool ok = open_stars(&reader, table, format, text, status);
+    log_redirect(sink);
+    return ok;
+}
+
 bool stars_parse(Catalogue *out, const Text *text, const char *choices, Pulse pulse, Status *status)
 {
     Reader reader = {.pulse = pulse, .choices = choices};
@@ -246,13 +255,4 @@ bool stars_parse(Catalogue *out, const Text *text, const char *choices, Pulse pu
                     reader.first_off_sky.number);
     *out = reader.stars;
     return true;
-}
-
-bool stars_load(Catalogue *out, const char *path, const char *choices, Pulse pulse, Status *status)
-{
-    Text text = {0};
-    const bool ok = columns_check_choices(choices, &stars_columns, 1, status) &&
-                    text_load(&text, path, TEXT_LIMIT_TABLE, status) && stars_parse(out, &text, choices, pulse, status);
-    text_free(&text);
-    return ok;
 }

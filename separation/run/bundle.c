@@ -168,6 +168,8 @@ static bool finish(void *self, Result *result, Status *status)
     const Options *options = bundle->options;
     Labeller labeller = {.survey = &workunit->file.survey,
                          .stars = &workunit->stars,
+                         .star_text = &workunit->star_text,
+                         .columns = options->columns,
                          .backend = driver_backend(bundle->driver),
                          .pulse = driver_pulse(bundle->driver),
                          .provenance = driver_provenance(bundle->driver)};

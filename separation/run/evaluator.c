@@ -83,5 +83,5 @@ static bool save(void *self, Checkpoint *checkpoint, Status *status)
 
 Evaluator stripe_evaluator_calls(StripeEvaluator *own)
 {
-    return (Evaluator){own, begin, is_done, advance, score, progress, save};
+    return (Evaluator){own, begin, is_done, advance, score, progress, save, 0, NULL};
 }

@@ -8,6 +8,7 @@
 #include "separation/likelihood/membership.h"
 #include "separation/model/sky.h"
 #include "separation/model/sum.h"
+#include "separation/run/carried.h"
 
 #define PLOT_ORIGIN_MAGNITUDE 11.0
 
@@ -30,6 +31,7 @@ typedef struct {
     double *row; /* the fixed columns, then the probabilities */
     EcsvColumn *columns;
     EcsvTable table; /* without columns for the stock format */
+    Carried *carried;
     FILE *file;
 } Drawing;
 
@@ -42,7 +44,7 @@ static void rotation_to_z(Vec3 p, Vec3 rows[3])
     rows[2] = p;
 }
 
-static void write_ecsv_header(Drawing *drawing)
+static bool write_ecsv_header(Drawing *drawing, Status *status)
 {
     static const EcsvColumn fixed[FIXED_COLUMNS] = {
         {"l", "deg", "Galactic longitude", false},
@@ -67,7 +69,8 @@ static void write_ecsv_header(Drawing *drawing)
     EcsvTable header = drawing->table;
     header.entries = &wedge;
     header.entry_count = 1;
-    ecsv_write_header(drawing->file, &header);
+    drawing->carried = carried_open(drawing->labeller->star_text, drawing->labeller->columns, status);
+    return drawing->carried && carried_write_header(drawing->carried, &header, drawing->file, status);
 }
 
 static void write_star(const Drawing *drawing, size_t star, size_t label)
@@ -93,7 +96,9 @@ static void write_star(const Drawing *drawing, size_t star, size_t label)
     row[COLUMN_NU] = place[AXIS_NU];
     row[COLUMN_G] = magnitude;
     row[COLUMN_LABEL] = (double)label;
-    ecsv_write_row(drawing->file, &drawing->table, row);
+    ecsv_write_numbers(drawing->file, &drawing->table, row, drawing->table.column_count);
+    carried_write_cells(drawing->carried, stars, star, drawing->file);
+    fputc('\n', drawing->file);
 }
 
 static bool draw_all(Drawing *drawing, Status *status)
@@ -126,9 +131,7 @@ static bool draw_into(Drawing *drawing, const char *path, Status *status)
     if (!output_open(&output, path, status))
         return false;
     drawing->file = output.file;
-    if (ecsv_wanted(path))
-        write_ecsv_header(drawing);
-    if (draw_all(drawing, status))
+    if ((!ecsv_wanted(path) || write_ecsv_header(drawing, status)) && draw_all(drawing, status))
         return output_close(&output, status);
     output_discard(&output);
     return false;
@@ -170,6 +173,7 @@ bool labels_draw(Labeller *labeller, const Model *model, const double *integrals
     if (ok)
         print_statistics(&drawing, integrals, statistics);
     membership_free(drawing.membership);
+    carried_close(drawing.carried);
     free(drawing.tallies);
     free(drawing.row);
     free(drawing.columns);

@@ -12,6 +12,8 @@
 typedef struct {
     const Survey *survey;
     const Catalogue *stars;
+    const Text *star_text; /* these two are needed for ECSV */
+    const char *columns;
     Backend *backend;
     Pulse pulse;
     Provenance provenance;

@@ -10,9 +10,7 @@
 #include "separation/likelihood/self_test.h"
 #include "separation/run/bundle.h"
 #include "separation/run/fit.h"
-
-/* Every method has this revision. One that gets a later one says so with driver_use_revision. */
-enum { PHYSICS_REVISION = 1 };
+#include "separation/run/problem.h"
 
 static bool draw_stars(Driver *driver, Mock *mock, size_t count, const char *path, FILE *file, Status *status)
 {
@@ -111,8 +109,8 @@ static bool run(Driver *driver, const void *own, Status *status)
 Program separation_program(void)
 {
     return (Program){.syntax = options_syntax(),
-                     .base_revision = PHYSICS_REVISION,
-                     .newest_revision = PHYSICS_REVISION,
+                     .base_revision = STRIPE_BASE_REVISION,
+                     .newest_revision = STRIPE_CROSSING_REVISION,
                      .checkpoint = "separation_checkpoint",
                      .configure = options_configure,
                      .self_test = separation_self_test,

@@ -4,11 +4,55 @@
 
 #include "common/base/array.h"
 #include "common/base/log.h"
+#include "common/text/ecsv.h"
 #include "common/text/number.h"
 #include "separation/input/stars.h"
 #include "separation/model/coverage.h"
 
-static bool read_sets(StripeWorkunit *workunit, Parameters given, Status *status)
+static const struct {
+    const char *name, *unit;
+    double period;
+} kinds[BACKGROUND_PARAMETERS + STREAM_PARAMETERS] = {
+    {"f", "", 0},    {"q", "", 0},         {"epsilon", "", 0},     {"mu", "deg", 0},
+    {"r", "kpc", 0}, {"theta", "rad", PI}, {"phi", "rad", 2 * PI}, {"sigma", "kpc", 0},
+};
+
+static void describe_parameter(const StripeWorkunit *workunit, size_t index, FitParameter *parameter)
+{
+    const SearchRange range = workunit->file.ranges ? workunit->file.ranges[index] : (SearchRange){0};
+    const size_t stream = index < BACKGROUND_PARAMETERS ? 0 : (index - BACKGROUND_PARAMETERS) / STREAM_PARAMETERS;
+    const size_t kind = index - stream * STREAM_PARAMETERS;
+
+    *parameter = (FitParameter){.value = workunit->sets[index],
+                                .varies = range.optimise,
+                                .least = range.min,
+                                .most = range.max,
+                                .period = kinds[kind].period};
+    snprintf(parameter->unit, sizeof parameter->unit, "%s", kinds[kind].unit);
+    if (index < BACKGROUND_PARAMETERS)
+        snprintf(parameter->name, sizeof parameter->name, "%s", kinds[kind].name);
+    else
+        snprintf(parameter->name, sizeof parameter->name, "%s_%zu", kinds[kind].name, stream + 1);
+}
+
+/* --set changes every set of a bundle. */
+static bool apply_settings(StripeWorkunit *workunit, const WordList *settings, Status *status)
+{
+    const size_t size = model_parameter_count(&workunit->file.model);
+    if (!(workunit->parameters = array_new(size, sizeof(FitParameter), "parameters", status)))
+        return false;
+    for (size_t i = 0; i < size; i++)
+        describe_parameter(workunit, i, &workunit->parameters[i]);
+    for (size_t i = 0, index; i < settings->count; i++) {
+        if (!parameter_set(workunit->parameters, size, settings->items[i], &index, status))
+            return false;
+        for (size_t set = 0; set < workunit->set_count; set++)
+            workunit->sets[set * size + index] = workunit->parameters[index].value;
+    }
+    return true;
+}
+
+static bool read_sets(StripeWorkunit *workunit, Parameters given, const WordList *settings, Status *status)
 {
     const ParameterFile *file = &workunit->file;
     const size_t size = model_parameter_count(&file->model);
@@ -27,22 +71,30 @@ static bool read_sets(StripeWorkunit *workunit, Parameters given, Status *status
         if (!number_parse(span_of(given.items[i]), &workunit->sets[i]) || !isfinite(workunit->sets[i]))
             return fail(status, "found %s as search parameter %zu, expected a finite number",
                         span_show(span_of(given.items[i])).text, i + 1);
-    return given.count > 0 ? stripe_workunit_check_set(workunit, 0, status)
-                           : parameters_check(file, &workunit->text, status);
+    if (!apply_settings(workunit, settings, status))
+        return false;
+    return given.count + settings->count > 0 ? stripe_workunit_check_set(workunit, 0, status)
+                                             : parameters_check(file, &workunit->text, status);
+}
+
+bool stripe_workunit_parse(StripeWorkunit *out, const Options *options, const SharedOptions *shared, Pulse pulse,
+                           Status *status)
+{
+    const SandboxOptions sandbox = {.budget_scale = shared->lua_budget, .pulse = pulse};
+    const Parameters given = shared->parameters;
+    if (!parameters_parse(&out->file, &out->text, &sandbox, given.items, given.count, status))
+        return false;
+    out->file.survey.modfit = options->modfit;
+    out->file.model.background.broken = options->broken;
+    return read_sets(out, given, &shared->settings, status);
 }
 
 bool stripe_workunit_read(StripeWorkunit *out, const Options *options, const SharedOptions *shared, Pulse pulse,
                           Status *status)
 {
-    const SandboxOptions sandbox = {.budget_scale = shared->lua_budget, .pulse = pulse};
-    const Parameters given = shared->parameters;
     *out = (StripeWorkunit){0};
-    if (!text_load(&out->text, options->parameter_file, TEXT_LIMIT_SMALL, status) ||
-        !parameters_parse(&out->file, &out->text, &sandbox, given.items, given.count, status))
-        return false;
-    out->file.survey.modfit = options->modfit;
-    out->file.model.background.broken = options->broken;
-    return read_sets(out, given, status);
+    return text_load(&out->text, options->parameter_file, TEXT_LIMIT_SMALL, status) &&
+           stripe_workunit_parse(out, options, shared, pulse, status);
 }
 
 /* The likelihood is normalised over the area alone, so stars elsewhere bias it, and with it every fitted value. */
@@ -77,10 +129,19 @@ static bool check_coverage(StripeWorkunit *workunit, const Options *options, Sta
     return true;
 }
 
+bool stripe_workunit_parse_stars(StripeWorkunit *workunit, const Options *options, Pulse pulse, Status *status)
+{
+    const bool ok = columns_check_choices(options->columns, &stars_columns, 1, status) &&
+                    stars_parse(&workunit->stars, &workunit->star_text, options->columns, pulse, status);
+    if (!options->labels || !ecsv_wanted(options->labels))
+        text_free(&workunit->star_text);
+    return ok && check_coverage(workunit, options, status);
+}
+
 bool stripe_workunit_read_stars(StripeWorkunit *workunit, const Options *options, Pulse pulse, Status *status)
 {
-    return stars_load(&workunit->stars, options->star_file, options->columns, pulse, status) &&
-           check_coverage(workunit, options, status);
+    return text_load(&workunit->star_text, options->star_file, TEXT_LIMIT_TABLE, status) &&
+           stripe_workunit_parse_stars(workunit, options, pulse, status);
 }
 
 void stripe_workunit_free(StripeWorkunit *workunit)
@@ -88,6 +149,8 @@ void stripe_workunit_free(StripeWorkunit *workunit)
     text_free(&workunit->text);
     parameters_free(&workunit->file);
     catalogue_free(&workunit->stars);
+    text_free(&workunit->star_text);
+    free(workunit->parameters);
     free(workunit->sets);
     *workunit = (StripeWorkunit){0};
 }

@@ -1,5 +1,5 @@
 
-// Charts, maps and views of clouds. Each draws itself afresh at whatever width its canvas has.
+// Charts, maps, corner plots and views of clouds. Each draws itself afresh at whatever width its canvas has.
 
 const STRIP_HEIGHT = 84, STRIP_GAP = 12, LARGEST_RESIDUAL = 12, PACKED_ABSENT = 0xffff;
 
@@ -114,6 +114,66 @@ function drawMap(canvas, map) {
         if (map.mark) cross(pen, frame.x(map.mark[0]), frame.y(map.mark[1]), 7);
     });
     drawColourBar(pen, { left, top: frame.bottom + MARGIN.bottom + barGap, width, height: barHeight }, colours, ramp);
+}
+
+const CORNER_BINS = 24, CORNER_GAP = 3, CORNER_MARGIN = 62;
+
+function drawMarginal(frame, values) {
+    const counts = new Array(CORNER_BINS).fill(0), width = frame.width / CORNER_BINS;
+    values.forEach(value => counts[clamp(Math.floor((frame.x(value) - frame.left) / width), 0, CORNER_BINS - 1)]++);
+    const scale = (0.92 * frame.height) / Math.max(...counts);
+    counts.forEach((count, i) => frame.pen.fillRect(frame.left + i * width, frame.bottom, width, -scale * count));
+}
+
+// The title and numbers of a column of panels. Numbers are turned upright, since a panel may be as narrow as one.
+function labelColumn(frame, bottom) {
+    const pen = frame.pen;
+    pen.fillStyle = themed("soft");
+    for (const { value, text } of ticksOf(frame.xAxis, frame.width / 40)) {
+        pen.save();
+        pen.translate(frame.x(value), bottom + 4);
+        pen.rotate(-Math.PI / 2);
+        write(pen, text, 0, 0, "right", "middle", CORNER_MARGIN - 22);
+        pen.restore();
+    }
+    pen.fillStyle = themed("ink");
+    const middle = frame.left + frame.width / 2;
+    write(pen, frame.xAxis.label, middle, bottom + CORNER_MARGIN - 16, "center", "top", frame.width);
+    write(pen, frame.xAxis.unit, middle, bottom + CORNER_MARGIN - 2, "center", "top", frame.width);
+}
+
+function labelRow(frame) {
+    const pen = frame.pen;
+    pen.fillStyle = themed("soft");
+    for (const { value, text } of ticksOf(frame.yAxis, frame.height / 40))
+        write(pen, text, frame.left - 4, frame.y(value), "right", "middle", CORNER_MARGIN - 22);
+    pen.save();
+    pen.translate(1, frame.top + frame.height / 2);
+    pen.rotate(-Math.PI / 2);
+    pen.fillStyle = themed("ink");
+    write(pen, frame.yAxis.label, 0, 0, "center", "top", frame.height);
+    pen.restore();
+}
+
+function drawCorner(canvas, corner) {
+    const count = corner.axes.length, step = Math.min((canvas.clientWidth - CORNER_MARGIN) / count, 220);
+    const pen = openCanvas(canvas, count * step + CORNER_MARGIN + 14), side = step - CORNER_GAP;
+    const columns = corner.axes.map((_, c) => corner.samples.filter((_, i) => i % count === c));
+    const axes = corner.axes.map((axis, c) => fitted(axis, columns[c], 0.06));
+    for (let row = 0; row < count; row++)
+        for (let column = 0; column <= row; column++) {
+            const box = { left: CORNER_MARGIN + column * step, top: 1 + row * step, width: side, height: side };
+            const frame = new Frame(pen, box, axes[column], axes[row]);
+            pen.fillStyle = themed(colourName(1));
+            pen.globalAlpha = row === column ? 0.8 : side < 90 ? 0.15 : 0.35;
+            if (row === column) drawMarginal(frame, columns[row]);
+            else columns[column].forEach((x, i) => pen.fillRect(frame.x(x) - 0.8, frame.y(columns[row][i]) - 0.8, 1.6, 1.6));
+            pen.globalAlpha = 1;
+            pen.strokeStyle = themed("faint");
+            pen.strokeRect(frame.left, frame.top, side, side);
+            if (row === count - 1) labelColumn(frame, frame.bottom);
+            if (column === 0 && row > 0) labelRow(frame);
+        }
 }
 
 // Places along an axis, from 0 to 1, or NaN for points that are off it.

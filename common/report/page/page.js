@@ -13,11 +13,13 @@ function add(parent, tag, properties = {}, text = "") {
 }
 
 // Figures that follow one another share a grid. Returns a function that draws the figure again.
-function addFigure(parent, title, draw, { thirds = false, legend = [] } = {}) {
+function addFigure(parent, title, draw, rows, { thirds = false, legend = [] } = {}) {
     const className = thirds ? "figures thirds" : "figures", last = parent.lastElementChild;
     const grid = last?.className === className ? last : add(parent, "div", { className });
     const figure = add(grid, "figure");
-    add(figure, "figcaption", {}, title);
+    const download = title.replace(/[^\p{L}\p{N}]+/gu, "-").toLowerCase() + ".csv";
+    const link = add(add(figure, "figcaption", {}, title), "a", { href: "#", download }, "CSV");
+    link.onclick = () => (link.href = URL.createObjectURL(new Blob([asCsv(rows())], { type: "text/csv" })));
     if (legend.length) addLegend(figure, legend);
     const canvas = add(figure, "canvas");
     canvas.setAttribute("role", "img");
@@ -88,7 +90,7 @@ function addCloud(cloud) {
     }
     const thirds = cloud.views.length > 4;
     for (const view of cloud.views)
-        views.push(addFigure(box, view.title, canvas => drawView(canvas, cloud, view), { thirds }));
+        views.push(addFigure(box, view.title, canvas => drawView(canvas, cloud, view), () => viewRows(cloud, view), { thirds }));
 }
 
 // Columns with nothing in them are left out.
@@ -112,13 +114,24 @@ function addFacts({ rows }) {
     }
 }
 
+function addWarnings({ texts }) {
+    if (!texts.length) return add(main, "p", {}, "There are no warnings.");
+    const list = add(main, "ul", { className: "warnings" });
+    for (const text of new Set(texts)) add(list, "li", {}, `Warning: ${text}`);
+}
+
 const builders = {
     section: ({ text }) => add(main, "h2", {}, text),
     note: ({ text }) => add(main, "p", {}, text),
     facts: addFacts,
     table: addTable,
-    chart: chart => addFigure(main, chart.title, canvas => drawChart(canvas, chart), { legend: chart.series }),
-    map: map => addFigure(main, map.title, canvas => drawMap(canvas, map), { thirds: true }),
+    warnings: addWarnings,
+    chart: chart =>
+        addFigure(main, chart.title, canvas => drawChart(canvas, chart), () => chartRows(chart), { legend: chart.series }),
+    corner: corner =>
+        addFigure(add(main, "div", { className: "corner" }), corner.title, canvas => drawCorner(canvas, corner),
+                  () => cornerRows(corner)),
+    map: map => addFigure(main, map.title, canvas => drawMap(canvas, map), () => mapRows(map), { thirds: true }),
     cloud: addCloud,
 };
 

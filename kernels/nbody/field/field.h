@@ -20,7 +20,9 @@
     ROW(SHAPE_MIYAMOTO_NAGAI, miyamoto_nagai_sample(part, at))                                                         \
     ROW(SHAPE_BAR, bar_sample(part, field_turn(part, now), at))                                                        \
     ROW(SHAPE_FREEMAN, freeman_sample(part, tables + part->table, at))                                                 \
-    ROW(SHAPE_THICK_DISK, thick_disk_sample(part, tables + part->table, at))
+    ROW(SHAPE_THICK_DISK, thick_disk_sample(part, tables + part->table, at))                                           \
+    ROW(SHAPE_FLATTENED_NFW, flattened_nfw_sample(part, at))                                                           \
+    ROW(SHAPE_CUT_POWER_LAW, cut_power_law_sample(part, tables + part->table, at))
 
 #define SHAPE_NAME(shape, call) shape,
 #define SHAPE_CASE(shape, call)                                                                                        \

@@ -43,6 +43,19 @@ INLINE FieldSample nfw_sample(GLOBAL const FieldPart *part, Real3 at)
     return sphere_sample(at, enclosed / (r * r * r), part->mass / (4.0 * PI * r * outer * outer));
 }
 
+/* The NFW potential with z/q in place of z, where the part's zz is 1/q^2. A flattened one implies a negative density
+ * far out along the axis, which counts as 0. */
+INLINE FieldSample flattened_nfw_sample(GLOBAL const FieldPart *part, Real3 at)
+{
+    const Real planar = at.x * at.x + at.y * at.y, lifted = part->zz * at.z;
+    const Real r = real_max(real_of(FIELD_MIN_RADIUS), real_sqrt(planar + lifted * at.z)), outer = r + part->length;
+    const Real pull = part->mass * (field_log1p(r / part->length) - r / outer) / (r * r * r);
+    const Real slope = (part->mass / (r * outer * outer) - 3.0 * pull) / (r * r);
+    const Real curvature = (2.0 + part->zz) * pull + slope * (planar + lifted * lifted);
+    return field_sample_of(real3_scale(-pull, real3(at.x, at.y, lifted)),
+                           real_max(real_of(0.0), curvature / (4.0 * PI)));
+}
+
 /* m = M r/sqrt(r^2 + a^2) (Wilkinson & Evans 1999). */
 INLINE FieldSample wilkinson_evans_sample(GLOBAL const FieldPart *part, Real3 at)
 {

@@ -1,5 +1,5 @@
-/* Exponential disks, whose fields have no closed form. Near the disk they are read from polynomials on panels, which
- * nbody/field/ fits once; far from it, multipoles take over. Tables are for M = a = 1. */
+/* Exponential disks and the cut-off bulge, whose fields have no closed form. Near the centre they are read from
+ * polynomials on panels, which nbody/field/ fits once; far from it, multipoles take over. Tables are for M = a = 1. */
 #ifndef KERNELS_NBODY_FIELD_TABULATED_H
 #define KERNELS_NBODY_FIELD_TABULATED_H
 
@@ -19,6 +19,7 @@ enum {
 
 #define FREEMAN_TERMS 12
 #define FREEMAN_SERIES (2 * MULTIPOLES) /* the radial coefficients of `multipole_sum`, then the tangential ones */
+#define BULGE_TERMS 12
 #define THICK_TERMS 10
 #define THICK_SERIES (2 * THICK_TERMS) /* for each power of z: the powers of R in -g_R/R, then in -g_z/z */
 
@@ -88,6 +89,24 @@ INLINE FieldSample freeman_sample(GLOBAL const FieldPart *part, GLOBAL const dou
     }
     const Real3 unit = multipole_sum(real3_scale(inverse, at), series, series + MULTIPOLES);
     return field_sample_of(real3_scale(real_of(part->mass / (part->length * part->length)), unit), real_of(0.0));
+}
+
+/* rho = rho0 s^-gamma exp(-s^2), where s = r/a and the part's xx is rho0. The table has the enclosed mass over s^3. */
+INLINE FieldSample cut_power_law_sample(GLOBAL const FieldPart *part, GLOBAL const double *table, Real3 at)
+{
+    const double a = part->length;
+    const Real s = field_radius(at) / a, place = s * table[DISK_PER_LENGTH];
+    Real pull = 1.0 / (s * s * s);
+    for (int lane = 0; lane < LANES; lane++) {
+        if (!(LANE(place, lane) < table[DISK_REACH]))
+            continue;
+        double offset, value;
+        const int panel = panel_find(LANE(place, lane), &offset);
+        panel_evaluate(table + DISK_HEADER + panel * BULGE_TERMS, BULGE_TERMS, 1, offset, &value);
+        LANE(pull, lane) = value;
+    }
+    return field_sample_of(real3_scale(-part->mass / (a * a * a) * pull, at),
+                           part->xx * real_exp(-part->gamma * real_log(s) - s * s));
 }
 
 /* The factors that turn x, y and z into minus the acceleration, at a place within the panels. */

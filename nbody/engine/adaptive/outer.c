@@ -16,6 +16,7 @@ static Hop next_hop(const Outer *outer, OuterCourse *course)
     const Hop hop = {.drift = (double)(tick - course->drifted) * clock->duration,
                      .kick = 0.5 * (double)(after - course->kicks.last) * clock->duration,
                      .kicks = true,
+                     .clock = there.now.clock,
                      .instant = outside_at(outer->setup, there.now).instant,
                      .lmc_centre = there.now.lmc,
                      .frame = there.frame};

@@ -49,7 +49,7 @@ typedef struct {
     Status *status; /* written by the one task that sets `failed` */
 } Flying;
 
-static bool kick_by_host_field(const Flying *flying, size_t first, size_t end, double time, unsigned worker,
+static bool kick_by_host_field(const Flying *flying, size_t first, size_t end, const Hop *hop, unsigned worker,
                                Status *status)
 {
     const Swarm *swarm = flying->swarm;
@@ -57,11 +57,12 @@ static bool kick_by_host_field(const Flying *flying, size_t first, size_t end, d
     Vec3 at[SWARM_TASK], pulls[SWARM_TASK];
     for (size_t i = first; i < end; i++)
         at[i - first] = column_get(swarm->at, i);
-    if (!field.accelerate(field.context, worker, at, end - first, pulls, status))
+    if (!field.accelerate(field.context, worker, hop->clock, at, end - first, pulls, status))
         return false;
     for (size_t i = first; i < end; i++) {
         column_set(swarm->outside, i, vec3_add(column_get(swarm->outside, i), pulls[i - first]));
-        column_set(swarm->velocity, i, vec3_add(column_get(swarm->velocity, i), vec3_scale(time, pulls[i - first])));
+        column_set(swarm->velocity, i,
+                   vec3_add(column_get(swarm->velocity, i), vec3_scale(hop->kick, pulls[i - first])));
     }
     return true;
 }
@@ -76,8 +77,7 @@ static void fly_some(void *context, size_t first, size_t end, unsigned worker)
     for (const Hop *hop = flight->hops; ok && !flying->failed && hop < flight->hops + flight->count; hop++) {
         flying->code->hop(flying->swarm, first, end, hop, setup);
         if (hop->kicks && setup->host_field.accelerate)
-            ok =
-                kick_by_host_field(flying, first, end, hop->kick, worker, &status) && pulse_beat(setup->pulse, &status);
+            ok = kick_by_host_field(flying, first, end, hop, worker, &status) && pulse_beat(setup->pulse, &status);
     }
     for (size_t i = first; flight->leaves_places && i < end; i++)
         flying->swarm->places[i].at = column_get(flying->swarm->at, i);

@@ -28,6 +28,7 @@ typedef struct {
     CpuMover *cpu;
     Kick kick;
     Outside outside;
+    double clock;
     const Point *points; /* these two are the caller's, with `pulls_only` */
     Pull *pulls;
     Reach reach;
@@ -115,13 +116,13 @@ static bool accelerate_run(const CpuMover *cpu, const Outside *outside, size_t f
     return incest;
 }
 
-static bool add_host_field(const CpuMover *cpu, size_t first, size_t end, unsigned worker, Status *status)
+static bool add_host_field(const CpuMover *cpu, double clock, size_t first, size_t end, unsigned worker, Status *status)
 {
     const HostField field = cpu->setup.host_field;
     Vec3 at[PULL_RUN], added[PULL_RUN];
     for (size_t i = first; i < end; i++)
         at[i - first] = cpu->tree.points[i].at;
-    if (!field.accelerate(field.context, worker, at, end - first, added, status))
+    if (!field.accelerate(field.context, worker, clock, at, end - first, added, status))
         return false;
     for (size_t i = first; i < end; i++)
         cpu->accelerations[i] = vec3_add(cpu->accelerations[i], added[i - first]);
@@ -138,8 +139,9 @@ static void accelerate_and_kick(void *context, size_t first, size_t end, unsigne
         pass->incest = true;
 
     Status status = {0};
-    const bool ok = pulse_beat(cpu->setup.pulse, &status) &&
-                    (!cpu->setup.host_field.accelerate || add_host_field(cpu, first, end, worker, &status));
+    const bool ok =
+        pulse_beat(cpu->setup.pulse, &status) &&
+        (!cpu->setup.host_field.accelerate || add_host_field(cpu, pass->clock, first, end, worker, &status));
     if (!ok && !atomic_exchange(&pass->failed, true))
         *pass->status = status;
     for (size_t i = first; i < end; i++)
@@ -158,7 +160,8 @@ static bool run_forces(Pass *pass, PoolTask *task)
 
 static bool finish_step(CpuMover *cpu, Surroundings now, Kick kick, Status *status)
 {
-    Pass pass = {.cpu = cpu, .kick = kick, .outside = outside_at(&cpu->setup, now), .status = status};
+    Pass pass = {
+        .cpu = cpu, .kick = kick, .outside = outside_at(&cpu->setup, now), .clock = now.clock, .status = status};
     return run_forces(&pass, accelerate_and_kick);
 }
 

@@ -130,8 +130,7 @@ Binner *binner_new(const ScorerSetup *setup, const Bodies *bodies, Status *statu
     Binner *binner = array_new(1, sizeof *binner, "histogram", status);
     if (!binner)
         return NULL;
-    const double rounds = setup->settings.clipping_rounds;
-    binner->rounds = rounds >= UINT32_MAX ? UINT32_MAX : rounds >= 1.0 ? (uint32_t)rounds : 0;
+    binner->rounds = clip_rounds(setup->settings.clipping_rounds);
     binner->pool = setup->pool;
     binner->locator_code = LANES_PICK(locator_code, setup->isa);
     binner->clip_code = LANES_PICK(clip_code, setup->isa);

@@ -14,6 +14,12 @@ typedef struct {
 
 #define STATISTICS_MISSING ((Statistics){.dispersion = {0.0, 0.0}, .average = {0.0, -1.0}})
 
+/* From a workunit's `IterMax`. */
+static inline uint32_t clip_rounds(double given)
+{
+    return given >= UINT32_MAX ? UINT32_MAX : given >= 1.0 ? (uint32_t)given : 0;
+}
+
 typedef struct {
     /* `count` is at least CLIP_FEWEST. */
     Statistics (*run)(const double *values, size_t count, Clipping clipping, uint32_t rounds);

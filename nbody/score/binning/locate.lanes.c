@@ -59,7 +59,8 @@ static void run(const Locator *shared, size_t first, size_t end)
         if (locator.values[QUANTITY_VLOS])
             keep(&locator, QUANTITY_VLOS, at, sight_vlos(sight, gather(velocities)));
         if (locator.values[QUANTITY_PM_RA] || locator.values[QUANTITY_PM_DEC]) {
-            const ProperMotion motion = sight_proper_motion(&locator.observer, sight, gather(velocities));
+            const ProperMotion motion =
+                sight_proper_motion(&locator.observer, locator.observer.pole, sight, gather(velocities));
             keep(&locator, QUANTITY_PM_RA, at, motion.ra);
             keep(&locator, QUANTITY_PM_DEC, at, motion.dec);
         }

@@ -28,7 +28,8 @@ static Candidate climb_and_measure(double (*formula)(const double *), const FitS
     Probe probe = {formula, space, 0, 5000};
     Candidate best = {start, 0};
     REQUIRE(optimise_climb(space, (Objective){probe_score, &probe}, 1, 1e-6, &best));
-    REQUIRE(errors_measure(space, (Objective){probe_score, &probe}, 1, &best, errors));
+    double covariance[8 * 8];
+    REQUIRE(errors_measure(space, (Objective){probe_score, &probe}, 1, &best, errors, covariance));
     return best;
 }
 
@@ -174,7 +175,8 @@ static size_t example_run(Example *example, double (*formula)(const double *), s
         REQUIRE_OK(search_advance(search, &status), &status);
         made += search->is_asking;
         if (search->is_asking)
-            REQUIRE_OK(search_tell(search, search->request, formula(search->request + ROW_VALUES), &status), &status);
+            REQUIRE_OK(search_tell(search, search->request, formula(search->request + ROW_VALUES), NULL, &status),
+                       &status);
     }
     return made;
 }
@@ -252,7 +254,7 @@ static size_t run_in_batches(Example *example, double (*formula)(const double *)
         REQUIRE_OK(!search->is_asking || search_foresee(search, 100, &batch, &status), &status);
         while (batch.count > 0) {
             const double *row = history_row(&batch, --batch.count);
-            REQUIRE_OK(search_tell(search, row, formula(row + ROW_VALUES), &status), &status);
+            REQUIRE_OK(search_tell(search, row, formula(row + ROW_VALUES), NULL, &status), &status);
         }
         history_free(&batch);
     }

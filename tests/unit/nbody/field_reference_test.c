@@ -29,7 +29,7 @@ static void orbits_agree_with_galpy(void)
         REQUIRE_OK(field, &status);
         for (size_t k = 0; k < COUNT_OF(reference_starts); k++) {
             Phase phase = reference_starts[k];
-            REQUIRE_OK(orbit_follow(field, leg, &phase, NULL, (Pulse){0}, &status), &status);
+            REQUIRE_OK(orbit_follow(&(Galaxy){.field = field}, leg, &phase, NULL, (Pulse){0}, &status), &status);
             CHECK_VECTOR(phase.position, reference_orbits[i].ends[k].position, 1e-6);
             CHECK_VECTOR(phase.velocity, reference_orbits[i].ends[k].velocity, 1e-6);
         }

@@ -42,9 +42,22 @@ static double nfw_by_mass(Vec3 at)
     return -MASS * log1p(vec3_length(at) / LENGTH) / vec3_length(at);
 }
 
+static double nfw_flattened(Vec3 at)
+{
+    return nfw_by_mass(vec3(at.x, at.y, at.z / example("flattenZ")));
+}
+
 static double nfw_by_speed(Vec3 at)
 {
     return nfw_by_mass(at) / MASS * SPEED * SPEED * LENGTH / 0.2162165954;
+}
+
+/* The mass inside, as a point, and the shells outside. */
+static double cut_power_law(Vec3 at)
+{
+    const double s = vec3_length(at) / LENGTH, order = (3.0 - example("alpha")) / 2.0, log_x = 2.0 * log(s);
+    const double outside = maths_gamma_shares(order - 0.5, log_x).upper * tgamma(order - 0.5) / tgamma(order);
+    return -MASS / LENGTH * (maths_gamma_shares(order, log_x).lower / s + outside);
 }
 
 static double nfw_by_inner_mass(Vec3 at)
@@ -159,6 +172,8 @@ static const Definition *definition_of(const ComponentKind *kind)
         {"nfwmass", nfw_by_mass, false},
         {"sphericalnfwerkal", nfw_by_inner_mass, false},
         {"nfw", nfw_by_speed, false},
+        {"nfwFlattened", nfw_flattened, false},
+        {"powerLawCutoff", cut_power_law, false},
         {"wilkinsonEvans", wilkinson_evans, false},
         {"allenSantillan", allen_santillan, false},
         {"ninkovic", ninkovic, false},

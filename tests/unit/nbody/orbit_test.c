@@ -33,7 +33,9 @@ static void a_leg_overshoots_and_prints_each_step(void)
     Lines lines = {0};
     Phase phase = {{-8.0, 0.0, 0.0}, {0.0, 4.0, -4.0}};
     const Leg leg = {1.0, 0.25, false};
-    REQUIRE_OK(orbit_follow(field, leg, &phase, &(OrbitPrinter){keep_line, &lines}, (Pulse){0}, &status), &status);
+    REQUIRE_OK(
+        orbit_follow(&(Galaxy){.field = field}, leg, &phase, &(OrbitPrinter){keep_line, &lines}, (Pulse){0}, &status),
+        &status);
     CU_ASSERT(lines.count == 5 && orbit_steps(leg) == 5.0);
     const double want[ORBIT_COLUMNS] = {-8.0, -5.0, 5.0, 270.0, 45.0, sqrt(50.0), 0.0, -4.0, 4.0};
     for (size_t i = 0; i < ORBIT_COLUMNS; i++)
@@ -58,13 +60,14 @@ static void legs_without_end_are_refused_or_stopped(void)
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         orbit.back = bad[i].duration;
         orbit.step = bad[i].step;
-        CU_ASSERT(!orbit_follow(field, bad[i], &phase, NULL, (Pulse){0}, &status));
-        CU_ASSERT(!orbit_reverse_with_lmc(field, &orbit, &phase, &track, (Pulse){0}, &status));
-        CU_ASSERT(orbit_follow_cost(field, bad[i]) == 0.0 && orbit_reverse_with_lmc_cost(field, &orbit) == 0.0);
+        CU_ASSERT(!orbit_follow(&(Galaxy){.field = field}, bad[i], &phase, NULL, (Pulse){0}, &status));
+        CU_ASSERT(!orbit_reverse_with_lmc(&(Galaxy){.field = field}, &orbit, &phase, &track, (Pulse){0}, &status));
+        CU_ASSERT(orbit_follow_cost(&(Galaxy){.field = field}, bad[i]) == 0.0 &&
+                  orbit_reverse_with_lmc_cost(&(Galaxy){.field = field}, &orbit) == 0.0);
     }
     orbit.step = 1e-11;
-    CU_ASSERT(orbit_reverse_with_lmc_cost(field, &orbit) > 1e13);
-    CU_ASSERT(!orbit_reverse_with_lmc(field, &orbit, &phase, &track, (Pulse){stop, NULL}, &status));
+    CU_ASSERT(orbit_reverse_with_lmc_cost(&(Galaxy){.field = field}, &orbit) > 1e13);
+    CU_ASSERT(!orbit_reverse_with_lmc(&(Galaxy){.field = field}, &orbit, &phase, &track, (Pulse){stop, NULL}, &status));
     CU_ASSERT_STRING_EQUAL(status.message, "stopped");
     CU_ASSERT_PTR_NULL(track.frames);
     field_free(field);
@@ -83,15 +86,15 @@ static void the_run_retraces_the_lmcs_track(void)
     orbit.forward = 0.75;
     Phase dwarf;
     LmcTrack track;
-    REQUIRE_OK(orbit_reverse_with_lmc(field, &orbit, &dwarf, &track, (Pulse){0}, &status), &status);
+    REQUIRE_OK(orbit_reverse_with_lmc(&(Galaxy){.field = field}, &orbit, &dwarf, &track, (Pulse){0}, &status), &status);
     CHECK_NEAR((double)track.frame_count, 1.5 * (double)STEPS + 1.0, 2.0);
     CHECK_VECTOR(lmc_track_frame(&track, 0), lmc_frame_term(&orbit.lmc, track.start.position), 0.0);
     CHECK_VECTOR(lmc_track_frame(&track, UINT64_MAX), track.frames[track.frame_count - 1], 0.0);
 
     Phase cloud = track.start;
     for (uint64_t n = 0; n < STEPS; n++)
-        REQUIRE_OK(lmc_step(&orbit.lmc, field, (double)n * step - 0.5, step, lmc_track_frame(&track, n),
-                            lmc_track_frame(&track, n + 1), &cloud, &status),
+        REQUIRE_OK(lmc_step(&orbit.lmc, &(Galaxy){.field = field}, (Epoch){.time = (double)n * step - 0.5}, step,
+                            lmc_track_frame(&track, n), lmc_track_frame(&track, n + 1), &cloud, &status),
                    &status);
     CHECK_VECTOR(cloud.position, orphan.cloud.position, 1e-3);
     CHECK_VECTOR(cloud.velocity, orphan.cloud.velocity, 1e-3);
@@ -104,7 +107,7 @@ static Vec3 friction_at(const Field *field, Phase at)
     Status status = {0};
     const FieldInstant now = field_instant(field, 0.0);
     Vec3 total;
-    REQUIRE_OK(lmc_acceleration(&orphan.lmc, field, now, at, &total, &status), &status);
+    REQUIRE_OK(lmc_acceleration(&orphan.lmc, &(Galaxy){.field = field}, (Epoch){0}, at, &total, &status), &status);
     return vec3_sub(total, field_at(field, now, at.position));
 }
 
@@ -128,7 +131,7 @@ static void friction_in_a_negative_density_is_an_error(void)
     Field *field = field_of(&(PartRecipe){FAMILY_HALO, "plummer", {-1e6, 10.0}}, 1);
     Status status = {0};
     Vec3 total;
-    CU_ASSERT(!lmc_acceleration(&orphan.lmc, field, field_instant(field, 0.0), orphan.cloud, &total, &status));
+    CU_ASSERT(!lmc_acceleration(&orphan.lmc, &(Galaxy){.field = field}, (Epoch){0}, orphan.cloud, &total, &status));
     CU_ASSERT_PTR_NOT_NULL(strstr(status.message, "negative"));
     field_free(field);
 }

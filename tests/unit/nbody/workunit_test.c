@@ -216,8 +216,8 @@ static bool accelerate_once(Trial *trial, const char *body_of_function, Vec3 *ou
     REQUIRE_OK(trial->workunit.open_host_field(&field, &trial->input, 2, &trial->status), &trial->status);
 
     const Vec3 at = {1, 2, 3};
-    const bool ok = field.accelerate(field.context, 0, &at, 1, out, &trial->status) &&
-                    field.accelerate(field.context, 1, &at, 1, out, &trial->status);
+    const bool ok = field.accelerate(field.context, 0, 0.0, &at, 1, out, &trial->status) &&
+                    field.accelerate(field.context, 1, 0.0, &at, 1, out, &trial->status);
     field.close(field.context);
     finish(trial);
     return ok;

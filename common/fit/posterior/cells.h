@@ -1,0 +1,21 @@
+/* Data as a posterior sees it: numbers with nearly Gaussian errors, for each of which a run gives a value. */
+#ifndef COMMON_FIT_POSTERIOR_CELLS_H
+#define COMMON_FIT_POSTERIOR_CELLS_H
+
+#include <stddef.h>
+
+typedef struct {
+    double value, error;
+    double least_error; /* of the difference from a run, whatever `error` says */
+} Cell;
+
+typedef struct {
+    const Cell *items;
+    size_t count;
+    size_t constraints; /* degrees of freedom that are lost already, as by scaling each run to the data's total */
+} CellData;
+
+/* What a cell adds to chi squared where the model has no value. */
+#define UNMEASURED_CHI_SQUARED 25.0
+
+#endif
