@@ -43,14 +43,15 @@ foreach(name nbody separation)
     endif()
 endforeach()
 
-install(DIRECTORY workunits DESTINATION ${CMAKE_INSTALL_DATADIR}/halostream COMPONENT system)
+install(DIRECTORY workunits DESTINATION ${CMAKE_INSTALL_DATADIR}/halostream USE_SOURCE_PERMISSIONS COMPONENT system)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT system)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT system)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT system) # where Debian looks
 
-install(DIRECTORY workunits docs DESTINATION . COMPONENT archive EXCLUDE_FROM_ALL)
+install(DIRECTORY workunits docs DESTINATION . USE_SOURCE_PERMISSIONS COMPONENT archive EXCLUDE_FROM_ALL)
 install(FILES README.md LICENSE DESTINATION . COMPONENT archive EXCLUDE_FROM_ALL)
 install(CODE "set(programs \"${programs}\")\nset(embedded \"${LUA_LIBRARY}\")
+    set(sysroot \"${CMAKE_SYSROOT}\")\nset(objdump \"${CMAKE_OBJDUMP}\")
     include(\"${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake\")" COMPONENT archive EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)
