@@ -13,6 +13,7 @@
     <double_precision_fp/>
     <min_gpu_ram_mb>256</min_gpu_ram_mb>
     <cpu_frac>0.1</cpu_frac>
+    <avg_ncpus>0.1</avg_ncpus>
   </plan_class>
   <plan_class>
     <name>opencl_ati</name>
@@ -22,6 +23,7 @@
     <double_precision_fp/>
     <min_gpu_ram_mb>256</min_gpu_ram_mb>
     <cpu_frac>0.1</cpu_frac>
+    <avg_ncpus>0.1</avg_ncpus>
   </plan_class>
   <plan_class>
     <name>opencl_intel_gpu</name>
@@ -31,5 +33,6 @@
     <double_precision_fp/>
     <min_gpu_ram_mb>256</min_gpu_ram_mb>
     <cpu_frac>0.1</cpu_frac>
+    <avg_ncpus>0.1</avg_ncpus>
   </plan_class>
 </plan_classes>

@@ -1,0 +1,1 @@
+"""What deploy, halostream_submit, halostream_store and halostream_collect run. It needs only Python 3.9."""

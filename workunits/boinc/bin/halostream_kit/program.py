@@ -1,0 +1,79 @@
+"""The server's own copy of a program: what it makes of a command line, and its estimate of a run."""
+import re
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from .command import Refusal
+from .files import PROJECT
+
+
+class Arguments(NamedTuple):
+    flags: list[str]
+    parameters: list[str]
+    names: set[str]  # the long name of each flag among them
+
+
+class Program:
+    def __init__(self, kind: str) -> None:
+        self.path = PROJECT / "bin" / "halostream" / f"milkyway_{kind}"
+        if not self.path.exists():
+            raise Refusal(f"there is no {self.path}: use the project's own copy of this script, after deploying an "
+                          "archive that runs on this machine")
+        # {spelling: (long name, number of arguments)}, from entries such as [-e|--seed N].
+        self.flags = {"-np": ("--np", 1)}
+        for letter, name, arguments in re.findall(r"\[(?:(-.)\|)?(--[^] ]+)([^]]*)]", self.run(["--usage"], PROJECT)):
+            self.flags[letter or name] = self.flags[name] = name, len(arguments.split())
+
+    def run(self, words: list[str], folder: Path) -> str:
+        done = subprocess.run([self.path, *words], cwd=folder, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            message = re.sub(r"(?m)^error: ", "", done.stderr).strip() or f"{self.path.name} failed"
+            raise Refusal(message, max(done.returncode, 1))
+        return done.stdout
+
+    def estimate(self, words: list[str], folder: Path) -> dict[str, float]:
+        figures = re.findall(r"(?m)^(steps|operations|\w+_bytes) ([\d.e+]+)$", self.run(["--estimate", *words], folder))
+        if len(dict(figures)) < 4:
+            raise Refusal("these flags ask for something other than a run, so a host would return no result")
+        return {key: float(value) for key, value in figures}
+
+    def read_option(self, word: str) -> tuple[list[str], int]:
+        """The long names of the flags in a word such as -te5, and how many more words they take."""
+        spelling, equals, _ = word.partition("=")
+        if spelling in self.flags:
+            name, count = self.flags[spelling]
+            return [name], max(count - bool(equals), 0)
+        names = []
+        for place, letter in enumerate(word[1:], 2):
+            if f"-{letter}" not in self.flags:
+                raise Refusal(f"{word} is not an option of halostream_submit or of {self.path.name}")
+            name, count = self.flags[f"-{letter}"]
+            names.append(name)
+            if count:
+                return names, count - (place < len(word))
+        return names, 0
+
+    def split(self, words: list[str]) -> Arguments:
+        """Takes the parameters from among the flags, whether they are bare or follow `-np N -p`."""
+        found, rest, announced = Arguments([], [], set()), list(words), ""
+        while rest and re.match(r"-(?!\.?\d|-?$)", rest[0]):
+            names, count = self.read_option(rest[0])
+            if len(rest) <= count:
+                raise Refusal(f"{rest[0]} needs a value")
+            option, rest = rest[:count + 1], rest[count + 1:]
+            found.names.update(names)
+            if names == ["--np"]:
+                announced = option[-1].rpartition("=")[2]
+            elif names != ["--p"]:
+                found.flags.extend(option if "--p" not in names else [option[0].replace("p", "", 1), *option[1:]])
+            if "--p" in names and announced.isdecimal() and not found.parameters:
+                rest = rest[rest[:1] == ["--"]:]
+                found.parameters.extend(rest[:int(announced)])
+                del rest[:int(announced)]
+        found.parameters.extend(rest[rest[:1] == ["--"]:])
+        if announced and announced != str(len(found.parameters)):
+            raise Refusal(f"-np announces {announced} parameters, but {len(found.parameters)} follow")
+        if misplaced := [word for word in found.parameters if word.partition("=")[0] in self.flags]:
+            raise Refusal(f"found {misplaced[0]} among the parameters: put flags before them")
+        return found
