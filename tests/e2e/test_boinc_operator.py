@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -60,11 +61,11 @@ def test_submitted_work_runs_and_is_validated_and_stored(server: Server, task: T
     (host / "cut").write_text(result.read_text()[:-20])
     (host / "empty").touch()
     (host / "other").write_text(json.dumps({**json.loads(result.read_text()), "state_digest": "0" * 16}))
-    for script, files, status in [("check", [result], 0), ("check", ["cut"], 1), ("check", ["log"], 1),
-                                  ("check", ["empty"], 1), ("compare", [result, result], 0),
-                                  ("compare", [result, "other"], 20), ("compare", [result, "cut"], 1),
-                                  ("store", [7, result], 0), ("store", [8, "other"], 0),
-                                  ("store", ["--error", 8, "wu", 7, 0], 0)]:
+    calls: list[tuple[str, list[object], int]] = [
+        ("check", [result], 0), ("check", ["cut"], 1), ("check", ["log"], 1), ("check", ["empty"], 1),
+        ("compare", [result, result], 0), ("compare", [result, "other"], 20), ("compare", [result, "cut"], 1),
+        ("store", [7, result], 0), ("store", [8, "other"], 0), ("store", ["--error", 8, "wu", 7, 0], 0)]
+    for script, files, status in calls:
         run(f"../bin/halostream_{script}", *files, cwd=host, status=status)
     assert (server.folder / "results" / "7.json").read_text() == result.read_text()
     assert (server.folder / "results" / "8.json").read_text() == (host / "other").read_text()
@@ -201,6 +202,13 @@ def test_tables_in_other_forms(server: Server) -> None:
     assert [work["command_line"].split("-e 1 ")[1] for work in server.work().values()] == ["-np 2 -p 100 40"] * 4
 
 
+def test_the_programs_warnings_are_passed_on_once(server: Server) -> None:
+    files = {**NBODY.files, "histogram.txt": "colour = 3\n" + NBODY.files["histogram.txt"]}
+    said = submit(server, replace(NBODY, files=files), "a", "-e", 1, "--points",
+                  write(server, "points", "100 40\n100 41\n"))
+    assert said.stderr.count("colour") == 1 and len(server.work()) == 2
+
+
 def test_a_fault_in_any_row_stops_them_all(server: Server) -> None:
     for text, status, message in [
             ("p1,p2\n100,40\n100\n", 1, "points:3: found 1 columns"), ("p1,p2\n100,40\n100,nan\n", 1, "points:3"),
@@ -222,6 +230,7 @@ def test_work_that_hosts_could_not_agree_on_or_start_is_refused(server: Server) 
                            (["-e", 1, 100, 40, "a b"], "would not reach"), (["--deadline", 7], "with its unit"),
                            (["--quorum", 0], "from 1"), (["--bacth", 1], "not an option"), (["-e"], "needs a value"),
                            (["--file", "absent"], "cannot read absent"), (["--file", "histogram.txt"], "already has"),
+                           (["-e", 1, "-h", __file__], "a host does not have"),
                            (["-e", 1, "--result", "mine.json"], "leave out"), (["-e", 1, "-v", 100, 40], "no result")]:
         assert message in submit(server, NBODY, "wu", *words, status=1).stderr
     submit(server, NBODY, "wu", "--seed", 1, "many", 40, status=13)

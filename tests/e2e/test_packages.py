@@ -32,6 +32,7 @@ def assert_installed(prefix, scratch):
     assert (prefix / "share/doc/halostream/docs/users/devices.md").exists()
     assert (prefix / "share/doc/halostream/LICENSE").read_text().startswith("MIT License")
     assert not list(prefix.rglob("*.so*"))
+    assert "VERSION" in run(prefix / "share/halostream/workunits/boinc/deploy", "--help", cwd=scratch).stdout
     for name in PROGRAMS:
         assert "PATH" not in run("readelf", "--dynamic", prefix / "bin" / name, cwd=scratch).stdout
         page = re.sub(r"\\f.|\\", "", (prefix / f"share/man/man1/{name}.1").read_text())  # without its markup

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from .command import Refusal
+from .command import Refusal, warn
 from .files import PROJECT
 
 
@@ -20,6 +20,7 @@ class Program:
         if not self.path.exists():
             raise Refusal(f"there is no {self.path}: use the project's own copy of this script, after deploying an "
                           "archive that runs on this machine")
+        self.warnings: set[str] = set()
         # {spelling: (long name, number of arguments)}, from entries such as [-e|--seed N].
         self.flags = {"-np": ("--np", 1)}
         for letter, name, arguments in re.findall(r"\[(?:(-.)\|)?(--[^] ]+)([^]]*)]", self.run(["--usage"], PROJECT)):
@@ -27,9 +28,13 @@ class Program:
 
     def run(self, words: list[str], folder: Path) -> str:
         done = subprocess.run([self.path, *words], cwd=folder, capture_output=True, text=True, errors="replace")
+        remarks, _, error = f"\n{done.stderr}".partition("\nerror: ")
+        for warning in re.findall(r"(?m)^warning: (.*)", remarks):
+            if warning not in self.warnings:  # each row of a table would repeat it
+                self.warnings.add(warning)
+                warn(warning)
         if done.returncode:
-            message = re.sub(r"(?m)^error: ", "", done.stderr).strip() or f"{self.path.name} failed"
-            raise Refusal(message, max(done.returncode, 1))
+            raise Refusal((error or remarks).strip() or f"{self.path.name} failed", max(done.returncode, 1))
         return done.stdout
 
     def estimate(self, words: list[str], folder: Path) -> dict[str, float]:

@@ -66,6 +66,8 @@ def workunit_for(name: str, point: Point, options: argparse.Namespace, given: Ar
         raise Refusal(f"a BOINC client cannot take {len(words)} words: bundle fewer sets")
     if odd := [word for word in words if not PLAIN.fullmatch(word)]:
         raise Refusal(f"'{odd[0]}' would not reach a host as it is: it is empty, or has a blank, quote, <, > or &")
+    if local := [word for word in words if re.match(r"/(?!dev/)", word) and Path(word).is_file()]:
+        raise Refusal(f"a host does not have {local[0]}: send it with --file, and use its bare name")
     return Workunit(name, options.batch, options.kind, point.values, " ".join(words), inputs.staged)
 
 
