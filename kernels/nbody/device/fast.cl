@@ -1,6 +1,7 @@
 /* Fast gravity. A work-group is a team: each work-item judges one node of a round, then sums for one body. */
 #include "kernels/nbody/device/arguments.h"
 #include "kernels/nbody/fast/far_field.h"
+#include "kernels/nbody/fast/narrowing.h"
 #include "kernels/nbody/readback.h"
 
 /* Its name is released: --cl-capture-launches takes it. */
@@ -28,10 +29,10 @@ typedef struct {
     MixedNode mixed; /* with three lengths */
 } Judgement;
 
-INLINE Monopole monopole_of(Vec3 at, double mass, Vec3 origin, FastUnits units)
+INLINE Monopole monopole_of(Vec3 at, float mass, Vec3 origin, FastUnits units)
 {
-    const Monopole monopole = {(float)fast_length(at.x - origin.x, units), (float)fast_length(at.y - origin.y, units),
-                               (float)fast_length(at.z - origin.z, units), (float)(mass * units.mass)};
+    const Single3 offset = narrow_offset(vec3_sub(at, origin), units);
+    const Monopole monopole = {offset.x, offset.y, offset.z, mass};
     return monopole;
 }
 
@@ -44,7 +45,7 @@ INLINE Judgement judge(__local const Team *team, uint place, __global const Node
     judgement.node = team->nodes[place];
     const Node node = nodes[judgement.node];
     const uint children = node_is_body(judgement.node) ? 0 : child_lists[judgement.node / 2].quadrupole.children;
-    judgement.monopole = monopole_of(node.at, node.mass, origin, units);
+    judgement.monopole = monopole_of(node.at, narrow_mass(node.mass, units), origin, units);
 
     float q = INFINITY;
 #pragma unroll
@@ -158,11 +159,12 @@ INLINE Hull start_team(__local Team *team, uint lane, __global const Point *poin
 {
     const uint first = get_global_id(0) - lane, size = min(rule.count - first, (uint)TEAM);
     const Point own = points[first + min(lane, size - 1)];
-    team->bodies[lane] = monopole_of(own.at, 0.0, points[first + size / 2].at, rule.units);
+    team->bodies[lane] = monopole_of(own.at, 0.0F, points[first + size / 2].at, rule.units);
     barrier(CLK_LOCAL_MEM_FENCE);
     const uint spacing = least_spacing(team, lane, size);
     *origin = points[first + min(place_in_key(spacing), size - 1)].at; /* after a fault, keys may be NaNs */
-    team->bodies[lane] = monopole_of(own.at, lane < size ? own.mass : 0.0, *origin, rule.units);
+    team->bodies[lane] =
+        monopole_of(own.at, lane < size ? (float)(own.mass * rule.units.mass) : 0.0F, *origin, rule.units);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     Box box = {{0.0F, 0.0F}, {0.0F, 0.0F}, {0.0F, 0.0F}}; /* the origin is one of the bodies */

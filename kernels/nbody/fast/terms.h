@@ -110,15 +110,21 @@ INLINE Single3 add_single_quadrupole(Single3 sum, Single3 d, Single q, Single y,
     return single3_fma((y2 * y2) * y, single3_fma(radial, d, single3(-td.x, -td.y, -td.z)), sum);
 }
 
+/* length^2 / mass, without a division: the patterns of a power of two and of its inverse add up to twice that of 1. */
+INLINE double pull_unit(FastUnits units)
+{
+    return units.length * units.length * double_from_bits(2 * double_bits(1.0) - double_bits(units.mass));
+}
+
 /* A team's total, in the run's own units. */
 INLINE Vec3 fast_pull(Vec3 total, FastUnits units)
 {
-    return vec3_scale(units.length * units.length / units.mass, total);
+    return vec3_scale(pull_unit(units), total);
 }
 
 INLINE double fast_omega2(double total, FastUnits units)
 {
-    return units.length * units.length / units.mass * units.length * total;
+    return pull_unit(units) * units.length * total;
 }
 
 #endif
