@@ -4,11 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/backend/forecast.h"
+#include "common/backend/roster.h"
 #include "common/base/array.h"
 #include "common/base/log.h"
 #include "common/base/system.h"
 #include "common/cl/capture.h"
-#include "common/cl/open.h"
+#include "common/cl/drivers.h"
 #include "common/cpu/threads.h"
 
 struct Backend {
@@ -20,14 +22,17 @@ struct Backend {
     size_t sharers;  /* of the host's memory */
 
     Thread *loader; /* see backend_load_early */
-    Inventory *loaded;
+    Inventory *inventory;
+    Roster *roster;
 
-    Device *device;
-    bool device_is_out;      /* it failed, or there is none worth having */
-    double device_speed;     /* operations a second; 0 until measured */
+    Device *device;          /* the roster's, or a fork's own */
+    DeviceSpeed speed;       /* zeros unless it was measured */
+    BackendJob job;          /* the latest that a device was sought for */
+    bool device_is_out;      /* the last has failed, or there is none worth having */
     double seconds_at_stake; /* on the CPU, for all the jobs so far that a device might have done */
     bool wants_retry;
 
+    bool has_changed; /* devices, since it was announced */
     bool announced, on_device;
     char description[192];
 };
@@ -169,7 +174,7 @@ size_t backend_useful_forks(const Backend *backend)
 static void load_drivers(void *argument)
 {
     Backend *backend = argument;
-    backend->loaded = inventory_take(&(Status){0});
+    backend->inventory = inventory_take(&(Status){0});
 }
 
 void backend_load_early(Backend *backend)
@@ -178,26 +183,26 @@ void backend_load_early(Backend *backend)
         backend->loader = thread_start(load_drivers, backend);
 }
 
-/* NULL if none was taken early. */
-static Inventory *early_inventory(Backend *backend)
+static void wait_for_loader(Backend *backend)
 {
-    if (!backend->loader)
-        return NULL;
-    thread_join(backend->loader);
+    if (backend->loader)
+        thread_join(backend->loader);
     backend->loader = NULL;
-    return backend->loaded;
 }
 
 void backend_close(Backend *backend)
 {
     if (!backend)
         return;
-    free(early_inventory(backend));
-    if (backend->parent && backend->device)
-        device_collect_timings(backend->device);
-    device_close(backend->device);
-    if (backend->parent)
+    wait_for_loader(backend);
+    if (backend->parent) {
+        if (backend->device)
+            device_collect_timings(backend->device);
+        device_close(backend->device);
         profile_add(backend->parent->profile, backend->profile);
+    }
+    roster_free(backend->roster);
+    free(backend->inventory);
     pool_free(backend->pool);
     profile_free(backend->profile);
     free(backend);
@@ -218,25 +223,13 @@ Profile *backend_profile(const Backend *backend)
     return backend->profile;
 }
 
-/* ---- The choice. The figures are rough, and a poor guess costs time but never changes a result. ---- */
+/* ---- The choice ---- */
 
-static const double core_speed = 40e9;     /* an AVX2 core's peak, in operations a second */
-static const double device_handicap = 2;   /* kernels get less of a GPU's peak than SIMD code gets of a core's */
-static const double launch_seconds = 8e-6; /* even for a kernel with nothing to do */
-static const double opening_seconds = 3;   /* to load a driver, and to build and check kernels */
+static const double opening_seconds = 3; /* to load a driver, and to build and check kernels */
 
 static double seconds_on_cpu(const Backend *backend, const BackendJob *job)
 {
-    static const double speeds[ISA_COUNT] = {[ISA_SCALAR] = 0.2, [ISA_AVX2] = 1, [ISA_AVX512] = 1.5, [ISA_NEON] = 0.6};
-    const double software_fma = isa_has_fma() ? 1 : 0.05;
-    const double cores = 1 + 0.7 * (pool_threads(backend->pool) - 1);
-    return job->cpu_seconds / (speeds[backend->isa] * software_fma * cores);
-}
-
-static double seconds_on_device(const Backend *backend, const BackendJob *job)
-{
-    const double share = backend->device_speed > 0 ? device_handicap * core_speed / backend->device_speed : 0;
-    return job->launches * launch_seconds + job->cpu_seconds * share;
+    return forecast_on_cpu(job, backend->isa, pool_threads(backend->pool));
 }
 
 static bool device_is_demanded(const Backend *backend)
@@ -247,42 +240,84 @@ static bool device_is_demanded(const Backend *backend)
 /* The many small jobs of a fit add up until they repay the opening of a device. */
 static bool device_may_pay(Backend *backend, const BackendJob *job)
 {
-    const double gain = seconds_on_cpu(backend, job) - seconds_on_device(backend, job);
+    const double gain = seconds_on_cpu(backend, job) - forecast_on_device(job, backend->speed);
     if (gain > 0)
         backend->seconds_at_stake += gain;
     return gain > 0 && backend->seconds_at_stake > opening_seconds;
 }
 
 /* Most machines have no GPU that suits us. Where none was asked for, that is nothing to warn of. */
-static void do_without_device(Backend *backend, const Inventory *inventory, const InventoryDevice *which,
-                              Status *status)
+static void do_without_device(Backend *backend, bool found_other, Status *status)
 {
-    if (inventory && (which || inventory->device_count == 0 || !inventory->devices[0].info.is_gpu))
+    const Inventory *inventory = backend->inventory;
+    const bool lists_none =
+        inventory && (found_other || inventory->device_count == 0 || !inventory->devices[0].info.is_gpu);
+    if (lists_none && drivers_all_load(0, status))
         status_set(status, ERROR_INPUT, "OpenCL offers no usable one");
-    const int length = (int)strcspn(status->message, inventory ? "" : ":"); /* without the system's own words */
+    const int length = (int)strcspn(status->message, inventory && !lists_none ? "" : ":"); /* not the system's words */
     log_note("No GPU is used: %.*s (see --list-devices)", length, status->message);
     backend->device_is_out = true;
     *status = (Status){0};
 }
 
-/* It may succeed and leave no device, if none was asked for. */
-static bool open_device(Backend *backend, const BackendJob *job, Status *status)
+static bool take_next_device(Backend *backend, Status *status)
 {
-    const double start = system_seconds();
-    Inventory *inventory = early_inventory(backend);
-    if (!inventory)
-        inventory = inventory_take(status);
-    const InventoryDevice *which = inventory ? inventory_choose(inventory, &backend->options.choice, status) : NULL;
-    if (!(which && which->info.is_gpu) && !device_is_demanded(backend))
-        do_without_device(backend, inventory, which, status);
-    else if (which && device_has_room(&which->info, job->memory, job->largest_buffer, status))
-        backend->device = device_open(inventory, which, &backend->options.device, backend->profile, status);
-    free(inventory);
-    profile_phase(backend->profile, "open the device", start);
-    if (backend->device_is_out)
+    Device *next = roster_take(backend->roster, &backend->job, &backend->speed, status);
+    if (next)
+        backend->device = next;
+    return next != NULL;
+}
+
+/* It may succeed and leave no device, if none was asked for. */
+static bool open_first_device(Backend *backend, Status *status)
+{
+    const bool demanded = device_is_demanded(backend);
+    Shortlist list;
+    wait_for_loader(backend);
+    if (!backend->inventory)
+        backend->inventory = inventory_take(status);
+    const bool found =
+        backend->inventory && inventory_shortlist(backend->inventory, &backend->options.choice, &list, status);
+    if (!demanded && !(found && list.devices[0]->info.is_gpu)) {
+        do_without_device(backend, found, status);
         return true;
-    return backend->device && device_check_arithmetic(backend->device, false, status) &&
-           (device_is_demanded(backend) || device_measure_speed(backend->device, &backend->device_speed, status));
+    }
+    if (!found)
+        return false;
+    roster_free(backend->roster); /* of an earlier job, for which every device failed */
+    backend->roster =
+        roster_new(backend->inventory, &list, !demanded, &backend->options.device, backend->profile, status);
+    return backend->roster && take_next_device(backend, status);
+}
+
+/* No device is left. */
+static bool leave_to_cpu(Backend *backend, Status *status)
+{
+    char follows[sizeof backend->description + 32];
+    backend->wants_retry = backend->options.may_retry;
+    status->kind = ERROR_DEVICE;
+    if (backend->wants_retry || backend->options.kind == BACKEND_OPENCL)
+        return false;
+    describe(backend, NULL);
+    snprintf(follows, sizeof follows, "the CPU carries on%s%s", backend->announced ? " with " : "",
+             backend->announced ? backend->description : "");
+    warn_of_device(status, follows, backend->options.device.verbose);
+    backend->device_is_out = true;
+    backend->has_changed = false;
+    return true;
+}
+
+/* Unless it fails, the device now has room for the job, or is out. */
+static bool find_device(Backend *backend, const BackendJob *job, Status *status)
+{
+    backend->job = *job;
+    if (backend->device)
+        return device_has_room(device_info(backend->device), job->memory, job->largest_buffer, status) ||
+               backend_fall_back(backend, status);
+    const double start = system_seconds();
+    const bool ok = open_first_device(backend, status);
+    profile_phase(backend->profile, "open the device", start);
+    return ok || leave_to_cpu(backend, status);
 }
 
 static bool choose(Backend *backend, const BackendJob *job, Device **device, Status *status)
@@ -295,40 +330,46 @@ static bool choose(Backend *backend, const BackendJob *job, Device **device, Sta
         log_warning("OpenCL: %s; the CPU carries on", job->needs_cpu);
     if (job->needs_cpu || backend->device_is_out || !(demanded || device_may_pay(backend, job)))
         return true;
-    if (!(backend->device ? device_has_room(device_info(backend->device), job->memory, job->largest_buffer, status)
-                          : open_device(backend, job, status)))
-        return backend_fall_back(backend, status);
-    if (!backend->device)
+    if (!find_device(backend, job, status))
+        return false;
+    if (backend->device_is_out)
         return true;
 
-    if (demanded || seconds_on_device(backend, job) < seconds_on_cpu(backend, job))
+    const double on_cpu = seconds_on_cpu(backend, job), on_device = forecast_on_device(job, backend->speed);
+    if (demanded || on_device < on_cpu)
         *device = backend->device;
     if (!demanded && backend->options.device.verbose && !backend->announced)
-        log_note("Expecting %.3g s on the CPU and %.3g s on %s, which does %.0f GFLOP/s", seconds_on_cpu(backend, job),
-                 seconds_on_device(backend, job), device_info(backend->device)->name, 1e-9 * backend->device_speed);
+        log_note("Expecting %.3g s on the CPU and %.3g s on %s", on_cpu, on_device, device_info(backend->device)->name);
+    return true;
+}
+
+/* Several engines may share a device, and each finds out for itself that it has failed. */
+bool backend_give_up(Backend *backend, const Device *device, Status *status)
+{
+    if (device != backend->device) {
+        *status = (Status){0};
+        return true;
+    }
+    if (device)
+        blame_device(device_info(device), status);
+    if (!roster_has_more(backend->roster))
+        return leave_to_cpu(backend, status);
+    warn_of_device(status, "another device is tried", backend->options.device.verbose);
+    if (!take_next_device(backend, status))
+        return leave_to_cpu(backend, status);
+    describe(backend, backend->device);
+    backend->has_changed = backend->announced;
     return true;
 }
 
 bool backend_fall_back(Backend *backend, Status *status)
 {
-    const char *name = backend->device ? device_info(backend->device)->name : NULL;
-    if (name && !strstr(status->message, name))
-        status_prefix(status, "%s", name);
-    backend->wants_retry = backend->options.may_retry;
-    status->kind = ERROR_DEVICE;
-    if (backend->wants_retry || backend->options.kind == BACKEND_OPENCL)
-        return false;
+    return backend_give_up(backend, backend->device, status);
+}
 
-    /* A build log follows the first line. */
-    const int line = (int)strcspn(status->message, "\n");
-    describe(backend, NULL);
-    log_warning("OpenCL: %.*s; the CPU carries on%s%s", line, status->message, backend->announced ? " with " : "",
-                backend->announced ? backend->description : "");
-    if (status->message[line] && backend->options.device.verbose)
-        log_note("%s", status->message + line + 1);
-    backend->device_is_out = true;
-    *status = (Status){0};
-    return true;
+bool backend_has_spare_device(const Backend *backend)
+{
+    return roster_has_more(backend->roster);
 }
 
 bool backend_wants_retry(const Backend *backend)
@@ -339,6 +380,9 @@ bool backend_wants_retry(const Backend *backend)
 static void announce(Backend *backend, const Device *device)
 {
     describe(backend, device);
+    if (backend->has_changed)
+        log_note("Going on with %s", backend->description);
+    backend->has_changed = false;
     if (backend->announced)
         return;
     backend->announced = true;
@@ -351,18 +395,19 @@ static void announce(Backend *backend, const Device *device)
 
 bool backend_start(Backend *backend, const BackendJob *job, DeviceStart *start, void *engine, Status *status)
 {
-    Device *device = NULL;
-    if (!choose(backend, job, &device, status))
-        return false;
-    const bool started = device && start(engine, device, status);
-    if (device && !started && backend->parent) {
-        status->kind = ERROR_HOST; /* fewer forks may fit */
-        return false;
+    for (Device *device = NULL; choose(backend, job, &device, status);) {
+        if (!device || start(engine, device, status)) {
+            announce(backend, device);
+            return true;
+        }
+        if (backend->parent) {
+            status->kind = ERROR_HOST; /* fewer forks may fit */
+            return false;
+        }
+        if (!backend_fall_back(backend, status))
+            return false;
     }
-    if (device && !started && !backend_fall_back(backend, status))
-        return false;
-    announce(backend, started ? device : NULL);
-    return true;
+    return false;
 }
 
 bool backend_choose(Backend *backend, const BackendJob *job, Status *status)
@@ -382,6 +427,11 @@ const char *backend_description(const Backend *backend)
 bool backend_on_device(const Backend *backend)
 {
     return backend->on_device;
+}
+
+const Device *backend_device(const Backend *backend)
+{
+    return backend->on_device ? backend->device : NULL;
 }
 
 void backend_print_profile(Backend *backend)

@@ -4,6 +4,7 @@
 #ifndef COMMON_BACKEND_BACKEND_H
 #define COMMON_BACKEND_BACKEND_H
 
+#include "common/backend/job.h"
 #include "common/base/profile.h"
 #include "common/cl/device.h"
 #include "common/cl/options.h"
@@ -59,31 +60,29 @@ Pool *backend_pool(const Backend *backend);
 Isa backend_isa(const Backend *backend);
 Profile *backend_profile(const Backend *backend);
 
-/* Rough figures, from which `auto` judges whether a device would be faster. */
-typedef struct {
-    double cpu_seconds;      /* on one AVX2 core */
-    double launches;         /* of kernels, in all */
-    uint64_t memory;         /* bytes in all buffers together */
-    uint64_t largest_buffer; /* bytes */
-    const char *needs_cpu;   /* why no device can do this job, or NULL */
-} BackendJob;
-
 /* Sets an engine up on a device that has passed the arithmetic check and has room for the job. If it fails, it leaves
  * nothing behind. */
 typedef bool DeviceStart(void *engine, Device *device, Status *status);
 
-/* Calls `start` if a device should do the job. Unless that succeeds, the job is the CPU's. The first call prints the
- * line that names the back end. It fails where backend_fall_back would, and if opencl was named outright for a job that
- * needs the CPU. */
+/* Calls `start` on each device that should do the job. Unless one succeeds, the job is the CPU's. The first call prints
+ * the line that names the back end. It fails where backend_fall_back would, and if opencl was named outright for a job
+ * that needs the CPU. */
 bool backend_start(Backend *backend, const BackendJob *job, DeviceStart *start, void *engine, Status *status);
 
 /* Makes the same choice for the forks that are to share a job, and starts nothing. */
 bool backend_choose(Backend *backend, const BackendJob *job, Status *status);
 
-/* The device failed, or gave a wrong answer, as `status` says: may the CPU carry on? If so, this has printed one line
- * and cleared the status, and the device is never chosen again; its buffers and tickets must still be freed. If not,
- * pass up the status, now an ERROR_DEVICE: opencl was named outright, or backend_wants_retry now holds. */
+/* The device failed, or gave a wrong answer, as `status` says: may the job go on? If so, this has warned and cleared
+ * the status, and the device is never chosen again; its buffers and tickets must still be freed. Then if backend_device
+ * gives another, backend_start can move the job there; otherwise the CPU carries on. If the job may not go on, pass up
+ * the status, now an ERROR_DEVICE: opencl was named outright, or backend_wants_retry now holds. */
+bool backend_give_up(Backend *backend, const Device *device, Status *status);
+
+/* The same for the device that backend_device gives. */
 bool backend_fall_back(Backend *backend, Status *status);
+
+/* Whether another device could follow the present one. */
+bool backend_has_spare_device(const Backend *backend);
 
 /* Whether the failure that came up is one that BOINC should answer by starting the task again later. */
 bool backend_wants_retry(const Backend *backend);
@@ -94,6 +93,7 @@ void backend_keep_quiet(Backend *backend);
 /* What was last started, or fallen back on: "opencl (NVIDIA H100)", say, or "simd (avx2, 8 threads)". */
 const char *backend_description(const Backend *backend);
 bool backend_on_device(const Backend *backend);
+const Device *backend_device(const Backend *backend); /* NULL on the CPU */
 
 /* For --profile at the end, and for SIGUSR1. */
 void backend_print_profile(Backend *backend);

@@ -2,10 +2,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/input.h"
 #include "common/base/system.h"
 #include "common/cl/capture.h"
+#include "common/cl/choice.h"
+#include "common/cl/drivers.h"
 #include "common/cl/open.h"
 #include "common/cpu/threads.h"
 
@@ -20,7 +23,15 @@ static void list_processor(void)
     printf("%s\n", isa_has_fma() ? "" : " (no fused multiply-add: correct, but slow)");
 }
 
-static void list_device(const Inventory *inventory, const InventoryDevice *device, bool chosen)
+static const char *prospect_of(const InventoryDevice *device, const Shortlist *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->devices[i] == device && list->count > 1 && device->info.is_gpu)
+            return "; --backend opencl takes this one if it is the fastest";
+    return list->count > 0 && list->devices[0] == device ? "; --backend opencl takes this one" : "";
+}
+
+static void list_device(const Inventory *inventory, const InventoryDevice *device, const Shortlist *list)
 {
     const DeviceInfo *info = &device->info;
     const double mebibyte = 1 << 20;
@@ -36,19 +47,13 @@ static void list_device(const Inventory *inventory, const InventoryDevice *devic
         printf("    usable:      no, %s\n", device->problem);
     else
         printf("    usable:      yes, with --device %td or --platform %d --device %d%s\n", device - inventory->devices,
-               device->platform, device->index, chosen ? "; --backend opencl takes this one" : "");
+               device->platform, device->index, prospect_of(device, list));
 }
 
-void diagnosis_list_devices(const BackendOptions *options)
+static void list_platforms(const Inventory *inventory, const DeviceChoice *choice)
 {
-    Status status = {0};
-    list_processor();
-    Inventory *inventory = inventory_take(&status);
-    if (!inventory) {
-        printf("OpenCL: %s\n", status.message);
-        return;
-    }
-    const InventoryDevice *chosen = inventory_choose(inventory, &options->choice, &status);
+    Shortlist list;
+    inventory_shortlist(inventory, choice, &list, &(Status){0});
     for (int number = 0; number < inventory->platform_count; number++) {
         const InventoryPlatform *platform = &inventory->platforms[number];
         printf("Platform %d: %s, by %s (%s)\n", number, platform->name, platform->vendor_name, platform->version);
@@ -57,9 +62,23 @@ void diagnosis_list_devices(const BackendOptions *options)
         for (const InventoryDevice *device = inventory->devices; device < inventory->devices + inventory->device_count;
              device++)
             if (device->platform == number)
-                list_device(inventory, device, device == chosen);
+                list_device(inventory, device, &list);
     }
+}
+
+void diagnosis_list_devices(const BackendOptions *options)
+{
+    Status absence = {0}, broken = {0};
+    list_processor();
+    Inventory *inventory = inventory_take(&absence);
+    if (inventory)
+        list_platforms(inventory, &options->choice);
+    else
+        printf("OpenCL: %s\n", absence.message);
     free(inventory);
+    for (size_t i = 0; !drivers_all_load(i, &broken); i++)
+        if (strcmp(broken.message, absence.message) != 0)
+            printf("OpenCL: %s\n", broken.message);
 }
 
 /* ---- --self-test ---- */

@@ -115,13 +115,13 @@ bool device_check_arithmetic(Device *device, bool thoroughly, Status *status)
     return program && (!thoroughly || run_cases(program, THOROUGH_CASES, status));
 }
 
-bool device_measure_speed(Device *device, double *operations_per_second, Status *status)
+static bool measure(Device *device, const char *name, double *operations_per_second, Status *status)
 {
     enum { ITEMS_PER_UNIT = 1024, FIRST_ROUNDS = 16, LAST_ROUNDS = 1 << 16 };
     const double long_enough = 0.001;
     const size_t items = size_max(device->info.compute_units, 1) * ITEMS_PER_UNIT;
     DeviceProgram *program = checked_program(device, status);
-    DeviceKernel *kernel = program ? device_kernel(program, "speed", status) : NULL;
+    DeviceKernel *kernel = program ? device_kernel(program, name, status) : NULL;
     DeviceBuffer *results = kernel ? device_buffer_new(device, "speed results", items, sizeof(double), status) : NULL;
     bool ok = results != NULL;
     device->checking = true;
@@ -135,4 +135,10 @@ bool device_measure_speed(Device *device, double *operations_per_second, Status 
     device->checking = false;
     device_buffer_free(results);
     return ok;
+}
+
+bool device_measure_speed(Device *device, DeviceSpeed *speed, Status *status)
+{
+    return measure(device, "speed", &speed->doubles, status) &&
+           measure(device, "single_speed", &speed->singles, status);
 }

@@ -113,6 +113,13 @@ void device_close(Device *device)
     free(device);
 }
 
+void device_dismiss(Device *device)
+{
+    if (device)
+        device->options.capture_pattern = NULL;
+    device_close(device);
+}
+
 const DeviceInfo *device_info(const Device *device)
 {
     return &device->info;

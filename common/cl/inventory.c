@@ -1,56 +1,16 @@
 #include "common/cl/inventory.h"
-#include "common/maths/maths.h"
 
 #include <CL/cl_ext.h>
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/array.h"
+#include "common/cl/drivers.h"
+#include "common/cl/names.h"
+#include "common/maths/maths.h"
 
 enum { SMALLEST_GROUP_LIMIT = 32 };
-
-/* ---- Vendors ---- */
-
-static bool starts_with(const char *text, const char *start)
-{
-    for (; *start; text++, start++)
-        if (tolower((unsigned char)*text) != tolower((unsigned char)*start))
-            return false;
-    return true;
-}
-
-/* At the start of a word, so that "Corporation" does not mention ATI. */
-static bool mentions(const char *text, const char *word)
-{
-    for (const char *at = text; *at; at++)
-        if ((at == text || !isalpha((unsigned char)at[-1])) && starts_with(at, word))
-            return true;
-    return false;
-}
-
-/* Drivers, BOINC and people each have their own names for a vendor. */
-static DeviceVendor vendor_named(const char *name)
-{
-    static const struct {
-        const char *word;
-        DeviceVendor vendor;
-    } words[] = {
-        {"nvidia", VENDOR_NVIDIA}, {"amd", VENDOR_AMD},     {"advanced micro", VENDOR_AMD},
-        {"ati", VENDOR_AMD},       {"intel", VENDOR_INTEL}, {"apple", VENDOR_APPLE},
-    };
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (mentions(name, words[i].word))
-            return words[i].vendor;
-    return VENDOR_OTHER;
-}
-
-static bool is_made_by(const DeviceInfo *info, const char *name)
-{
-    const DeviceVendor vendor = vendor_named(name);
-    return vendor == VENDOR_OTHER ? mentions(info->vendor_name, name) : info->is_gpu && info->vendor == vendor;
-}
 
 /* ---- Queries. One that fails leaves zeros, which make the device unusable. ---- */
 
@@ -92,9 +52,31 @@ static size_t query_group_limit(const OpenCl *cl, const InventoryDevice *device)
     return limit;
 }
 
+/* By cl_khr_pci_bus_info, or else by AMD's or NVIDIA's older extension. Not every system's headers have them. */
+static PciAddress query_address(const OpenCl *cl, const InventoryDevice *device)
+{
+    enum { BUS_INFO_KHR = 0x410f, TOPOLOGY_AMD = 0x4037, BUS_NV = 0x4008, SLOT_NV = 0x4009, PCIE_AMD = 1 };
+    struct {
+        cl_uint domain, bus, slot, function;
+    } standard = {0};
+    struct {
+        cl_uint type;
+        cl_uchar unused[17], bus, slot, function;
+    } amd = {0};
+    cl_uint bus = 0, slot_and_function = 0;
+    if (QUERY(BUS_INFO_KHR, standard) == CL_SUCCESS)
+        return (PciAddress){true, true, standard.domain, standard.bus, standard.slot};
+    if (device->info.vendor == VENDOR_AMD && QUERY(TOPOLOGY_AMD, amd) == CL_SUCCESS && amd.type == PCIE_AMD)
+        return (PciAddress){.is_known = true, .bus = amd.bus, .slot = amd.slot};
+    if (device->info.vendor == VENDOR_NVIDIA && QUERY(BUS_NV, bus) == CL_SUCCESS &&
+        QUERY(SLOT_NV, slot_and_function) == CL_SUCCESS)
+        return (PciAddress){.is_known = true, .bus = bus, .slot = slot_and_function >> 3};
+    return (PciAddress){0};
+}
+
 static bool is_before_1_2(const char *version)
 {
-    return starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1");
+    return name_starts_with(version, "OpenCL 1.0") || name_starts_with(version, "OpenCL 1.1");
 }
 
 static const char *find_problem(const OpenCl *cl, const InventoryDevice *device, cl_device_fp_config doubles)
@@ -121,7 +103,7 @@ static const char *find_problem(const OpenCl *cl, const InventoryDevice *device,
     return "";
 }
 
-static void query_device(const OpenCl *cl, const InventoryPlatform *platform, InventoryDevice *device)
+static void query_device(const OpenCl *cl, InventoryDevice *device)
 {
     DeviceInfo *info = &device->info;
     cl_device_type type = 0;
@@ -144,10 +126,8 @@ static void query_device(const OpenCl *cl, const InventoryPlatform *platform, In
     info->has_doubles = doubles != 0;
     info->group_limit = query_group_limit(cl, device);
     device->shares_host_memory = unified;
-
-    const bool doubles_are_optional = !doubles && mentions(platform->name, "rusticl");
-    snprintf(device->problem, sizeof device->problem, "%s%s", find_problem(cl, device, doubles),
-             doubles_are_optional ? " (Mesa may offer it with RUSTICL_FEATURES=fp64)" : "");
+    device->address = query_address(cl, device);
+    snprintf(device->problem, sizeof device->problem, "%s", find_problem(cl, device, doubles));
 }
 
 /* Keeps GPUs first, and otherwise the order of discovery. */
@@ -180,7 +160,7 @@ static void add_platform(Inventory *inventory, cl_platform_id id)
     }
     for (int i = 0, gpus = 0; i < (int)count && inventory->device_count < INVENTORY_MAX_DEVICES; i++) {
         InventoryDevice device = {.platform_id = id, .id = ids[i], .platform = number, .index = i, .gpu_index = gpus};
-        query_device(cl, platform, &device);
+        query_device(cl, &device);
         gpus += device.info.is_gpu;
         insert_device(inventory, &device);
     }
@@ -192,7 +172,7 @@ static bool add_platforms(Inventory *inventory, Status *status)
     cl_uint count = 0;
     const cl_int code = inventory->cl.GetPlatformIDs(INVENTORY_MAX_PLATFORMS, ids, &count);
     if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && count == 0))
-        return fail(status, "no OpenCL platform is installed");
+        return drivers_explain_absence(status);
     if (!opencl_ok(code, "clGetPlatformIDs", "the loader", status))
         return false;
     for (size_t i = 0; i < size_min(count, INVENTORY_MAX_PLATFORMS); i++)
@@ -209,92 +189,4 @@ Inventory *inventory_take(Status *status)
         return inventory;
     free(inventory);
     return NULL;
-}
-
-/* ---- The choice ---- */
-
-bool choice_is_made(const DeviceChoice *choice)
-{
-    return choice->platform != DEVICE_ANY || choice->device != DEVICE_ANY || choice->vendor || choice->assigned;
-}
-
-bool inventory_admits(const Inventory *inventory, const DeviceChoice *choice, const InventoryDevice *device)
-{
-    const InventoryPlatform *platform = &inventory->platforms[device->platform];
-    const char *vendor = choice->vendor;
-    if (choice->platform != DEVICE_ANY)
-        return choice->platform == device->platform;
-    if (vendor)
-        return is_made_by(&device->info, vendor) || mentions(platform->vendor_name, vendor) ||
-               mentions(platform->name, vendor);
-    if (choice->assigned && choice->assigned_vendor && *choice->assigned_vendor)
-        return is_made_by(&device->info, choice->assigned_vendor);
-    return true;
-}
-
-static bool is_better(const InventoryDevice *a, const InventoryDevice *b)
-{
-    if (!*a->problem != !*b->problem)
-        return !*a->problem;
-    if (a->info.is_gpu != b->info.is_gpu)
-        return a->info.is_gpu;
-    if (a->shares_host_memory != b->shares_host_memory)
-        return b->shares_host_memory;
-    return (uint64_t)a->info.compute_units * a->info.megahertz > (uint64_t)b->info.compute_units * b->info.megahertz;
-}
-
-/* One card can appear under several drivers, such as ROCm and Mesa, of which perhaps only one is usable. */
-static const InventoryDevice *best_admitted(const Inventory *inventory, const DeviceChoice *choice, int gpu_index)
-{
-    const InventoryDevice *best = NULL;
-    for (const InventoryDevice *device = inventory->devices; device < inventory->devices + inventory->device_count;
-         device++) {
-        const bool fits = gpu_index == DEVICE_ANY || (device->info.is_gpu && device->gpu_index == gpu_index);
-        if (fits && inventory_admits(inventory, choice, device) && (!best || is_better(device, best)))
-            best = device;
-    }
-    return best;
-}
-
-static const InventoryDevice *numbered(const Inventory *inventory, const DeviceChoice *choice, int number)
-{
-    int place = 0;
-    for (const InventoryDevice *device = inventory->devices; device < inventory->devices + inventory->device_count;
-         device++)
-        if (inventory_admits(inventory, choice, device) &&
-            number == (choice->platform != DEVICE_ANY ? device->index : place++))
-            return device;
-    return NULL;
-}
-
-static void describe_absence(const DeviceChoice *choice, int number, Status *status)
-{
-    const char *vendor = choice->vendor ? choice->vendor : choice->assigned ? choice->assigned_vendor : NULL;
-    char which[16] = "", where[160] = "";
-    if (number != DEVICE_ANY)
-        snprintf(which, sizeof which, " %d", number);
-    if (choice->platform != DEVICE_ANY)
-        snprintf(where, sizeof where, " on platform %d", choice->platform);
-    else if (vendor && *vendor)
-        snprintf(where, sizeof where, " from the vendor '%s'", vendor);
-    status_set(status, ERROR_INPUT, "there is no OpenCL device%s%s (see --list-devices)", which, where);
-}
-
-const InventoryDevice *inventory_choose(const Inventory *inventory, const DeviceChoice *choice, Status *status)
-{
-    const InventoryDevice *device = NULL;
-    int number = choice->device;
-    if (choice->assigned && choice->assigned_index >= 0)
-        device = best_admitted(inventory, choice, choice->assigned_index);
-    if (choice->assigned && choice->assigned_number >= 0)
-        number = choice->assigned_number;
-    if (!device)
-        device =
-            number == DEVICE_ANY ? best_admitted(inventory, choice, DEVICE_ANY) : numbered(inventory, choice, number);
-
-    if (!device)
-        describe_absence(choice, number, status);
-    else if (*device->problem)
-        status_set(status, ERROR_INPUT, "%s is not usable: %s", device->info.name, device->problem);
-    return device && !*device->problem ? device : NULL;
 }

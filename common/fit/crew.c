@@ -21,7 +21,7 @@ struct Crew {
     Shelf *shelf;
     Worker *workers;
     size_t worker_count;
-    bool on_device;
+    const Device *device; /* NULL on the CPU */
 
     const History *rows; /* NULL while it is idle */
     atomic_size_t taken;
@@ -121,7 +121,7 @@ Crew *crew_new(const EvaluatorMaker *maker, Backend *backend, Shelf *shelf, size
         return NULL;
     *crew = (Crew){.maker = maker,
                    .shelf = shelf,
-                   .on_device = backend_on_device(backend),
+                   .device = backend_device(backend),
                    .shelve_before = -INFINITY,
                    .monitor = monitor_new()};
     if ((crew->monitor || fail_with(status, ERROR_HOST, "no memory for workers")) &&
@@ -161,7 +161,7 @@ void crew_free(Crew *crew)
 
 bool crew_suits(const Crew *crew, const Backend *backend, size_t jobs)
 {
-    return crew->worker_count == jobs && crew->on_device == backend_on_device(backend);
+    return crew->worker_count == jobs && crew->device == backend_device(backend);
 }
 
 bool crew_start(Crew *crew, const History *rows, Status *status)

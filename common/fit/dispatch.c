@@ -163,7 +163,7 @@ bool dispatch_advance(Dispatch *dispatch, Status *status)
         return advance_crew(dispatch, status);
     if (dispatch->evaluating ? advance_alone(dispatch, status) : begin(dispatch, status))
         return true;
-    if (status->kind != ERROR_TAINTED) /* that evaluation begins again, on the CPU */
+    if (status->kind != ERROR_TAINTED) /* that evaluation begins again, without that device */
         return false;
     *status = (Status){0};
     return true;

@@ -7,8 +7,9 @@
 #include "nbody/gravity.h"
 
 typedef struct {
-    double operations; /* floating-point ones */
-    double seconds;    /* on one AVX2 core */
+    double operations;     /* floating-point ones */
+    double seconds;        /* on one AVX2 core */
+    double single_seconds; /* those of them that go on floats */
 } StepCost;
 
 StepCost step_cost(const Gravity *gravity, size_t count);

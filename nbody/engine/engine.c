@@ -1,8 +1,9 @@
-/* Chooses a mover, queues requests for it, and puts the CPU in its place if it fails. */
+/* Chooses a mover, queues requests for it, and puts the CPU or the next device in its place if it fails. */
 #include "nbody/engine/engine.h"
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/backend/backend.h"
 #include "common/base/array.h"
@@ -17,12 +18,20 @@ struct Engine {
     Backend *backend;
     Processors on;
     Mover mover;
+    const Device *device; /* the mover's, or the last that it had */
     Requests requests;
+
+    /* What the next device needs to take the run up from the CPU, once that has caught up with a failed one. */
+    bool is_between_devices;
+    Body *bodies; /* NULL without a spare device */
+    Surroundings now;
+    uint64_t steps_made;
 };
 
 static bool start_on_device(void *context, Device *device, Status *status)
 {
     Engine *engine = context;
+    engine->device = device;
     DeviceProgram *program = checked_program(device, engine->setup.gravity.eps2, engine->setup.pulls_only, status);
     if (program && engine->setup.pulls_only)
         engine->mover = audited_puller_open(&engine->setup, program, engine->on, status);
@@ -31,11 +40,22 @@ static bool start_on_device(void *context, Device *device, Status *status)
     return engine->mover.self != NULL;
 }
 
+/* For each evaluation of self-gravity. Adaptive stepping makes far fewer of them, but waits for each. */
+static double launches_for(const EngineSetup *setup)
+{
+    const double gravity = setup->gravity.criterion == CRITERION_EXACT ? 1.0 : 8.0;
+    return gravity + (setup->pulls_only ? 5.0 + (double)LAUNCHES_IN_A_WAIT : 1.0);
+}
+
 BackendJob engine_job(const EngineSetup *setup, bool has_host_field)
 {
+    const double flight_seconds = 40e-9; /* a body's outside kicks, in doubles, from one evaluation to the next */
     const double evaluations = (double)setup->expected_steps + 1.0;
-    return (BackendJob){.cpu_seconds = evaluations * step_cost(&setup->gravity, setup->count).seconds,
-                        .launches = evaluations * (setup->gravity.criterion == CRITERION_EXACT ? 2.0 : 9.0),
+    const StepCost cost = step_cost(&setup->gravity, setup->count);
+    const double seconds = cost.seconds + (setup->pulls_only ? flight_seconds * (double)setup->count : 0.0);
+    return (BackendJob){.cpu_seconds = evaluations * seconds,
+                        .single_share = seconds > 0.0 ? cost.single_seconds / seconds : 0.0,
+                        .launches = evaluations * launches_for(setup),
                         .memory = (uint64_t)setup->count *
                                   (DEVICE_BYTES_PER_BODY + (setup->pulls_only ? SWARM_BYTES_PER_BODY : 0U)),
                         .largest_buffer = (uint64_t)setup->count * DEVICE_LARGEST_BYTES_PER_BODY,
@@ -66,15 +86,16 @@ void engine_close(Engine *engine)
         return;
     mover_close(engine->mover);
     requests_free(&engine->requests);
+    free(engine->bodies);
     free(engine);
 }
 
 /* After the mover's failure. If a device blames the run itself, the CPU has the last word on that. */
-static bool take_over(Engine *engine, Status *status)
+static bool catch_up_on_cpu(Engine *engine, Status *status)
 {
     const Mover failed = engine->mover;
     const bool blames_run = status->kind == ERROR_POINT;
-    if (!failed.operations->hand_over || (!blames_run && !backend_fall_back(engine->backend, status)))
+    if (!failed.operations->hand_over || (!blames_run && !backend_give_up(engine->backend, engine->device, status)))
         return false;
 
     Status claim = *status;
@@ -85,22 +106,73 @@ static bool take_over(Engine *engine, Status *status)
     if (!blames_run || (!caught_up && status->kind != ERROR_TAINTED))
         return caught_up;
     fail(&claim, "wrong answer: the CPU does not find that \"%s\"", claim.message);
-    if (backend_fall_back(engine->backend, &claim))
+    if (backend_give_up(engine->backend, engine->device, &claim))
         return caught_up;
     *status = claim;
     return false;
 }
 
+/* A caller that moves the bodies itself must start again to change devices. */
+static bool take_over(Engine *engine, Status *status)
+{
+    if (!catch_up_on_cpu(engine, status))
+        return false;
+    const bool has_next = backend_on_device(engine->backend);
+    engine->is_between_devices = has_next && engine->bodies;
+    return !has_next || !engine->setup.pulls_only ||
+           fail_with(status, ERROR_TAINTED, "the run moves to another device");
+}
+
+/* From the CPU, whose requests must all be held. It resumes the run as a checkpoint would. */
+static bool move_to_next_device(Engine *engine, Status *status)
+{
+    const Mover cpu = engine->mover;
+    EngineState state;
+    engine->is_between_devices = false;
+    if (!MOVER_CALL(cpu, read, engine->bodies, &state, status))
+        return false;
+    engine->setup.expected_steps -= size_min(engine->steps_made, engine->setup.expected_steps);
+    engine->steps_made = 0;
+    const BackendJob job = engine_job(&engine->setup, false);
+    engine->mover = (Mover){0};
+    const bool ok = backend_start(engine->backend, &job, start_on_device, engine, status);
+    if (!engine->mover.self) {
+        engine->mover = cpu;
+        return ok;
+    }
+    mover_close(cpu);
+    for (unsigned i = 0; i < ENGINE_MAX_REQUESTS; i++)
+        engine->requests.slots[i].step = 0; /* they come before all of the new device's journal */
+    return MOVER_CALL(engine->mover, load, engine->bodies, state, engine->now, status) || take_over(engine, status);
+}
+
+static bool keep_bodies(Engine *engine, const Body *bodies, Status *status)
+{
+    const size_t count = engine->setup.count;
+    if (!engine->bodies && (engine->setup.pulls_only || !engine->device || !backend_has_spare_device(engine->backend)))
+        return true;
+    if (!engine->bodies && !(engine->bodies = array_new(count, sizeof *bodies, "bodies", status)))
+        return false;
+    memcpy(engine->bodies, bodies, count * sizeof *bodies);
+    return true;
+}
+
 bool engine_load(Engine *engine, const Body *bodies, EngineState state, Surroundings now, Status *status)
 {
     engine->requests.outstanding = 0;
-    return MOVER_CALL(engine->mover, load, bodies, state, now, status) || take_over(engine, status);
+    engine->now = now;
+    return keep_bodies(engine, bodies, status) &&
+           (MOVER_CALL(engine->mover, load, bodies, state, now, status) || take_over(engine, status));
 }
 
 bool engine_step(Engine *engine, const Step *step, Status *status)
 {
     if (engine_pipeline_depth(engine) == 1 && !requests_hold(&engine->requests, engine->mover, SIZE_MAX, status))
         return false;
+    if (engine->is_between_devices && !move_to_next_device(engine, status))
+        return false;
+    engine->now = step->after;
+    engine->steps_made++;
     return MOVER_CALL(engine->mover, step, step, status) || take_over(engine, status);
 }
 

@@ -80,8 +80,7 @@ bool engine_pull(Engine *engine, Point *points, Pull *pulls, EngineState *state,
  * its places and leaves it the pulls, and uses the two arrays only as room for checks. */
 DeviceSwarm *engine_swarm(Engine *engine);
 
-/* After a failure of that swarm, which is then gone. It is false, with ERROR_TAINTED if the CPU may do the work again.
- */
+/* After a failure of that swarm, which is then gone. It is false, with ERROR_TAINTED if the work may be done again. */
 bool engine_give_up_device(Engine *engine, Status *status);
 
 /* Makes sure of the pulls so far, if they came from a device. A failure may be an ERROR_TAINTED. */

@@ -18,8 +18,10 @@ struct StripeEngine {
     const Catalogue *stars;
     Backend *backend;
     Cpu cpu;
-    OpenclEngine *opencl; /* NULL on the processor */
-    bool on_gpu;
+    OpenclEngine *opencl;    /* NULL on the processor */
+    const Device *device;    /* that it is on, or last was */
+    bool is_between_devices; /* one has failed, and the next piece goes to another */
+    BackendJob job;
     double budget;
 
     size_t stride;     /* the stars whose densities there is room for */
@@ -49,7 +51,7 @@ size_t stripe_engine_bytes(size_t term_count, size_t star_count)
 static double first_budget(const StripeEngine *engine)
 {
     if (engine->opencl)
-        return engine->on_gpu ? 2e8 : 4e6;
+        return device_info(engine->device)->is_gpu ? 2e8 : 4e6;
     return (engine->cpu.isa == ISA_SCALAR ? 1e5 : 8e6) * pool_threads(engine->cpu.pool);
 }
 
@@ -73,23 +75,28 @@ static bool start_on_device(void *context, Device *device, Status *status)
     ProgramRecipe recipe = opencl_recipe(engine->shape, defines);
     recipe.check = known_answers;
     recipe.check_context = engine;
-    engine->on_gpu = device_info(device)->is_gpu;
+    engine->device = device;
     DeviceProgram *program = device_program(device, &recipe, status);
     return program && (engine->opencl = opencl_new(program, engine->shape, engine->stars, engine->stride, status));
 }
 
-static bool start(StripeEngine *engine, BackendJob job, Status *status)
+static bool choose_place(StripeEngine *engine, Status *status)
+{
+    engine->is_between_devices = false;
+    if (!backend_start(engine->backend, &engine->job, start_on_device, engine, status))
+        return false;
+    engine->budget = first_budget(engine);
+    return true;
+}
+
+static bool start(StripeEngine *engine, Status *status)
 {
     const size_t terms = shape_term_count(engine->shape);
     engine->held = array_new(terms, sizeof(Term), "terms", status);
     engine->kept = array_new(terms, sizeof(uint8_t), "terms", status);
     engine->sums = array_new(engine->stride / BLOCK * shape_score_count(engine->shape), sizeof(double), "sums", status);
-    opencl_needs(engine->shape, engine->stars, engine->stride, &job);
-    if (!engine->held || !engine->kept || !engine->sums ||
-        !backend_start(engine->backend, &job, start_on_device, engine, status))
-        return false;
-    engine->budget = first_budget(engine);
-    return true;
+    opencl_needs(engine->shape, engine->stars, engine->stride, &engine->job);
+    return engine->held && engine->kept && engine->sums && choose_place(engine, status);
 }
 
 StripeEngine *stripe_engine_new(const Shape *shape, const Catalogue *stars, BackendJob job, Backend *backend,
@@ -101,9 +108,10 @@ StripeEngine *stripe_engine_new(const Shape *shape, const Catalogue *stars, Back
     *engine = (StripeEngine){.shape = shape,
                              .stars = stars,
                              .backend = backend,
+                             .job = job,
                              .cpu = {backend_pool(backend), backend_isa(backend)},
                              .stride = density_stride(shape_term_count(shape), stars->count)};
-    if (!start(engine, job, status)) {
+    if (!start(engine, status)) {
         stripe_engine_free(engine);
         return NULL;
     }
@@ -132,8 +140,9 @@ static bool settle(StripeEngine *engine, CheckOutcome outcome, Status *status)
 {
     if (outcome == CHECK_PASSED)
         return true;
-    if (!backend_fall_back(engine->backend, status))
+    if (!backend_give_up(engine->backend, engine->device, status))
         return false;
+    engine->is_between_devices = backend_on_device(engine->backend);
     opencl_free(engine->opencl);
     engine->opencl = NULL;
     engine->holding = engine->filling = false;
@@ -163,6 +172,8 @@ bool stripe_engine_sum_tiles(StripeEngine *engine, Batch *batch, Status *status)
 {
     if (batch->tile_count == 0)
         return true;
+    if (engine->is_between_devices && !choose_place(engine, status))
+        return false;
     const double start = system_seconds();
     if (engine->opencl && !settle(engine, tiles_on_device(engine, batch, start, status), status))
         return false;
@@ -210,6 +221,8 @@ static void begin_stars(StripeEngine *engine, const Prediction *prediction)
 bool stripe_engine_score_stars(StripeEngine *engine, const Prediction *prediction, size_t *next, Sum *totals,
                                Status *status)
 {
+    if (engine->is_between_devices && !choose_place(engine, status))
+        return false;
     if (*next == 0)
         begin_stars(engine, prediction);
     double samples_per_star = 0.0;

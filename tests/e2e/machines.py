@@ -41,6 +41,15 @@ def name_of(value):
     return value.name if isinstance(value, Example) else None
 
 
+def complaints(done):
+    return re.findall(r"^warning: OpenCL: (.*)$", done.stderr, re.MULTILINE)
+
+
+def back_end(done):
+    [name] = re.findall(r"^Back end: (.*)$", done.stderr, re.MULTILINE)
+    return name
+
+
 def profile_section(text, heading):
     """One table of the last profile in `text`, as {name: [numbers]}."""
     table = re.findall(rf"^{heading}\b.*\n((?:  .*\n)+)", text, re.MULTILINE)[-1]

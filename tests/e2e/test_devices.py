@@ -7,20 +7,10 @@ import time
 
 import pytest
 
-from machines import EXAMPLES, ORPHAN, STRIPE, mock, name_of, profile_section, rewrite
+from machines import EXAMPLES, ORPHAN, STRIPE, back_end, complaints, mock, name_of, profile_section, rewrite
 from programs import NBODY, SEPARATION, WORKUNITS, run
 
 each_example = pytest.mark.parametrize("example", EXAMPLES, ids=name_of)
-SHOWCASE = ("-f", WORKUNITS / "orphan.lua", "-t", "--seed", "1", "--nthreads", "1", "--cl-cache", "")
-
-
-def complaints(done):
-    return re.findall(r"^warning: OpenCL: (.*)$", done.stderr, re.MULTILINE)
-
-
-def back_end(done):
-    [name] = re.findall(r"^Back end: (.*)$", done.stderr, re.MULTILINE)
-    return name
 
 
 def assert_fell_back(done, reason, midway=False):
@@ -28,59 +18,6 @@ def assert_fell_back(done, reason, midway=False):
     assert reason in line and "the CPU carries on" in line
     assert back_end(done).startswith("opencl" if midway else "simd")
     assert "match exactly" in done.stderr
-
-
-# The choice
-
-def test_the_list_says_what_is_usable_and_why_not(tmp_path):
-    env = mock(devices="!AMD;;NVIDIA Corporation,NVIDIA Corporation")
-    listing = run(SEPARATION, "--list-devices", cwd=tmp_path, env=env).stdout
-    assert re.findall(r"usable: +(.*)", listing) == [
-        "no, it has no double precision",
-        "yes, with --device 1 or --platform 2 --device 0; --backend opencl takes this one",
-        "yes, with --device 2 or --platform 2 --device 1"]
-    assert re.search(r"Platform 1: .*\n  it has no devices", listing)
-    assert all(listing.count(f"    {field}:") == 3 for field in ("driver", "doubles", "memory", "work-groups"))
-
-
-@pytest.mark.parametrize("flags, name", [(("--platform", 2, "--device", 1), "2.1"),
-                                         (("--platform-vendor", "ATI"), "3.0")])
-def test_flags_choose_across_platforms(tmp_path, flags, name):
-    done = STRIPE.validate(tmp_path, *flags, env=mock(devices="!AMD;;Intel,Intel;Advanced Micro Devices, Inc."))
-    assert back_end(done) == f"opencl (Mock GPU {name})"
-
-
-@each_example
-def test_a_small_job_never_opens_opencl(tmp_path, example):
-    done = example.validate(tmp_path, env=mock("this fault would abort the driver"))
-    assert back_end(done).startswith("simd") and not complaints(done)
-
-
-@pytest.mark.parametrize("env, reason", [
-    ({**os.environ, "LD_LIBRARY_PATH": "no-loader"}, "no OpenCL loader"),
-    ({**os.environ, "OCL_ICD_VENDORS": "/nonexistent"}, "no OpenCL platform is installed"),
-    ({**os.environ, "OCL_ICD_VENDORS": "libpocl.so.2"}, "OpenCL offers no usable one"),
-    (mock(devices=";"), "OpenCL offers no usable one"),
-    (mock(devices="!AMD"), "Mock GPU 0.0 is not usable: it has no double precision"),
-])
-def test_a_large_job_looks_for_a_gpu_and_only_notes_that_there_is_none(tmp_path, env, reason):
-    (tmp_path / "no-loader").mkdir()
-    (tmp_path / "no-loader/libOpenCL.so.1").write_text("not a library")
-    done = run(NBODY, "--stop-after", 1, *SHOWCASE, cwd=tmp_path, env=env, status=21)
-    assert done.stderr.startswith(f"No GPU is used: {reason} (see --list-devices)\nBack end: simd")
-    assert not complaints(done)
-
-
-def test_a_gpu_that_fails_is_warned_of_though_nobody_asked_for_it(tmp_path):
-    done = run(NBODY, "--stop-after", 1, *SHOWCASE, cwd=tmp_path, env=mock("context"), status=21)
-    [line] = complaints(done)
-    assert "clCreateContext" in line and back_end(done).startswith("simd")
-
-
-def test_a_large_job_weighs_a_gpu_against_the_cpu(tmp_path):
-    done = run(NBODY, "--stop-after", 1, "--verbose", *SHOWCASE, cwd=tmp_path, env=mock(), status=21)
-    cpu, gpu = map(float, re.search(r"Expecting (\S+) s on the CPU and (\S+) s on Mock", done.stderr).groups())
-    assert cpu == gpu or back_end(done).startswith("opencl" if gpu < cpu else "simd")
 
 
 # Faults at the start

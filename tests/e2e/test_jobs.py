@@ -134,6 +134,15 @@ def test_runs_share_a_device_and_the_cpu_takes_over_from_it(dwarf, stepping, tmp
     outcome(tmp_path, *on_device, "--backend", "opencl", *search, env=mock("lost:30"), status=7)
 
 
+def test_runs_that_share_a_device_move_to_the_next_together(dwarf, tmp_path):
+    search = ["--ensemble", 6, *GIVEN]
+    alone, _ = outcome(tmp_path, *dwarf, *THREADS, "--jobs", 1, *search)
+    together, said = outcome(tmp_path, *dwarf, "--nthreads", 3, "--backend", "opencl", "--cl-unchecked", "--cl-cache",
+                             "", *search, env=mock("lost:50", "AMD+speed=9000/2;AMD+speed=3000/2+sound"))
+    assert together == alone and at_once(said) == 3 and said.count("OpenCL:") == 1
+    assert "Going on with opencl (Mock GPU 1.0)" in said
+
+
 # --points
 
 def plain_score(dwarf, folder, seed, *parameters):

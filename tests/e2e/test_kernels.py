@@ -81,9 +81,9 @@ def test_every_kernel_is_clean_under_oclgrind(tmp_path):
         assert not findings(done), done.stderr
         seen |= profile_section(done.stderr, "Kernel").keys()
 
-    # The layer's own two run only in checks, so they come from a capture.
+    # The layer's own three run only in checks, so they come from a capture.
     run(NBODY, "--stop-after", 1, "--nthreads", 1, "--cl-cache", "", "--cl-capture", "checks", "--cl-capture-launches",
-        "arithmetic,speed", "-f", WORKUNITS / "orphan.lua", "-t", cwd=tmp_path, env=mock(), status=21)
+        "arithmetic,speed,single_speed", "-f", WORKUNITS / "orphan.lua", "-t", cwd=tmp_path, env=mock(), status=21)
     for path in (tmp_path / "checks").iterdir():
         done = under_oclgrind(tmp_path, NBODY, "--cl-replay", path)
         assert not findings(done), done.stderr
@@ -110,3 +110,11 @@ def test_the_work_group_limit_changes_no_bit(tmp_path, example, limit):
     assert max(map(int, re.findall(r"-DGROUP_SIZE=(\d+)", done.stderr))) <= limit
     if THOROUGH:
         run(example.program, "--self-test", *ON_DEVICE, "--cl-group-limit", limit, cwd=tmp_path)
+
+
+def test_fast_gravity_is_the_same_a_million_softening_lengths_away(tmp_path):
+    """There a device changes its way of making floats. Here that is about the size of the dwarf."""
+    (tmp_path / "wide.lua").write_text(WORKUNIT.replace("eps2 = 1e-4", "eps2 = 1e-13"))
+    arguments = ("--seed", 1, "--gravity", "fast", "-f", "wide.lua", "-t", 500, "TreeCode")
+    assert "warning" not in run(NBODY, "--backend", "scalar", "--result", "cpu.json", *arguments, cwd=tmp_path).stderr
+    run(NBODY, *ON_DEVICE, "--validate", "cpu.json", *arguments, cwd=tmp_path)

@@ -4,7 +4,7 @@
 
 #include "common/backend/backend.h"
 #include "common/base/array.h"
-#include "common/cl/inventory.h"
+#include "common/cl/choice.h"
 #include "tests/support/suite.h"
 
 static Inventory machine(void)
@@ -24,6 +24,8 @@ static Inventory machine(void)
         {"processor", "AuthenticAMD", VENDOR_OTHER, 1, 0, 128, ""},
     };
     Inventory inventory = {.platform_count = 5, .device_count = COUNT_OF(rows)};
+    strcpy(inventory.platforms[0].name, "rusticl");
+    strcpy(inventory.platforms[4].name, "AMD Accelerated Parallel Processing");
     strcpy(inventory.platforms[1].name, "Portable Computing Language");
     strcpy(inventory.platforms[1].vendor_name, "The pocl project");
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -65,7 +67,7 @@ static DeviceChoice assignment(const char *vendor, int index, int number)
     return (DeviceChoice){DEVICE_ANY, DEVICE_ANY, NULL, true, vendor, index, number};
 }
 
-static void the_default_is_the_largest_separate_gpu(void)
+static void the_most_promising_is_the_largest_separate_gpu(void)
 {
     CU_ASSERT(picks(backend_default_options().choice, "large geforce"));
 }
@@ -98,6 +100,51 @@ static void an_assignment_finds_the_platform_with_that_vendor_at_that_index(void
     CU_ASSERT(picks(assignment("NVIDIA", 5, 5), "there is no OpenCL device 5 from the vendor 'NVIDIA'"));
 }
 
+static void a_card_that_has_gone_is_not_replaced(void)
+{
+    CU_ASSERT(picks(assignment("intel_gpu", 0, 1), "there is no OpenCL device 1 from the vendor 'intel_gpu'"));
+    CU_ASSERT(picks(assignment("intel_gpu", 1, 0), "there is no OpenCL device 0 from the vendor 'intel_gpu'"));
+    CU_ASSERT(picks(assignment("NVIDIA", 0, 2), "there is no OpenCL device 2 from the vendor 'NVIDIA'"));
+    CU_ASSERT(picks(assignment("NVIDIA", 2, -1), "there is no OpenCL device 2 from the vendor 'NVIDIA'"));
+    CU_ASSERT(picks(assignment("NVIDIA", 1, -1), "large geforce"));
+}
+
+static void flags_choose_only_among_an_assigned_cards_drivers(void)
+{
+    DeviceChoice choice = assignment("ATI", 0, 1);
+    choice.platform = 0;
+    CU_ASSERT(picks(choice, "radeon under mesa is not usable: it has no double precision"));
+    choice.platform = 3;
+    CU_ASSERT(picks(choice, "there is no OpenCL device 1 on platform 3"));
+}
+
+static size_t listed(const Inventory *inventory, DeviceChoice choice)
+{
+    Shortlist list;
+    return inventory_shortlist(inventory, &choice, &list, &(Status){0}) ? list.count : 0;
+}
+
+static void an_address_tells_a_second_driver_from_a_second_card(void)
+{
+    Inventory inventory = machine();
+    PciAddress *mesa = &inventory.devices[0].address, *rocm = &inventory.devices[4].address;
+    *inventory.devices[0].problem = '\0';
+    *mesa = *rocm = (PciAddress){.is_known = true, .has_domain = true, .domain = 1, .bus = 3};
+    CU_ASSERT_EQUAL(listed(&inventory, assignment("ATI", 0, 1)), 2);
+    rocm->domain = 0;
+    CU_ASSERT_EQUAL(listed(&inventory, assignment("ATI", 0, 1)), 1);
+    rocm->has_domain = false;
+    CU_ASSERT_EQUAL(listed(&inventory, assignment("ATI", 0, 1)), 2);
+    rocm->bus = 4;
+    CU_ASSERT_EQUAL(listed(&inventory, assignment("ATI", 0, 1)), 1);
+}
+
+static void a_processor_never_follows_a_gpu(void)
+{
+    const Inventory inventory = machine();
+    CU_ASSERT_EQUAL(listed(&inventory, backend_default_options().choice), 4);
+}
+
 static void contradictory_options_are_refused(void)
 {
     Status status = {0};
@@ -111,6 +158,9 @@ static void contradictory_options_are_refused(void)
     CU_ASSERT(!backend_open(&options, &status) && strstr(status.message, "this processor has no"));
 }
 
-SUITE(TEST(the_default_is_the_largest_separate_gpu), TEST(numbers_count_within_a_platform_or_vendor_or_across_all),
-      TEST(a_vendor_goes_by_any_of_its_names), TEST(an_assignment_finds_the_platform_with_that_vendor_at_that_index),
+SUITE(TEST(the_most_promising_is_the_largest_separate_gpu),
+      TEST(numbers_count_within_a_platform_or_vendor_or_across_all), TEST(a_vendor_goes_by_any_of_its_names),
+      TEST(an_assignment_finds_the_platform_with_that_vendor_at_that_index), TEST(a_card_that_has_gone_is_not_replaced),
+      TEST(flags_choose_only_among_an_assigned_cards_drivers),
+      TEST(an_address_tells_a_second_driver_from_a_second_card), TEST(a_processor_never_follows_a_gpu),
       TEST(contradictory_options_are_refused))
