@@ -20,7 +20,10 @@ enum { DEFAULT_CHECKPOINT_SECONDS = 900 };
  * checkpoints are far apart, it gets twice as long as the last piece took, within these bounds. */
 #define LEAST_GRACE_SECONDS 0.7
 #define MOST_GRACE_SECONDS 10.0
-#define CHECKPOINT_GRACE_SECONDS 60.0 /* for writing one */
+#define CHECKPOINT_GRACE_SECONDS 60.0      /* for writing one */
+#define TASK_CHECKPOINT_GRACE_SECONDS 50.0 /* a client kills a task 60 s after it has asked it to quit */
+
+#define STATUS_SECONDS 2.5 /* BOINC's library sends a status once a second, and the client looks for it as often */
 
 static const char gave_up[] =
     "Stopped in the middle of a long step: the work since the last checkpoint will be done again";
@@ -30,10 +33,11 @@ typedef struct {
     const Job *job;
     Progress progress;
     uint64_t pieces;
-    double piece_seconds;   /* that the last one took */
-    bool unsaved;           /* there is work that no checkpoint holds */
-    double last_checkpoint; /* the time of the last attempt */
-    double write_seconds;   /* that it took */
+    double piece_seconds;               /* that the last one took */
+    bool unsaved;                       /* there is work that no checkpoint holds */
+    double last_checkpoint;             /* the time of the last attempt */
+    double write_seconds;               /* that it took */
+    double saved_at, saved_cpu_seconds; /* of the last that was written; 0 before the first */
     bool last_failed, may_resume;
     double next_glance;
 } Loop;
@@ -123,17 +127,31 @@ static bool write_checkpoint(Loop *loop, Status *status)
     const double start = system_seconds();
     bool written = false;
 
-    driver_allow(driver, CHECKPOINT_GRACE_SECONDS, gave_up);
+    driver_allow(driver, driver->client ? TASK_CHECKPOINT_GRACE_SECONDS : CHECKPOINT_GRACE_SECONDS, gave_up);
     const bool ok = store_save(&driver->store, save, loop, &written, status);
     driver_allow(driver, LEAST_GRACE_SECONDS, NULL);
     if (driver->client)
         driver->client->checkpoint_done(written);
     loop->last_checkpoint = profile_phase(backend_profile(driver->backend), "checkpoints", start);
     loop->write_seconds = loop->last_checkpoint - start;
+    if (written) {
+        loop->saved_at = loop->last_checkpoint;
+        loop->saved_cpu_seconds = system_cpu_seconds();
+    }
     loop->last_failed = !written;
     loop->may_resume |= written;
     loop->unsaved = !written;
     return ok;
+}
+
+/* A client counts a task's time only up to the last checkpoint that it has heard of. */
+static void report_last_checkpoint(const Loop *loop)
+{
+    if (loop->saved_at == 0 || system_seconds() - loop->saved_at > STATUS_SECONDS + LEAST_GRACE_SECONDS)
+        return;
+    driver_allow(loop->driver, STATUS_SECONDS + LEAST_GRACE_SECONDS, NULL);
+    loop->driver->client->report_checkpoint(loop->saved_cpu_seconds, STATUS_SECONDS);
+    driver_allow(loop->driver, LEAST_GRACE_SECONDS, NULL);
 }
 
 static bool save_if_unsaved(Loop *loop, Status *status)
@@ -299,7 +317,7 @@ static bool attempt_within(Driver *driver, const Job *job, Status *status)
 static bool run_within(Driver *driver, const Job *job, Status *status)
 {
     bool ok = attempt_within(driver, job, status);
-    if (!ok && status->kind == ERROR_TAINTED) {
+    while (!ok && status->kind == ERROR_TAINTED) {
         *status = (Status){0};
         ok = attempt_within(driver, job, status);
     }
@@ -314,11 +332,13 @@ bool driver_run(Driver *driver, const Job *job, bool keep_checkpoint, Status *st
         return run_within(driver, job, status);
     driver->keep_checkpoint = keep_checkpoint;
     bool ok = attempt(&loop, status);
-    if (!ok && status->kind == ERROR_TAINTED) {
+    while (!ok && status->kind == ERROR_TAINTED) { /* each time costs a device */
         log_note("The work since the last checkpoint is done again: %s", status->message);
         *status = (Status){0};
         ok = attempt(&loop, status);
     }
+    if (driver->stop == STOP_QUIT)
+        report_last_checkpoint(&loop);
     if (!ok)
         return false;
     driver->finishing = driver->stop == STOP_NONE;

@@ -2,6 +2,9 @@
 #include <boinc_api.h>
 #include <diagnostics.h>
 
+#include <chrono>
+#include <thread>
+
 extern "C" {
 #include "common/grid/client.h"
 }
@@ -59,6 +62,24 @@ static void checkpoint_done(bool written)
         boinc_end_critical_section();
 }
 
+// The library sends no status while the task is suspended, nor while an older one lies unread.
+static void report_checkpoint(double cpu_seconds, double patience)
+{
+    const int nap_milliseconds = 20;
+    BOINC_STATUS status;
+    boinc_get_status(&status);
+    if (!app_client_shm || status.no_heartbeat)
+        return;
+
+    MSG_CHANNEL &mailbox = app_client_shm->shm->app_status;
+    char older[MSG_CHANNEL_SIZE];
+    mailbox.get_msg(older);
+    const double total = data.wu_cpu_time + cpu_seconds;
+    boinc_report_app_status(total, total, boinc_get_fraction_done());
+    for (int left = static_cast<int>(1000 * patience); left > 0 && mailbox.has_msg(); left -= nap_milliseconds)
+        std::this_thread::sleep_for(std::chrono::milliseconds(nap_milliseconds));
+}
+
 static void resolve(const char *logical_name, char *real_name, size_t size)
 {
     boinc_resolve_filename(logical_name, real_name, static_cast<int>(size));
@@ -79,5 +100,6 @@ static void retry_later(int seconds, const char *reason)
     boinc_temporary_exit(seconds, reason);
 }
 
-const Client boinc_client = {start,   order,          report_progress, wants_checkpoint, checkpoint_done,
-                             resolve, project_folder, finish,          retry_later};
+const Client boinc_client = {
+    start,   order,          report_progress, wants_checkpoint, checkpoint_done, report_checkpoint,
+    resolve, project_folder, finish,          retry_later};

@@ -27,6 +27,10 @@ typedef struct {
     bool (*wants_checkpoint)(void);
     void (*checkpoint_done)(bool written);
 
+    /* Before a quit: tells the client at once of the checkpoint that was made when this process had used that much CPU
+     * time, and waits for at most `patience` seconds until it has been read. */
+    void (*report_checkpoint)(double cpu_seconds, double patience);
+
     void (*resolve)(const char *logical_name, char *real_name, size_t size);
     const char *(*project_folder)(void);
 

@@ -1,6 +1,6 @@
 """Both programs under Debian's real BOINC client, from fetching work to reporting it.
 
-The test runs this file again as a script, in a network namespace that has loopback and nothing else.
+Each test runs this file again as a script, in a network namespace that has loopback and nothing else.
 """
 import json
 import os
@@ -70,8 +70,7 @@ def interrupt(client, names):
     client.start("--nthreads 2")
 
 
-def scenario(programs, folder):
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+def whole_lives(programs, folder):
     interrupted = {
         "nbody": sized_task(lambda steps: nbody_task(400, steps), 60, folder / "nbody"),
         "separation": sized_task(lambda steps: separation_task(4, steps), 200, folder / "separation"),
@@ -108,7 +107,38 @@ def scenario(programs, folder):
         run(NBODY, "--compare", "alone.json", "uploaded.json", cwd=folder / name)
 
 
-def test_under_the_real_client(tmp_path):
+def time_across_a_quit(programs, folder):
+    """The only checkpoint is the one that the quit writes. A client makes a GPU task quit whenever it is suspended."""
+    project = Project()
+    project.add("long", nbody_task(3000, 10**5), "--backend", "scalar", plan_class="pocl")
+    client = Client(programs, folder / "client")
+    preferences = client.folder / "global_prefs_override.xml"
+    preferences.write_text(preferences.read_text().replace("<disk_interval>1<", "<disk_interval>1000<"))
+
+    def times():
+        """The task's CPU time and run time, unless it is not running."""
+        shown = client.task("long")
+        labels = ("current CPU time", "elapsed task time")
+        return [float(shown[label]) for label in labels] if shown.get("active_task_state") == "EXECUTING" else None
+
+    try:
+        client.start("")
+        wait_for(lambda: min(times() or [0]) > 4)
+        before = times()
+        client.order("long", "suspend")
+        wait_for(lambda: client.task("long")["active_task_state"] == "UNINITIALIZED")
+        assert float(client.task("long")["CPU time at last checkpoint"]) >= before[0]
+        client.order("long", "resume")
+        wait_for(times)
+        after = times()
+        assert after[0] >= before[0] and after[1] >= before[1]
+    finally:
+        client.stop()
+        print((folder / "client" / "client.log").read_text())
+
+
+@pytest.mark.parametrize("scenario", ["whole_lives", "time_across_a_quit"])
+def test_under_the_real_client(tmp_path, scenario):
     if "BOINC" not in run(NBODY, "--version", cwd=tmp_path).stderr:
         pytest.skip("built without BOINC")
     enter = private_network()
@@ -116,8 +146,10 @@ def test_under_the_real_client(tmp_path):
         pytest.skip("network namespaces are not allowed here, and the BOINC client must not run outside one")
     environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
     environment["PATH"] += ":/usr/sbin:/sbin"
-    subprocess.run([*enter, sys.executable, "-B", __file__, unpack_client(), tmp_path], env=environment, check=True)
+    subprocess.run([*enter, sys.executable, "-B", __file__, scenario, unpack_client(), tmp_path], env=environment,
+                   check=True)
 
 
 if __name__ == "__main__":
-    scenario(*map(Path, sys.argv[1:]))
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    globals()[sys.argv[1]](*map(Path, sys.argv[2:]))

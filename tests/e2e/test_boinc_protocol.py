@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from machines import mock
 from programs import NBODY, run, wait_for
 from tasks import BODY, ENDLESS, nbody_task, separation_task, tag_lines
 
@@ -29,14 +30,14 @@ class Slot:
         elements = "".join(f"<{name}>{value}</{name}>\n" for name, value in data.items())
         (self.folder / "init_data.xml").write_text(f"<app_init_data>\n{elements}</app_init_data>\n")
 
-    def start(self, *flags, order=None):
+    def start(self, *flags, order=None, env=None):
         with open(self.folder / "boinc_mmap_file", "w+b") as file:
             file.truncate(8 * MAILBOX_SIZE)
             self.mailboxes = mmap.mmap(file.fileno(), 0)
         if order:
             self.send(order)
         self.process = subprocess.Popen([self.task.program, *self.task.arguments(), *map(str, flags)], cwd=self.folder,
-                                        stdout=subprocess.DEVNULL)
+                                        stdout=subprocess.DEVNULL, env=env)
         return self
 
     def __enter__(self):
@@ -56,6 +57,9 @@ class Slot:
     def next_status(self):
         self.mailboxes[STATUS] = 0
         wait_for(lambda: self.mailboxes[STATUS])
+        return self.read_status()
+
+    def read_status(self):
         text = self.mailboxes[STATUS + 1:STATUS + MAILBOX_SIZE].split(b"\0")[0].decode()
         self.status = {name: float(value) for name, value in re.findall(r"<(\w+)>([^<]*)<", text)}
         return self.status
@@ -137,6 +141,70 @@ def test_orders_are_obeyed_during_the_set_up(tmp_path, order, status):
             assert slot.wait() == status and not slot.has("boinc_finish_called")
         assert "error" not in slot.stderr
     side_by_side(test, tmp_path, ENDLESS.values())
+
+
+@pytest.mark.parametrize("suspended", [False, True])
+def test_the_client_hears_of_the_checkpoint_that_a_quit_writes(tmp_path, suspended):
+    """An older status lies unread, as it does while a client is busy."""
+    def test(folder, task):
+        with Slot(folder, task, wu_cpu_time=500).start("--backend", "scalar") as slot:
+            wait_for(lambda: slot.next_status().get("fraction_done"))
+            before = slot.status
+            if suspended:
+                slot.send("suspend")
+                slot.wait_until_idle()
+            slot.send("quit")
+            assert slot.wait() == 0 and slot.mailboxes[STATUS]
+        last = slot.read_status()
+        assert last["checkpoint_cpu_time"] >= before["current_cpu_time"] > before["checkpoint_cpu_time"] == 500
+        assert last["fraction_done"] >= before["fraction_done"]
+    side_by_side(test, tmp_path, ENDLESS.values())
+
+
+def gpu_slot(folder, task, vendor, index, number):
+    return Slot(folder, task, gpu_type=vendor, gpu_usage=1, gpu_opencl_dev_index=index, gpu_device_num=number)
+
+
+@pytest.mark.parametrize("order, status", [("quit", 0), ("abort", 194)])
+def test_orders_are_obeyed_while_kernels_are_built(tmp_path, order, status):
+    def test(name, build, task, *flags):
+        with gpu_slot(tmp_path / name, task, "ATI", 0, 0) as slot:
+            slot.start("--cl-cache=", *flags, env=mock(f"stall:{build}", "AMD"))
+            wait_for(lambda: slot.has("stderr.txt") and "this build never ends" in slot.stderr)
+            slot.send(order)
+            assert slot.process.wait(timeout=60) == status  # the client's own limit
+        assert not slot.has("boinc_finish_called") and not slot.has("boinc_temporary_exit")
+
+    cases = [("first check", "GROUP_SIZE", separation_task()), ("engine", "WITH_OMEGA", nbody_task()),
+             ("search", "WITH_OMEGA", nbody_task(), "--ensemble", 4, "--nthreads", 2)]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda case: test(*case), cases))
+
+
+def test_a_task_opens_the_assigned_card_or_none(tmp_path):
+    """Each case has the machine, its fault, the assignment, the GPUs that are opened, and whether the last is used."""
+    cases = [
+        ("Intel;Intel", "", ("intel_gpu", 0, 1), ["1.0"], True),
+        ("AMD+speed=90000/2;AMD+speed=100/64", "", ("ATI", 0, 1), ["1.0"], True),
+        ("AMD", "", ("ATI", 0, 1), [], False),
+        ("NVIDIA", "", ("NVIDIA", 1, 0), [], False),
+        ("Intel;Intel+sound", "context", ("intel_gpu", 0, 0), ["0.0"], False),
+        # Two drivers
+        ("AMD+amd-bus=3,AMD+amd-bus=7;AMD+bus=7+sound,AMD+bus=3+sound", "context", ("ATI", 0, 0), ["0.0", "1.1"], True),
+        ("NVIDIA+nv-bus=5;NVIDIA+bus=5+sound", "build:barrier", ("NVIDIA", 0, 0), ["0.0", "1.0"], True),
+        ("AMD+driver=Clover;AMD+driver=ROCm+bus=3+sound", "contraction", ("ATI", 0, 0), ["0.0", "1.0"], True),
+        ("AMD+driver=Mesa+bus=9;AMD+driver=ROCm+bus=3+sound", "context", ("ATI", 0, 0), ["0.0"], False),
+    ]
+
+    def test(number, devices, fault, assignment, opened, used):
+        with gpu_slot(tmp_path / str(number), separation_task(1), *assignment) as slot:
+            assert slot.start("--cl-cache=", env=mock(f"trace {fault}", devices)).wait() == 0
+        assert re.findall(r"opening Mock GPU (.*)", slot.stderr) == opened, devices
+        assert re.findall(r"Back end: opencl \(Mock GPU (.*)\)", slot.stderr) == (opened[-1:] if used else []), devices
+        assert slot.has("boinc_finish_called") == used != slot.has("boinc_temporary_exit"), devices
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda numbered: test(numbered[0], *numbered[1]), enumerate(cases)))
 
 
 def test_a_task_outlives_its_client_only_to_checkpoint(tmp_path):

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from machines import EXAMPLES, MOCK_DRIVER, STRIPE, back_end, complaints, mock, name_of, profile_section
-from programs import NBODY, SEPARATION, WORKUNITS, run
+from programs import NBODY, SEPARATION, WORKUNITS, run, warnings_of_short_run
 from tasks import nbody_task
 
 each_example = pytest.mark.parametrize("example", EXAMPLES, ids=name_of)
@@ -242,4 +242,4 @@ def test_a_device_that_fails_as_a_run_resumes_costs_no_checkpoint(tmp_path, step
     done = task.run(tmp_path, "--stepping", stepping, "--validate", "right.json", "--cl-cache", "", *UNCHECKED,
                     env=mock(f"lost:{MEASURING + 1}", TWO_DRIVERS))
     assert_moved_on(done)
-    assert "Resumed from" in done.stdout and done.stderr.count("warning: ") == 1
+    assert "Resumed from" in done.stdout and len(warnings_of_short_run(done.stderr)) == 1
