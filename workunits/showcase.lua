@@ -29,7 +29,7 @@ end
 
 function makeBodies(ctx, potential)
    -- Where the remnant is today, in degrees, kpc, mas/yr and km/s.
-   local today, velocity = fromICRS(ctx, { ra = 163.0, dec = 2.0, distance = 21.5, pmra = -1.35, pmdec = 1.25, rv = 240 })
+   local today, velocity = fromICRS(ctx, { ra = 165.5, dec = -11.1, distance = 18.2, pmra = -2.12, pmdec = 1.41, rv = 219 })
    local position, startVelocity = reverseOrbit{
       potential = potential, position = today, velocity = velocity, tstop = p.age, dt = 0.05 * Myr,
    }

@@ -9,10 +9,8 @@
 #include "common/fit/dispatch.h"
 #include "common/fit/log.h"
 #include "common/fit/summary.h"
+#include "common/fit/tally.h"
 #include "common/fit/verdict.h"
-
-/* It goes up whenever a search would ask for other points, which makes older checkpoints useless. */
-enum { SEARCH_REVISION = 1 };
 
 /* How long a checkpoint waits for the runs in flight to end their pieces. */
 #define PATIENCE_SECONDS 1.0
@@ -26,23 +24,14 @@ typedef struct {
     Search search;
     Dispatch dispatch;
     FitLog log;
-
-    /* For the progress line. */
-    size_t counted, counts[STAGE_COUNT];
-    double best;
+    SearchTally tally;
 } FitJob;
-
-static bool uses_seed(const FitProblem *problem)
-{
-    const FitPlan *plan = problem->plan;
-    return (problem->noisy && !(plan->points && plan->points->has_seeds)) || plan->method == FIT_GLOBAL;
-}
 
 static void describe_inputs(const FitJob *job)
 {
     Result *result = driver_result(job->driver);
     result->inputs = job->identity;
-    if (!uses_seed(job->problem))
+    if (!search_uses_seed(job->problem))
         return;
     result->has_seed = true;
     result->seed = job->search.seed;
@@ -51,14 +40,8 @@ static void describe_inputs(const FitJob *job)
 
 static void note_new_rows(FitJob *job)
 {
-    const History *history = &job->search.history;
-    for (; job->counted < history->count; job->counted++) {
-        const double *row = history_row(history, job->counted);
-        job->counts[(size_t)row[ROW_STAGE]]++;
-        if (row[ROW_STAGE] == history_row(history, 0)[ROW_STAGE] && score_is_better(row[ROW_SCORE], job->best))
-            job->best = row[ROW_SCORE];
-    }
-    fit_log_update(&job->log, history);
+    tally_update(&job->tally, &job->search);
+    fit_log_update(&job->log, &job->search.history);
 }
 
 static bool transfer(FitJob *job, Checkpoint *checkpoint, Status *status)
@@ -102,7 +85,7 @@ static void release(FitJob *job)
     dispatch_close(&job->dispatch);
     fit_log_close(&job->log, &ignored);
     search_free(&job->search);
-    *job = (FitJob){job->driver, job->problem, job->ending, job->identity, .best = NAN};
+    *job = (FitJob){job->driver, job->problem, job->ending, job->identity, .tally.best = NAN};
 }
 
 /* Whether the file is there, and its header has another input digest. */
@@ -160,7 +143,7 @@ static bool start(void *self, Checkpoint *saved, Status *status)
                                      .pulse = driver_pulse(driver)};
 
     release(job);
-    if (!search_init(&job->search, job->problem, uses_seed(job->problem) ? driver_seed(driver) : 0, status) ||
+    if (!search_init(&job->search, job->problem, search_uses_seed(job->problem) ? driver_seed(driver) : 0, status) ||
         !dispatch_open(&job->dispatch, &job->search, options, status) || (saved && !transfer(job, saved, status)))
         return false;
     describe_inputs(job);
@@ -181,72 +164,21 @@ static bool advance(void *self, Status *status)
     FitJob *job = self;
     const bool ok =
         job->search.is_asking ? dispatch_advance(&job->dispatch, status) : search_advance(&job->search, status);
-    if (job->counted < job->search.history.count)
+    if (job->tally.counted < job->search.history.count)
         note_new_rows(job);
     return ok;
-}
-
-/* How many evaluations a stage takes. For a smooth fit or a posterior that is a guess. */
-static double stage_size(const FitProblem *problem, Stage stage)
-{
-    const FitPlan *plan = problem->plan;
-    const double n = (double)plan->space.count, climbs = plan->method == FIT_GLOBAL ? 3 : 1;
-
-    if (stage == STAGE_SEARCH && plan->method == FIT_POSTERIOR)
-        return (double)posterior_likely_runs(plan->space.count, plan->evaluations);
-    if (stage == STAGE_SEARCH)
-        return fmin((double)plan->evaluations, problem->noisy ? INFINITY : climbs * (n + 1) * (10 + 6 * n));
-    if (stage == STAGE_ERRORS)
-        return problem->noisy ? 0 : n * (n + 3);
-    if (stage == STAGE_POINTS)
-        return plan->points ? (double)plan->points->count : 0;
-    return (double)(stage == STAGE_SCAN ? plan_scan_size(plan) : plan->ensemble);
-}
-
-static Stage current_stage(const FitJob *job)
-{
-    const Search *search = &job->search;
-    const size_t count = search->history.count;
-    const double *row = search->is_asking || count == 0 ? search->request : history_row(&search->history, count - 1);
-    return (Stage)row[ROW_STAGE];
 }
 
 static double progress(const void *self)
 {
     const FitJob *job = self;
-    const FitProblem *problem = job->problem;
-    const Stage now = current_stage(job);
-    const double in_flight = dispatch_progress(&job->dispatch);
-    double done = problem->scout.round_cost * (double)job->search.shortlist.rounds;
-    double all = problem->scout.round_cost * (double)problem->scout.rounds;
-
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
-        const double size = stage_size(problem, stage);
-        double count = (double)job->counts[stage] + in_flight;
-        if (stage == STAGE_SEARCH && !problem->noisy && count > 0)
-            count *= size / sqrt(size * size + count * count); /* it slows down, rather than overrun the guess */
-        else if (stage == STAGE_SEARCH && problem->plan->method == FIT_POSTERIOR)
-            count = fmin(count, 0.9 * size + 0.1 * size * count / (double)problem->plan->evaluations);
-        done += stage < now ? size : stage == now ? fmin(count, size) : 0;
-        all += size;
-    }
-    return job->search.is_done ? 1 : done / all;
+    return tally_progress(&job->tally, &job->search, dispatch_progress(&job->dispatch));
 }
 
 static void describe(const void *self, char *text, size_t size)
 {
-    static const char *const stages[STAGE_COUNT] = {"search", "errors", "scan", "ensemble", "points"};
     const FitJob *job = self;
-    const Shortlist *list = &job->search.shortlist;
-    const size_t rounds = job->problem->scout.rounds;
-
-    if (list->rounds < rounds)
-        snprintf(text, size, "exploring, round %zu of %zu", list->rounds + 1, rounds);
-    else if (isnan(job->best) || job->problem->plan->method == FIT_POSTERIOR)
-        snprintf(text, size, "%s: %zu done", stages[current_stage(job)], job->counts[current_stage(job)]);
-    else
-        snprintf(text, size, "%s: %zu done, best %.10g", stages[current_stage(job)], job->counts[current_stage(job)],
-                 job->best);
+    tally_describe(&job->tally, &job->search, text, size);
 }
 
 static bool write_parameters(const FitJob *job, Status *status)
@@ -282,6 +214,7 @@ static bool finish(void *self, Result *result, Status *status)
 
     dispatch_close(&job->dispatch);
     summary_print(search, stdout);
+    summary_warn(search);
     if (driver_report(job->driver))
         summary_report(search, driver_report(job->driver));
     if (job->ending->conclude)
@@ -296,10 +229,8 @@ static bool finish(void *self, Result *result, Status *status)
 bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending, Status *status)
 {
     const Seed seed = driver_options(driver)->seed;
-    FitJob self = {driver, problem, ending, .identity = problem->identity};
+    FitJob self = {driver, problem, ending, .identity = search_identity(problem)};
 
-    plan_digest(problem->plan, &self.identity);
-    digest_integer(&self.identity, SEARCH_REVISION);
     Job job = {.self = &self,
                .identity = self.identity,
                .start = start,
@@ -311,7 +242,7 @@ bool fit_run(Driver *driver, const FitProblem *problem, const FitEnding *ending,
                .saves_within_piece = true,
                .has_news = has_news,
                .describe = describe};
-    digest_integer(&job.identity, seed.given && uses_seed(problem) ? seed.value : UINT64_MAX);
+    digest_integer(&job.identity, seed.given && search_uses_seed(problem) ? seed.value : UINT64_MAX);
 
     const FitOptions *options = &driver_options(driver)->fit;
     const bool ok = driver_check_output(driver, options->log, status) &&

@@ -190,6 +190,13 @@ bool dispatch_gather(Dispatch *dispatch, double age, double patience, Status *st
     return true;
 }
 
+bool dispatch_rest(Dispatch *dispatch, double patience, Status *status)
+{
+    const bool ok = dispatch_gather(dispatch, 0, patience, status);
+    dismiss_crew(dispatch);
+    return ok;
+}
+
 bool dispatch_checkpoint(Dispatch *dispatch, Checkpoint *checkpoint, Status *status)
 {
     const Evaluator *evaluator = &dispatch->search->problem->evaluator;

@@ -38,6 +38,9 @@ bool dispatch_advance(Dispatch *dispatch, Status *status);
 /* Before a checkpoint: takes a crew's answers, and its runs in flight as crew_shelve does. */
 bool dispatch_gather(Dispatch *dispatch, double age, double patience, Status *status);
 
+/* Gathers all that it can in that time, and ends the crew's threads. The next piece takes up the shelved runs. */
+bool dispatch_rest(Dispatch *dispatch, double patience, Status *status);
+
 /* Reads or writes, after the search's own fields. */
 bool dispatch_checkpoint(Dispatch *dispatch, Checkpoint *checkpoint, Status *status);
 

@@ -14,17 +14,23 @@ static const EcsvColumn leading_columns[1 + ROW_VALUES] = {
     [1 + ROW_SEED] = {"seed", NULL, "0 if nothing is drawn at random", true},
 };
 
+void fit_log_columns(const FitPlan *plan, EcsvColumn *columns)
+{
+    memcpy(columns, leading_columns, sizeof leading_columns);
+    for (size_t i = 0; i < plan->parameter_count; i++)
+        columns[COUNT_OF(leading_columns) + i] =
+            (EcsvColumn){plan->parameters[i].name, plan->parameters[i].unit, NULL, false};
+}
+
 bool fit_log_open(FitLog *log, Output output, const FitPlan *plan, Provenance provenance, Status *status)
 {
-    const size_t leading = COUNT_OF(leading_columns), count = leading + plan->parameter_count;
+    const size_t count = COUNT_OF(leading_columns) + plan->parameter_count;
 
     *log = (FitLog){.output = output};
     if (!(log->columns = array_new(count, sizeof(EcsvColumn), "columns", status)) ||
         !(log->row = array_new(count, sizeof(double), "columns", status)))
         return false;
-    memcpy(log->columns, leading_columns, sizeof leading_columns);
-    for (size_t i = 0; i < plan->parameter_count; i++)
-        log->columns[leading + i] = (EcsvColumn){plan->parameters[i].name, plan->parameters[i].unit, NULL, false};
+    fit_log_columns(plan, log->columns);
     log->table = (EcsvTable){.columns = log->columns, .column_count = count, .provenance = provenance};
     ecsv_write_header(log->output.file, &log->table);
     return true;

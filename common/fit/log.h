@@ -18,6 +18,9 @@ typedef struct {
     int error; /* errno at the first failed write */
 } FitLog;
 
+/* A row's number, and then the part of it that the history has before any cells. */
+void fit_log_columns(const FitPlan *plan, EcsvColumn *columns);
+
 /* Takes over an output from output_open_log. Close it even after a failure. One that was never opened does nothing. */
 bool fit_log_open(FitLog *log, Output output, const FitPlan *plan, Provenance provenance, Status *status);
 

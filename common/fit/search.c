@@ -7,6 +7,9 @@
 #include "common/base/log.h"
 #include "common/maths/maths.h"
 
+/* It goes up whenever a search would ask for other points, which makes older checkpoints useless. */
+enum { SEARCH_REVISION = 1 };
+
 #define INVENTED_STEP 1e9 /* far beyond any real score */
 
 /* A search is rehearsed twice with invented scores, ever worse and then ever better. What both ask is foreseen. */
@@ -149,6 +152,20 @@ static bool allocate(Search *search, const FitProblem *problem, uint32_t seed, S
            (findings->covariance = array_new(variables * variables, sizeof(double), "covariances", status)) &&
            (findings->scan_scores = array_new(plan_scan_size(plan), sizeof(double), "scores", status)) &&
            (findings->ensemble_scores = array_new(plan->ensemble, sizeof(double), "scores", status));
+}
+
+Digest search_identity(const FitProblem *problem)
+{
+    Digest identity = problem->identity;
+    plan_digest(problem->plan, &identity);
+    digest_integer(&identity, SEARCH_REVISION);
+    return identity;
+}
+
+bool search_uses_seed(const FitProblem *problem)
+{
+    const FitPlan *plan = problem->plan;
+    return (problem->noisy && !(plan->points && plan->points->has_seeds)) || plan->method == FIT_GLOBAL;
 }
 
 bool search_init(Search *search, const FitProblem *problem, uint32_t seed, Status *status)

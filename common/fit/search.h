@@ -48,6 +48,10 @@ typedef struct {
     Status failure;
 } Search;
 
+/* Of all that decides what it asks and is told, but for the seed. */
+Digest search_identity(const FitProblem *problem);
+bool search_uses_seed(const FitProblem *problem);
+
 /* The search must stay where it is. search_free is harmless on a zeroed one, or one that failed. */
 bool search_init(Search *search, const FitProblem *problem, uint32_t seed, Status *status);
 void search_free(Search *search);

@@ -123,7 +123,6 @@ void summary_print(const Search *search, FILE *file)
         fprintf(file, "\nOver %zu seeds the likelihood has a mean of %.6g and a scatter of %.3g\n", spread.count,
                 spread.mean, spread.scatter);
     fflush(file);
-    summary_warn(search);
 }
 
 bool summary_add_tags(const Search *search, Result *result, Status *status)

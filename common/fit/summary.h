@@ -6,9 +6,8 @@
 #include "common/report/report.h"
 #include "common/result/result.h"
 
-/* Tables go to the file, and warnings to the log. */
 void summary_print(const Search *search, FILE *file);
-void summary_warn(const Search *search); /* those alone */
+void summary_warn(const Search *search);
 
 bool summary_add_tags(const Search *search, Result *result, Status *status);
 void summary_report(const Search *search, Report *report);

@@ -168,7 +168,7 @@ const ComponentKind component_kinds[] = {
     {FAMILY_SPHERICAL, SHAPE_PLUMMER, "plummer", "plummer", {MASS, SCALE},
         .known_answer = 0xb1715827, .check = all_positive},
     {FAMILY_SPHERICAL, SHAPE_CUT_POWER_LAW, "powerLawCutoff", "power-law-cutoff", {MASS, SCALE, ALPHA},
-        .known_answer = 0x1, .check = check_cut_power_law, .prepare = prepare_cut_power_law,
+        .known_answer = 0x34b0c884, .check = check_cut_power_law, .prepare = prepare_cut_power_law,
         .tabulator = &cut_power_law_tabulator},
 
     {FAMILY_DISK, SHAPE_NONE, "none", "none", {MASS}, .known_answer = 0x4313689d},
@@ -197,7 +197,7 @@ const ComponentKind component_kinds[] = {
     {FAMILY_HALO, SHAPE_NFW, "sphericalnfwerkal", "sphericalnfwerkal", {MASS, LENGTH},
         .known_answer = 0x4d6f7c42, .check = all_finite, .prepare = prepare_erkal},
     {FAMILY_HALO, SHAPE_FLATTENED_NFW, "nfwFlattened", "nfw-flattened", {MASS, LENGTH, FLATTEN_Z},
-        .known_answer = 0x2, .check = all_positive, .prepare = prepare_flattened_nfw},
+        .known_answer = 0x414219fd, .check = all_positive, .prepare = prepare_flattened_nfw},
     {FAMILY_HALO, SHAPE_PLUMMER, "plummer", "plummer", {MASS, LENGTH},
         .known_answer = 0x537d69ae, .check = all_finite},
     {FAMILY_HALO, SHAPE_HERNQUIST, "hernquist", "hernquist", {MASS, LENGTH},

@@ -5,7 +5,7 @@
 #include "common/text/columns.h"
 #include "common/text/ecsv.h"
 #include "nbody/body.h"
-#include "nbody/score/settings.h"
+#include "nbody/score/observe.h"
 #include "nbody/units.h"
 
 extern const TableColumns bodies_columns;
@@ -34,6 +34,20 @@ typedef struct {
 
 /* Whether it is to have Lambda and Beta, which need `params`. */
 bool bodies_need_frame(const BodiesOutput *output);
+
+enum { BODY_OUTPUT_COLUMNS = 23 };
+
+/* The columns of one output. */
+typedef struct {
+    EcsvColumn columns[BODY_OUTPUT_COLUMNS];
+    size_t offsets[BODY_OUTPUT_COLUMNS];
+    size_t count;
+    bool is_observed, has_icrs; /* it has some that only `observe` gives, or only `astrometry_of` */
+    Observer observer;
+} BodiesLayout;
+
+BodiesLayout bodies_layout(const BodiesOutput *output);
+void bodies_row(const BodiesLayout *layout, const Body *body, double *values);
 
 /* Write errors are left in the stream, for whoever closes it. */
 void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output);

@@ -2,7 +2,6 @@
 
 #include "common/base/array.h"
 #include "common/maths/maths.h"
-#include "nbody/score/observe.h"
 
 /* Columns that come and go together. */
 typedef enum { BASIC, FROM_SUN, MOTIONS, IN_FRAME, ICRS, GROUPS } Group;
@@ -48,14 +47,7 @@ static const BodyColumn body_columns[] = {
     {{"radial_velocity", "km / s", "Relative to the Sun", false}, AT(icrs.radial_velocity), ICRS},
 };
 enum { MOST_COLUMNS = COUNT_OF(body_columns), WHOLE_COLUMNS = 2 };
-
-/* The columns of one output. */
-typedef struct {
-    EcsvColumn columns[MOST_COLUMNS];
-    size_t offsets[MOST_COLUMNS];
-    size_t count;
-    bool is_observed; /* some are as seen from the Sun */
-} Layout;
+_Static_assert((int)MOST_COLUMNS == (int)BODY_OUTPUT_COLUMNS, "a layout has room for every column");
 
 static bool is_full(const BodiesOutput *output)
 {
@@ -67,14 +59,14 @@ bool bodies_need_frame(const BodiesOutput *output)
     return is_full(output) || output->lambda_beta;
 }
 
-static Layout layout_of(const BodiesOutput *output)
+BodiesLayout bodies_layout(const BodiesOutput *output)
 {
     const bool has[GROUPS] = {[BASIC] = true,
                               [FROM_SUN] = is_full(output) || output->former == FORMER_LBR_CARTESIAN,
                               [MOTIONS] = is_full(output),
                               [IN_FRAME] = bodies_need_frame(output) && output->params,
                               [ICRS] = output->ecsv};
-    Layout layout = {0};
+    BodiesLayout layout = {.observer = observer_make(output->sun, output->params), .has_icrs = output->ecsv};
     for (size_t i = 0; i < MOST_COLUMNS; i++) {
         if (has[body_columns[i].group]) {
             layout.is_observed |= body_columns[i].group != BASIC && body_columns[i].group != ICRS;
@@ -85,6 +77,17 @@ static Layout layout_of(const BodiesOutput *output)
     return layout;
 }
 
+void bodies_row(const BodiesLayout *layout, const Body *body, double *values)
+{
+    Record record = {body->dark, body->id, body->mass, body->position, body->velocity, .seen = {0}};
+    if (layout->is_observed)
+        record.seen = observe(&layout->observer, body->position, body->velocity);
+    if (layout->has_icrs)
+        record.icrs = astrometry_of(&layout->observer, body->position, body->velocity);
+    for (size_t i = 0; i < layout->count; i++)
+        values[i] = maths_canonical(*(const double *)((const char *)&record + layout->offsets[i]));
+}
+
 static void write_centre(FILE *file, const char *name, Vec3 moment, double mass)
 {
     const double divisor = mass != 0 ? mass : 1;
@@ -92,7 +95,7 @@ static void write_centre(FILE *file, const char *name, Vec3 moment, double mass)
             maths_canonical(moment.z / divisor));
 }
 
-static void write_stock_header(FILE *file, const Bodies *bodies, const BodiesOutput *output, const Layout *layout)
+static void write_stock_header(FILE *file, const Bodies *bodies, const BodiesOutput *output, const BodiesLayout *layout)
 {
     Vec3 moment = {0}, momentum = {0};
     double mass = 0;
@@ -130,7 +133,7 @@ static void write_stock_row(FILE *file, const double *values, size_t count)
 
 void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output)
 {
-    const Layout layout = layout_of(output);
+    const BodiesLayout layout = bodies_layout(output);
     const Vec3 at = output->lmc_position, moving = output->lmc_velocity;
     enum { LMC_ENTRIES = 2 };
     const EcsvEntry entries[] = {
@@ -152,16 +155,9 @@ void bodies_write(FILE *file, const Bodies *bodies, const BodiesOutput *output)
     else
         write_stock_header(file, bodies, output, &layout);
 
-    const Observer observer = observer_make(output->sun, output->params);
     for (const Body *body = bodies->items; body < bodies->items + bodies->count && !ferror(file); body++) {
-        Record record = {body->dark, body->id, body->mass, body->position, body->velocity, .seen = {0}};
-        if (layout.is_observed)
-            record.seen = observe(&observer, body->position, body->velocity);
-        if (output->ecsv)
-            record.icrs = astrometry_of(&observer, body->position, body->velocity);
         double values[MOST_COLUMNS] = {0};
-        for (size_t i = 0; i < layout.count; i++)
-            values[i] = maths_canonical(*(const double *)((const char *)&record + layout.offsets[i]));
+        bodies_row(&layout, body, values);
         if (output->ecsv)
             ecsv_write_row(file, &table, values);
         else

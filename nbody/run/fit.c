@@ -45,7 +45,7 @@ bool nbody_fit(Driver *driver, const RunInputs *inputs, RunFiles *files, Status 
     Fit fit = {.driver = driver, .files = files};
     const FitEnding ending = {&fit, run_best, write_parameters, conclude, files->options->keep_checkpoint};
 
-    bool ok = nbody_problem_open(&fit.problem, inputs, driver_options(driver), driver_backend(driver), status);
+    bool ok = nbody_problem_open(&fit.problem, inputs, driver_options(driver), NULL, driver_backend(driver), status);
     driver_use_revision(driver, fit.problem.revision);
     ok = ok && fit_run(driver, &fit.problem.problem, &ending, status);
     nbody_problem_close(&fit.problem);

@@ -36,22 +36,37 @@ bool inputs_check_choices(const NbodyOptions *options, Status *status)
            fail(status, "--columns chooses a histogram's columns, but there is no -h FILE");
 }
 
+static bool fail_as_catalogue(const char *path, Status *status)
+{
+    return fail(
+        status,
+        "%s is a catalogue of stars, and a histogram is needed: make one with -f WORKUNIT --bin-stars %s -z DATA", path,
+        path);
+}
+
+static bool parse_histogram(Histogram *histogram, const Text *text, const char *choices, Digest *digest, Status *status)
+{
+    if (!histogram_parse(histogram, text, choices, status))
+        return catalogue_is(text) && fail_as_catalogue(text->name, status);
+    if (choices)
+        digest_string(digest, choices);
+    digest_bytes(digest, text->data, text->size);
+    return true;
+}
+
 static bool load_histogram(Histogram *histogram, const char *path, const char *choices, Digest *digest, Status *status)
 {
     Text text = {0};
-    const bool ok =
-        text_load(&text, path, TEXT_LIMIT_SMALL, status) && histogram_parse(histogram, &text, choices, status);
-    if (!ok && (text.data ? catalogue_is(&text) : fits_is(path)))
-        status_set(
-            status, ERROR_INPUT,
-            "%s is a catalogue of stars, and a histogram is needed: make one with -f WORKUNIT --bin-stars %s -z DATA",
-            path, path);
-    if (choices)
-        digest_string(digest, choices);
-    if (ok)
-        digest_bytes(digest, text.data, text.size);
+    const bool ok = text_load(&text, path, TEXT_LIMIT_SMALL, status)
+                        ? parse_histogram(histogram, &text, choices, digest, status)
+                        : fits_is(path) && fail_as_catalogue(path, status);
     text_free(&text);
     return ok;
+}
+
+bool inputs_parse_data(Histogram *data, const NbodyOptions *options, const Text *text, Digest *digest, Status *status)
+{
+    return parse_histogram(data, text, data_choices(options), digest, status);
 }
 
 bool inputs_load_data(Histogram *data, const NbodyOptions *options, Digest *digest, Status *status)
@@ -62,4 +77,22 @@ bool inputs_load_data(Histogram *data, const NbodyOptions *options, Digest *dige
 bool inputs_load_model(Histogram *model, const char *path, Digest *digest, Status *status)
 {
     return load_histogram(model, path, NULL, digest, status);
+}
+
+RunInputs inputs_from_flags(const NbodyOptions *options, const SharedOptions *shared, const Text *script,
+                            BodyFiles *body_files)
+{
+    return (RunInputs){
+        .lua = {.script = script,
+                .parameters = shared->parameters.items,
+                .parameter_count = shared->parameters.count,
+                .override_seed = options->override_seed,
+                .quiet_start = options->quiet_start,
+                .rules = nbody_option_rules(options),
+                .sandbox.budget_scale = shared->lua_budget,
+                .body_files = body_files},
+        .gravity = options->gravity,
+        .stepping = options->stepping,
+        .step_accuracy = options->step_accuracy,
+    };
 }

@@ -2,8 +2,9 @@
 #ifndef NBODY_RUN_INPUTS_H
 #define NBODY_RUN_INPUTS_H
 
+#include "common/cli/shared.h"
 #include "nbody/run/options.h"
-#include "nbody/score/histogram.h"
+#include "nbody/simulation/setup.h"
 
 bool inputs_check_choices(const NbodyOptions *options, Status *status);
 
@@ -13,5 +14,12 @@ const char *inputs_body_choices(const NbodyOptions *options);
 /* Each adds what it has read to the digest. */
 bool inputs_load_data(Histogram *data, const NbodyOptions *options, Digest *digest, Status *status);
 bool inputs_load_model(Histogram *model, const char *path, Digest *digest, Status *status);
+
+/* As inputs_load_data, from a text that has been loaded. */
+bool inputs_parse_data(Histogram *data, const NbodyOptions *options, const Text *text, Digest *digest, Status *status);
+
+/* What the flags alone say of a run. */
+RunInputs inputs_from_flags(const NbodyOptions *options, const SharedOptions *shared, const Text *script,
+                            BodyFiles *body_files);
 
 #endif

@@ -52,13 +52,16 @@ static bool set_up_given(NbodyProblem *fit, Status *status)
 /* A row of the table that the workunit accepts stands for the given parameters. The trials are spread over all. */
 static bool set_up_first_point(NbodyProblem *fit, Status *status)
 {
-    const size_t last = fit->points.count - 1, trials = size_min(last, MOST_STARTING_ROWS);
+    const Points *points = fit->plan.points;
+    const size_t last = points->count - 1, trials = size_min(last, MOST_STARTING_ROWS);
     for (size_t trial = 0; trial <= trials; trial++) {
         const size_t row = trial > 0 ? (size_t)((uint64_t)trial * last / trials) : 0;
         Status later = {0}, *why = row == 0 ? status : &later;
-        points_get(&fit->points, row, fit->values, &(uint32_t){0});
-        for (const size_t *i = fit->points.indices; i < fit->points.indices + fit->points.width; i++)
+        points_get(points, row, fit->values, &(uint32_t){0});
+        for (const size_t *i = points->indices; i < points->indices + points->width; i++)
             run_parameters_assign(&fit->parameters, *i, fit->values[*i]);
+        if (!run_parameters_check(&fit->parameters, status))
+            return false;
         const bool ok = set_up_given(fit, why);
         if (ok || why->kind != ERROR_POINT) {
             *status = *why;
@@ -210,7 +213,7 @@ static bool check_values(RunParameters *parameters, bool has_table, Status *stat
     return has_table || run_parameters_check(parameters, status);
 }
 
-static bool read_inputs(NbodyProblem *fit, const SharedOptions *options, Status *status)
+static bool read_inputs(NbodyProblem *fit, const SharedOptions *options, const Points *given, Status *status)
 {
     const char *path = options->fit.points;
     RunParameters *parameters = &fit->parameters;
@@ -219,8 +222,11 @@ static bool read_inputs(NbodyProblem *fit, const SharedOptions *options, Status 
 
     const bool ok = (!path || text_load(&text, path, TEXT_LIMIT_SMALL, status)) &&
                     run_parameters_resolve(parameters, lua, &options->settings,
-                                           path ? points_count_parameters(&text, lua->parameter_count) : 0, status) &&
-                    check_values(parameters, path != NULL, status) &&
+                                           path    ? points_count_parameters(&text, lua->parameter_count)
+                                           : given ? given->width
+                                                   : 0,
+                                           status) &&
+                    check_values(parameters, path || given, status) &&
                     (fit->values = array_new(parameters->count, sizeof *fit->values, "parameters", status)) &&
                     (!path || points_read(&fit->points, &text, parameters->items, parameters->count, status));
     fit->family.parameters = parameters->items;
@@ -228,17 +234,17 @@ static bool read_inputs(NbodyProblem *fit, const SharedOptions *options, Status 
     return ok;
 }
 
-bool nbody_problem_open(NbodyProblem *fit, const RunInputs *inputs, const SharedOptions *options, Backend *backend,
-                        Status *status)
+bool nbody_problem_open(NbodyProblem *fit, const RunInputs *inputs, const SharedOptions *options, const Points *points,
+                        Backend *backend, Status *status)
 {
     *fit = (NbodyProblem){.backend = backend, .family.inputs = *inputs, .problem = {.plan = &fit->plan, .noisy = true}};
     fit->family.inputs.lua.orbit_memo = &fit->orbit_memo;
-    if (!read_inputs(fit, options, status) ||
+    if (!read_inputs(fit, options, points, status) ||
         !plan_make(&fit->plan, &options->fit, fit->parameters.items, parameter_count(fit), true, status) ||
         !(fit->own = run_evaluator_new(&fit->family, backend, inputs->lua.sandbox.pulse, false, status)))
         return false;
-    fit->plan.points = options->fit.points ? &fit->points : NULL;
-    return describe_problem(fit, &fit->problem, status) && check_plan(fit, &fit->plan, status);
+    fit->plan.points = options->fit.points ? &fit->points : points;
+    return describe_problem(fit, &fit->problem, status) && (points || check_plan(fit, &fit->plan, status));
 }
 
 void nbody_problem_close(NbodyProblem *fit)

@@ -21,9 +21,11 @@ typedef struct {
     BackendJob cost; /* of a run with the given parameters */
 } NbodyProblem;
 
-/* It takes the options for a fit and --set. It must stay where it is, and be closed even after a failure. */
-bool nbody_problem_open(NbodyProblem *fit, const RunInputs *inputs, const SharedOptions *options, Backend *backend,
-                        Status *status);
+/* It takes the options for a fit and --set. `points` is NULL, or stands in for --points: it sets the first so many
+ * parameters, is not checked for idle ones, and must outlive the problem. That must stay where it is, and be closed
+ * even after a failure. */
+bool nbody_problem_open(NbodyProblem *fit, const RunInputs *inputs, const SharedOptions *options, const Points *points,
+                        Backend *backend, Status *status);
 void nbody_problem_close(NbodyProblem *fit);
 
 #endif

@@ -83,30 +83,18 @@ static RunInputs inputs_of(Driver *driver, const NbodyOptions *options, const Te
 
     if (options->trust_lua && on_grid)
         log_warning("--lua-debug-libraries is ignored under a BOINC client");
-    return (RunInputs){
-        .lua = {.script = script,
-                .parameters = shared->parameters.items,
-                .parameter_count = shared->parameters.count,
-                .seed = driver_seed(driver),
-                .override_seed = options->override_seed,
-                .quiet_start = options->quiet_start,
-                .rules = nbody_option_rules(options),
-                .sandbox = {.debug_libraries = options->trust_lua && !on_grid,
-                            .budget_scale = shared->lua_budget,
-                            .pulse = driver_pulse(driver)},
-                .on_grid = on_grid,
-                .resolve = on_grid ? resolve : NULL,
-                .check_input = check_input,
-                .check_output = check_output,
-                .resolve_context = driver,
-                .body_files = body_files},
-        .gravity = options->gravity,
-        .stepping = options->stepping,
-        .step_accuracy = options->step_accuracy,
-        .binning_use = needs_binning    ? BINNING_NEEDED
-                       : shared->report ? BINNING_WANTED
-                                        : BINNING_UNUSED,
-    };
+    RunInputs inputs = inputs_from_flags(options, shared, script, body_files);
+    WorkunitInput *lua = &inputs.lua;
+    lua->seed = driver_seed(driver);
+    lua->sandbox.debug_libraries = options->trust_lua && !on_grid;
+    lua->sandbox.pulse = driver_pulse(driver);
+    lua->on_grid = on_grid;
+    lua->resolve = on_grid ? resolve : NULL;
+    lua->check_input = check_input;
+    lua->check_output = check_output;
+    lua->resolve_context = driver;
+    inputs.binning_use = needs_binning ? BINNING_NEEDED : shared->report ? BINNING_WANTED : BINNING_UNUSED;
+    return inputs;
 }
 
 static bool run_mode(Driver *driver, const NbodyOptions *options, RunInputs inputs, Status *status)

@@ -9,7 +9,6 @@
 #include "nbody/format/catalogue.h"
 #include "nbody/run/match.h"
 #include "nbody/score/binning/stars.h"
-#include "nbody/units.h"
 
 bool stars_check_flags(const NbodyOptions *options, const SharedOptions *shared, Status *status)
 {
@@ -29,17 +28,6 @@ bool stars_check_flags(const NbodyOptions *options, const SharedOptions *shared,
            fail(status, "--bin-stars needs -f WORKUNIT for the grid, and -z FILE for the histogram");
 }
 
-static void describe(const Histogram *histogram, const ScorerSetup *setup)
-{
-    const double mass = histogram->body_mass * (double)histogram->total * SOLAR_MASSES_PER_UNIT;
-    log_note("%zu of the %zu stars are on the grid", (size_t)histogram->total, (size_t)histogram->simulated);
-    if (mass > 0)
-        log_note("They stand for %.4g solar masses", mass);
-    else if (component_in_use(COMPONENT_MASS, score_settings_use(&setup->settings)))
-        log_warning(
-            "the counts have no mass, which the workunit's score needs: give --stream-mass, or set useMass = false");
-}
-
 bool stars_bin(Driver *driver, const NbodyOptions *options, const RunInputs *inputs, Status *status)
 {
     ScorerSetup setup = {.isa = backend_isa(driver_backend(driver))};
@@ -53,8 +41,6 @@ bool stars_bin(Driver *driver, const NbodyOptions *options, const RunInputs *inp
     stars.mass = options->stream_mass > 0 ? options->stream_mass : stars.mass;
     ok =
         ok && (histogram_of_stars(&histogram, &stars, &setup, status) || fail_as(status, ERROR_INPUT, ABOUT_HISTOGRAM));
-    if (ok)
-        describe(&histogram, &setup);
     ok = ok && files_write_histogram(driver, options->histogram_file, &histogram, &setup.params, NULL, status);
     histogram_free(&histogram);
     free(stars.items);

@@ -44,7 +44,7 @@ double cells_restore(const HistogramCells *cells, size_t cell, double value)
 
 static void add_cell(HistogramCells *cells, CellSource source, double value, double error, double least_error)
 {
-    cells->cells[cells->count] = (Cell){transform(&source, value), error, least_error};
+    cells->cells[cells->count] = (Cell){transform(&source, value), error, least_error, !is_count(source.component)};
     cells->sources[cells->count++] = source;
 }
 

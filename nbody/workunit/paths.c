@@ -97,20 +97,23 @@ static const char *find_input(lua_State *lua, const char *what, const char *name
     return path;
 }
 
-static bool add_body_file(BodyFiles *files, const char *name, const char *path, Status *status)
+bool body_files_add(BodyFiles *files, const char *name, Text text, Status *status)
 {
     struct BodyFile *items =
         array_grow(files->items, &files->capacity, files->count + 1, sizeof *items, "files", status);
-    if (!items)
-        return false;
-    files->items = items;
-    struct BodyFile file = {.name = path_with_suffix(name, "", status)};
-    const bool ok = file.name && text_load(&file.text, path, TEXT_LIMIT_TABLE, status);
-    if (ok)
-        items[files->count++] = file;
+    files->items = items ? items : files->items;
+    char *copy = items ? path_with_suffix(name, "", status) : NULL;
+    if (copy)
+        items[files->count++] = (struct BodyFile){copy, text};
     else
-        free(file.name);
-    return ok;
+        text_free(&text);
+    return copy != NULL;
+}
+
+static bool add_body_file(BodyFiles *files, const char *name, const char *path, Status *status)
+{
+    Text text = {0};
+    return text_load(&text, path, TEXT_LIMIT_TABLE, status) && body_files_add(files, name, text, status);
 }
 
 void body_files_free(BodyFiles *files)

@@ -23,6 +23,8 @@ typedef struct {
     const char *columns; /* the text of --columns, or NULL */
 } BodyFiles;
 
+/* Takes the text over, even if it fails. */
+bool body_files_add(BodyFiles *files, const char *name, Text text, Status *status);
 void body_files_free(BodyFiles *files);
 
 enum { MAX_DECLARED = 60 };

@@ -12,6 +12,7 @@ typedef struct {
     const char *parameter_file, *star_file, *columns;
     const char *labels; /* NULL or empty for none */
     bool modfit, broken, drop_outside, likelihood_text;
+    bool is_quiet; /* a script prints nothing; no flag sets it */
     Quadrature quadrature;
     WordPair mock;
     bool no_intrinsics, force[FORCE_COUNT];

@@ -80,7 +80,7 @@ static bool read_sets(StripeWorkunit *workunit, Parameters given, const WordList
 bool stripe_workunit_parse(StripeWorkunit *out, const Options *options, const SharedOptions *shared, Pulse pulse,
                            Status *status)
 {
-    const SandboxOptions sandbox = {.budget_scale = shared->lua_budget, .pulse = pulse};
+    const SandboxOptions sandbox = {.budget_scale = shared->lua_budget, .pulse = pulse, .quiet = options->is_quiet};
     const Parameters given = shared->parameters;
     if (!parameters_parse(&out->file, &out->text, &sandbox, given.items, given.count, status))
         return false;

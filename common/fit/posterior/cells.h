@@ -2,11 +2,13 @@
 #ifndef COMMON_FIT_POSTERIOR_CELLS_H
 #define COMMON_FIT_POSTERIOR_CELLS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
     double value, error;
-    double least_error; /* of the difference from a run, whatever `error` says */
+    double least_error;  /* of the difference from a run, whatever `error` says */
+    bool can_be_missing; /* from a run that has other values */
 } Cell;
 
 typedef struct {

@@ -27,6 +27,11 @@ typedef struct {
     bool has_converged;
 } Peak;
 
+/* A cell's weight in a run's misfit, which takes the run to be as noisy as the data. Where a value can be missing, the
+ * weight falls so that none costs as much as a missing one: an emptier model must never look better. */
+double inquiry_weight(const Cell *cell, double squared_miss);
+double inquiry_misfit(const CellData *data, const double *cells);
+
 double inquiry_value(const Inquiry *inquiry, size_t variable, double place);
 
 /* Makes runs at the first `count` of its points. */

@@ -133,7 +133,7 @@ bool surface_likelihood(const Surface *whole, const Trial *trials, Belief *likel
             summarise_fold(&compression, fold);
     }
     for (size_t run = 0; ok && run < count; run++)
-        compressed[run] = (Trial){trials[run].at, compression.summaries[run].at};
+        compressed[run] = (Trial){trials[run].at, compression.summaries[run].at, 0};
     const CellData summaries = {.count = n};
     ok = ok && surface_fit(&part, &summaries, n, compressed, count, 0, 0, status);
     if (ok)

@@ -8,42 +8,36 @@
 #define CLEARLY 1.5     /* one run's misfit is clearly above another's by this factor, and their noise */
 #define PROMISING 4.0   /* a probe may lie on a peak's flank, with this many times the misfit */
 #define CONTENDING 25.0 /* in chi squared */
+#define OUTSIDE 9.0     /* squared deviations, within which the posterior covers a probe already */
 #define APART 25.0      /* in squared deviations */
 
 enum { LEAST_PROBES = 12, ALL_PROBES = 48, MOST_RIVALS = 2, MOST_RIVAL_ROUNDS = 5 };
 
-/* Peaks are compared with weights that none of them has shaped. A run is taken to be as noisy as the data. */
-static double weight_of(const Cell *cell)
-{
-    return 1 / fmax(2 * cell->error * cell->error, cell->least_error * cell->least_error);
-}
-
-static double misfit_of_peak(const Peak *peak)
+/* What one run there would get. The scatter counts, or a wide posterior's blurred mean could pass for a model. */
+static double usual_misfit(const Peak *peak)
 {
     const Surface *surface = &peak->surface;
     double sum = 0;
     for (size_t i = 0; i < surface->data->count; i++) {
         const Cell *cell = &surface->data->items[i];
         const double miss = cell->value - surface_value(surface, i, &peak->posterior.mean);
-        sum += surface->planes[i].is_measured ? weight_of(cell) * miss * miss : UNMEASURED_CHI_SQUARED;
+        const double square = miss * miss + surface->planes[i].scatter;
+        sum += surface->planes[i].is_measured ? square * inquiry_weight(cell, square) : UNMEASURED_CHI_SQUARED;
     }
     return sum;
 }
 
-/* After the other variables have made up what they can, by the peak's slopes. A cell that the run lacks costs the
- * most that it has cost any probe, so that an emptier model never looks better. */
-static double misfit_of_probe(const Surface *surface, const Trial *probe, size_t variable, const double *worst)
+/* After the other variables have made up what they can, by the peak's slopes. */
+static double misfit_of_probe(const Surface *surface, const Trial *probe, size_t variable)
 {
     const size_t n = surface->n;
     Matrix curvature = {{{0}}};
     Vector slope = {{0}};
-    double sum = 0;
     for (size_t i = 0; i < surface->data->count; i++) {
-        const double miss = surface->data->items[i].value - probe->cells[i],
-                     weight = weight_of(&surface->data->items[i]);
-        sum += isnan(miss) ? worst[i] : weight * miss * miss;
+        const double miss = surface->data->items[i].value - probe->cells[i];
         if (isnan(miss))
             continue;
+        const double weight = inquiry_weight(&surface->data->items[i], miss * miss);
         Vector plane = surface->planes[i].plane;
         plane.at[variable] = 0;
         matrix_add_outer(&curvature, weight, &plane, n);
@@ -52,7 +46,7 @@ static double misfit_of_probe(const Surface *surface, const Trial *probe, size_t
     for (size_t i = 0; i < n; i++)
         curvature.at[i][i] += CUBE_PRECISION;
     const Matrix factor = cholesky(&curvature, n);
-    return sum - squared_distance(&factor, &slope, &(Vector){{0}}, n);
+    return probe->misfit - squared_distance(&factor, &slope, &(Vector){{0}}, n);
 }
 
 typedef struct {
@@ -67,33 +61,16 @@ typedef struct {
     size_t count, per_variable;
 } Probes;
 
-static void rate_probes(const Inquiry *inquiry, const Peak *peak, Probes *probes, double *worst)
+static void rate_probes(const Inquiry *inquiry, const Peak *peak, Probes *probes)
 {
-    const CellData *data = inquiry->task->data;
     const Trial *trials = inquiry->trials + inquiry->trial_count - probes->count;
-    for (size_t i = 0; i < data->count; i++) {
-        worst[i] = UNMEASURED_CHI_SQUARED;
-        for (const Trial *trial = trials; trial < trials + probes->count; trial++) {
-            const double miss = data->items[i].value - trial->cells[i];
-            worst[i] = fmax(worst[i], weight_of(&data->items[i]) * miss * miss);
-        }
-    }
     for (size_t i = 0; i < probes->count; i++) {
         size_t variable = 0;
         while (variable + 1 < inquiry->n && trials[i].at.at[variable] == peak->posterior.mean.at[variable])
             variable++;
         probes->probes[i] =
-            (Probe){trials[i].at, variable, misfit_of_probe(&peak->surface, &trials[i], variable, worst), false};
+            (Probe){trials[i].at, variable, misfit_of_probe(&peak->surface, &trials[i], variable), false};
     }
-}
-
-/* What one run at the peak would get. */
-static double usual_misfit(const Peak *peak)
-{
-    double sum = misfit_of_peak(peak);
-    for (size_t i = 0; i < peak->surface.data->count; i++)
-        sum += weight_of(&peak->surface.data->items[i]) * peak->surface.planes[i].scatter;
-    return sum;
 }
 
 static bool is_promising(const Probes *probes, const Probe *probe, const Peak *peak)
@@ -106,7 +83,9 @@ static bool is_promising(const Probes *probes, const Probe *probe, const Peak *p
         if (other->variable == i &&
             (other->at.at[i] - probe->at.at[i]) * (other->at.at[i] - peak->posterior.mean.at[i]) < 0)
             ridge = fmax(ridge, other->misfit);
-    return usual > clear || (ridge > clear && probe->misfit < PROMISING * usual);
+    const double offset = probe->at.at[i] - peak->posterior.mean.at[i];
+    const bool is_outside = offset * offset > OUTSIDE * peak->posterior.covariance.at[i][i];
+    return usual > clear || (is_outside && ridge > clear && probe->misfit < PROMISING * usual);
 }
 
 static bool send_probes(Inquiry *inquiry, const Peak *peak, Probes *probes)
@@ -116,15 +95,13 @@ static bool send_probes(Inquiry *inquiry, const Peak *peak, Probes *probes)
         double *point = memcpy(inquiry->points + i * n, peak->posterior.mean.at, n * sizeof *point);
         point[i / probes->per_variable] = ((double)(i % probes->per_variable) + 0.5) / (double)probes->per_variable;
     }
-    double *worst = array_new(inquiry->task->data->count, sizeof *worst, "cells", inquiry->status);
-    const bool ok = worst && (probes->probes = array_new(count, sizeof(Probe), "runs", inquiry->status)) &&
-                    inquiry_run(inquiry, count);
+    const bool ok =
+        (probes->probes = array_new(count, sizeof(Probe), "runs", inquiry->status)) && inquiry_run(inquiry, count);
     probes->count = ok ? inquiry->trial_count - before : 0;
     if (ok)
-        rate_probes(inquiry, peak, probes, worst);
+        rate_probes(inquiry, peak, probes);
     for (Probe *probe = probes->probes; ok && probe < probes->probes + probes->count; probe++)
         probe->is_promising = is_promising(probes, probe, peak);
-    free(worst);
     return ok;
 }
 
@@ -169,13 +146,13 @@ static bool are_apart(const Peak *a, const Peak *b, size_t n)
 static void compare_peaks(const Inquiry *inquiry, Peak *peak, Peak *other, Posterior *posterior)
 {
     const bool apart = are_apart(peak, other, inquiry->n);
-    const double gain = misfit_of_peak(peak) - misfit_of_peak(other);
+    const double gain = usual_misfit(peak) - usual_misfit(other);
     if (gain > (apart ? 0 : CONTENDING)) {
         const Peak worse = *peak;
         *peak = *other;
         *other = worse;
     }
-    const double margin = CONTENDING * fmax(misfit_of_peak(peak) / peak->goodness.freedom, 1);
+    const double margin = CONTENDING * fmax(usual_misfit(peak) / peak->goodness.freedom, 1);
     if (gain > margin)
         posterior->has_rival = false;
     if (!apart || fabs(gain) > margin)

@@ -10,6 +10,7 @@
 typedef struct {
     Vector at; /* in the unit cube */
     const double *cells;
+    double misfit; /* see inquiry_misfit */
 } Trial;
 
 typedef struct {

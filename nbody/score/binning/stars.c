@@ -224,6 +224,17 @@ static void warn_of_empty_columns(const Histogram *histogram, ComponentSet use)
     }
 }
 
+static void describe(const Histogram *histogram, const ScorerSetup *setup)
+{
+    const double mass = histogram->body_mass * (double)histogram->total * SOLAR_MASSES_PER_UNIT;
+    log_note("%zu of the %zu stars are on the grid", (size_t)histogram->total, (size_t)histogram->simulated);
+    if (mass > 0)
+        log_note("They stand for %.4g solar masses", mass);
+    else if (component_in_use(COMPONENT_MASS, score_settings_use(&setup->settings)))
+        log_warning(
+            "the counts have no mass, which the workunit's score needs: give --stream-mass, or set useMass = false");
+}
+
 bool histogram_of_stars(Histogram *out, const Stars *stars, const ScorerSetup *setup, Status *status)
 {
     const Observer observer = observer_make(setup->settings.sun, &setup->params);
@@ -250,6 +261,7 @@ bool histogram_of_stars(Histogram *out, const Stars *stars, const ScorerSetup *s
         out->simulated = stars->count;
         out->body_mass = stars->mass / SOLAR_MASSES_PER_UNIT * (on_grid / everywhere) / (double)count;
         fill_bins(out, entries, on_grid, setup, &(Sample){room, room + count, room + 2 * count, 0, false});
+        describe(out, setup);
         warn_of_empty_columns(out, score_settings_use(&setup->settings));
     }
     free(entries);

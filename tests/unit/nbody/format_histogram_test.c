@@ -106,11 +106,15 @@ static void check_same(const Histogram *a, const Histogram *b)
 
 static void every_output_reads_back(void)
 {
-    const HistogramOrigin origin = {.params = {.lambda_bins = 1, .beta_bins = 1}, .potential = "two lines,\nn = 7"};
+    const HistogramParams params = {.lambda_bins = 1, .beta_bins = 1};
+    const HistogramOrigin origin = {.potential = "two lines,\nn = 7"};
     const EcsvEntry command = {.key = "command", .text = "-p \"}, n: 7\" 'x\n"};
     for (uint32_t seed = 0; seed < 80; seed++) {
-        const HistogramOutput output = {
-            .origin = seed & 1 ? &origin : NULL, .ecsv = seed & 2, .tagged = seed & 4, .provenance = {&command, 1}};
+        const HistogramOutput output = {.params = seed & 1 ? &params : NULL,
+                                        .origin = seed & 1 ? &origin : NULL,
+                                        .ecsv = seed & 2,
+                                        .tagged = seed & 4,
+                                        .provenance = {&command, 1}};
         Random random;
         random_start(&random, seed);
         Histogram histogram = draw_histogram(&random, output.ecsv), back;
