@@ -1,12 +1,25 @@
 cmake_minimum_required(VERSION 3.20...4.1)
-project(halostream VERSION 0.1.0 LANGUAGES C
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR}/cmake)
+include(Requirements)
+if(NOT CMAKE_C_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE AND NOT DEFINED ENV{CC})
+    find_program(HALOSTREAM_SOME_COMPILER NAMES cc gcc clang)
+    halostream_require(HALOSTREAM_SOME_COMPILER gcc)
+    halostream_check_requirements()
+endif()
+
+project(halostream VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Reproducible N-body and separation workers for MilkyWay@home workunits")
 
 option(HALOSTREAM_WERROR "Treat warnings as errors" OFF)
 option(HALOSTREAM_ASSERTS "Check invariants in a release build too, as the tests do" OFF)
 set(HALOSTREAM_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+if(HALOSTREAM_SANITIZE OR CMAKE_CROSSCOMPILING OR CMAKE_SYSROOT)
+    set(library_is_usual OFF)
+else()
+    set(library_is_usual ON)
+endif()
+option(HALOSTREAM_LIBRARY "Build libhalostream" ${library_is_usual})
 
-list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Flags)
 include(Dependencies)
 include(Library)
@@ -37,6 +50,13 @@ target_link_libraries(bench_score PRIVATE halostream_nbody halostream_warnings)
 add_executable(bench_reading EXCLUDE_FROM_ALL bench/reading.c)
 target_link_libraries(bench_reading PRIVATE halostream_nbody halostream_separation halostream_warnings)
 
+if(HALOSTREAM_LIBRARY)
+    include(SharedLibrary)
+endif()
+if(SKBUILD)
+    include(Wheel)
+    return()
+endif()
 include(Packaging)
 
 # Someone who only wants the programs need not install what the tests use.

@@ -1,15 +1,24 @@
 # Libraries that both programs link. OpenCL is opened at run time, so only its headers are needed.
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
-pkg_check_modules(POPT REQUIRED IMPORTED_TARGET popt)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(NLOPT REQUIRED IMPORTED_TARGET nlopt)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
-find_library(DSFMT_LIBRARY dSFMT-19937 REQUIRED)
-find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_package(PkgConfig)
+halostream_require(PKG_CONFIG_FOUND pkg-config)
+halostream_check_requirements()
+
+find_package(ZLIB)
+halostream_require(ZLIB_FOUND zlib1g-dev)
+foreach(row SLEEF:sleef:libsleef-dev POPT:popt:libpopt-dev JANSSON:jansson:libjansson-dev NLOPT:nlopt:libnlopt-dev
+            YAML:yaml-0.1:libyaml-dev)
+    string(REPLACE : ";" row ${row})
+    list(POP_FRONT row name module package)
+    pkg_check_modules(${name} IMPORTED_TARGET ${module})
+    halostream_require(${name}_FOUND ${package})
+endforeach()
+find_library(DSFMT_LIBRARY dSFMT-19937)
+halostream_require(DSFMT_LIBRARY libdsfmt-dev)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h)
+halostream_require(OPENCL_INCLUDE_DIR opencl-c-headers)
+halostream_check_requirements()
 
 add_library(halostream_dependencies INTERFACE)
 target_compile_definitions(halostream_dependencies INTERFACE DSFMT_MEXP=19937 CL_TARGET_OPENCL_VERSION=120)

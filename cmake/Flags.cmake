@@ -8,6 +8,10 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# The same objects serve the programs and libhalostream. Nothing may interpose on them, so they are as quick either way.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
+
 # A fused multiply-add that the compiler chose would change results between machines.
 # errno is never read after sqrt, and setting it would keep sqrt from being one instruction.
 add_compile_options(-ffp-contract=off -fno-math-errno)
