@@ -36,7 +36,8 @@ foreach(script ${scripts})
 endforeach()
 
 # What scripts/sanitize runs besides the unit tests.
-set_property(TEST e2e_checkpoints e2e_released e2e_fit_command e2e_stopping e2e_threads APPEND PROPERTY LABELS address)
+set_property(TEST e2e_checkpoints e2e_released e2e_fit_command e2e_stopping e2e_threads e2e_catalogues
+    e2e_stripe_answers APPEND PROPERTY LABELS address)
 set_property(TEST e2e_stopping e2e_threads APPEND PROPERTY LABELS thread)
 
 file(GLOB others CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -25,7 +25,7 @@ void catalogue_write(FILE *file, const Stars *stars, bool ecsv, Provenance prove
     if (ecsv)
         ecsv_write_header(file, &table);
     for (size_t i = 0; !ecsv && i < COLUMNS; i++)
-        fprintf(file, "%s [%s]%c", columns[i].name, columns[i].unit, i + 1 < COLUMNS ? ',' : '\n');
+        fprintf(file, "%s%c", columns[i].name, i + 1 < COLUMNS ? ',' : '\n');
     for (const Star *star = stars->items; star < stars->items + stars->count && !ferror(file); star++) {
         const Astrometry seen = star->seen, error = star->error;
         const double row[COLUMNS] = {

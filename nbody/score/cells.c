@@ -112,7 +112,7 @@ bool cells_open(HistogramCells *cells, const Comparison *comparison, size_t star
     const size_t bins = histogram_size(comparison->data), most = bins * HISTOGRAM_COLUMNS + AXES;
     const Momentum target = comparison->target;
 
-    *cells = (HistogramCells){.data = comparison->data, .use = comparison->use};
+    *cells = (HistogramCells){.data = comparison->data, .use = comparison->use, .stars = size_max(stars, 1)};
     if (!(cells->cells = array_new(most, sizeof(Cell), "cells", status)) ||
         !(cells->sources = array_new(most, sizeof(CellSource), "cells", status)) ||
         !(cells->is_counted = array_new(bins, sizeof(bool), "cells", status)))
@@ -139,7 +139,7 @@ CellData cells_data(const HistogramCells *cells)
 {
     const bool is_scaled =
         component_in_use(COMPONENT_SHAPE, cells->use) && !component_in_use(COMPONENT_MASS, cells->use);
-    return (CellData){cells->cells, cells->count, is_scaled};
+    return (CellData){cells->cells, cells->count, is_scaled, (double)cells->data->total / (double)cells->stars};
 }
 
 /* In the data's stars, of which each of the model's is worth `worth`. A noisy count's root is lower on average than

@@ -21,6 +21,7 @@ typedef struct {
     size_t count;
     double counted;   /* the data's stars in the bins whose counts are used */
     bool *is_counted; /* for each bin */
+    size_t stars;     /* in a run */
     size_t too_thin;  /* the data's values that are left out, since no such model could have the stars for them */
 } HistogramCells;
 

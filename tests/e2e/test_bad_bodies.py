@@ -97,6 +97,7 @@ def test_a_negative_forward_time_is_refused(call, name, tmp_path):
 
 @pytest.mark.parametrize("potential", ["given", "makePotential()"])
 @pytest.mark.parametrize("call", ORBITS)
-def test_an_orbit_in_a_lua_potential_is_refused(call, potential, tmp_path):
-    change = "function makePotential() return function(x, y, z) return -x, -y, -z end end"
-    assert "cannot follow an orbit in a potential written in Lua" in orbit(tmp_path, call, potential, change=change)
+def test_an_orbit_in_a_lua_potential_passes_on_its_failure(call, potential, tmp_path):
+    change = "function makePotential() return function(x, y, z) return -x, -y, %s end end"
+    orbit(tmp_path, call, potential, change=change % "-z", status=0)
+    assert "the potential function" in orbit(tmp_path, call, potential, change=change % "0 / 0")

@@ -37,6 +37,7 @@ def test_bodies(simple, folder):
     for name in "out.txt", "out.ecsv":
         simulate(folder, "-o", name, awkward, f"SimpleOutput={simple}")
     table = Table.read(folder / "out.ecsv")
+    table.remove_columns(["ra", "dec", "distance", "pm_ra_cosdec", "pm_dec", "radial_velocity"])
     assert table.colnames == (folder / "out.txt").read_text().splitlines()[3].split()[1:]
     check_same_numbers(table, folder / "out.txt")
     assert table["id"].dtype == np.int64 and table["x"].unit == units.kpc and table["v_z"].unit == units.kpc / units.Gyr

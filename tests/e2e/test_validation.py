@@ -18,7 +18,7 @@ def validate(*arguments, root=ROOT, status=0):
 
 @pytest.mark.parametrize("backend", ["scalar", "simd", "opencl"])
 def test_every_example_matches_its_reference(backend):
-    """The showcase takes many seconds, and orphan-brief is the same workunit."""
+    """The example orphan takes many seconds, and orphan-brief is the same workunit."""
     examples = [path.parent.name for path in WORKUNITS.glob("*/command")]
     lines = validate("--skip", "orphan", "--", "--backend", backend).splitlines()
     assert sum(line.endswith("matches") for line in lines) == len(examples) - 1 - (backend == "opencl")

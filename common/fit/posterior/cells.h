@@ -15,6 +15,7 @@ typedef struct {
     const Cell *items;
     size_t count;
     size_t constraints; /* degrees of freedom that are lost already, as by scaling each run to the data's total */
+    double sampling;    /* the variance that a run's own counting gives a cell, over the data's */
 } CellData;
 
 /* What a cell adds to chi squared where the model has no value. */

@@ -103,7 +103,7 @@ bool posterior_find(Posterior *posterior, const PosteriorTask *task, Status *sta
 {
     const size_t n = task->n, usual = USUAL_ROUNDS * inquiry_round_size(n);
     const size_t for_first =
-        task->most_runs < usual ? task->most_runs : (size_t)(FIRST_PEAK_SHARE * (double)task->most_runs);
+        task->most_runs < usual / 2 ? task->most_runs : (size_t)(FIRST_PEAK_SHARE * (double)task->most_runs);
     Inquiry inquiry = {.task = task, .n = n, .status = status};
     Peak peak = {0};
 

@@ -8,7 +8,6 @@
 #define CLEARLY 1.5     /* one run's misfit is clearly above another's by this factor, and their noise */
 #define PROMISING 4.0   /* a probe may lie on a peak's flank, with this many times the misfit */
 #define CONTENDING 25.0 /* in chi squared */
-#define OUTSIDE 9.0     /* squared deviations, within which the posterior covers a probe already */
 #define APART 25.0      /* in squared deviations */
 
 enum { LEAST_PROBES = 12, ALL_PROBES = 48, MOST_RIVALS = 2, MOST_RIVAL_ROUNDS = 5 };
@@ -83,9 +82,7 @@ static bool is_promising(const Probes *probes, const Probe *probe, const Peak *p
         if (other->variable == i &&
             (other->at.at[i] - probe->at.at[i]) * (other->at.at[i] - peak->posterior.mean.at[i]) < 0)
             ridge = fmax(ridge, other->misfit);
-    const double offset = probe->at.at[i] - peak->posterior.mean.at[i];
-    const bool is_outside = offset * offset > OUTSIDE * peak->posterior.covariance.at[i][i];
-    return usual > clear || (is_outside && ridge > clear && probe->misfit < PROMISING * usual);
+    return usual > clear || (ridge > clear && probe->misfit < PROMISING * usual);
 }
 
 static bool send_probes(Inquiry *inquiry, const Peak *peak, Probes *probes)
@@ -147,7 +144,8 @@ static void compare_peaks(const Inquiry *inquiry, Peak *peak, Peak *other, Poste
 {
     const bool apart = are_apart(peak, other, inquiry->n);
     const double gain = usual_misfit(peak) - usual_misfit(other);
-    if (gain > (apart ? 0 : CONTENDING)) {
+    /* One that is not apart is the same peak again, unless the first was a blur of several. */
+    if (gain > (apart ? 0 : fmin(CONTENDING, (CLEARLY - 1) * usual_misfit(other)))) {
         const Peak worse = *peak;
         *peak = *other;
         *other = worse;

@@ -199,7 +199,9 @@ bool inquiry_close_in(Inquiry *inquiry, const Cloud *start, size_t most_runs, Pe
         /* A model that misses the data has noisier steps, and so has one that leaps beyond its runs. */
         const Matrix factor = cholesky(&region.covariance, n);
         const double misfit = fmax(peak->goodness.chi_squared / peak->goodness.freedom, 1);
-        const double leap = squared_distance(&factor, &peak->posterior.mean, &region.mean, n) / (REACH * REACH);
+        const Belief widened = belief_temper(&peak->likelihood, misfit, &inquiry->tilt, n);
+        const Cloud aim = cloud_from(inquiry, &widened);
+        const double leap = squared_distance(&factor, &aim.mean, &region.mean, n) / fmax(REACH * REACH, (double)n);
         next = belief_temper(&peak->likelihood, SPREAD * misfit * fmax(leap, 1), &inquiry->tilt, n);
         keep_near(&next, &best, n);
         peak->has_converged = round > 0 && leap < 1 && peak->surface.count >= LEAST_ROUNDS_NEAR * size &&

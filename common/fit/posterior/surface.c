@@ -78,10 +78,14 @@ double surface_value(const Surface *surface, size_t cell, const Vector *at)
     return plane->at[surface->n] + algebra_dot(plane->at, offset.at, surface->n);
 }
 
+/* The planes average a run's counting noise away, yet it is in their scatter, so it is taken off here. The sum of the
+ * two stays at least as large as either. */
 double surface_data_variance(const Surface *surface, size_t cell)
 {
     const Cell *own = &surface->data->items[cell];
-    return fmax(own->error * own->error, own->least_error * own->least_error - surface->planes[cell].scatter);
+    const double stated = own->error * own->error, scatter = surface->planes[cell].scatter;
+    const double counted_twice = fmin(fmin(surface->data->sampling, 0.5) * stated, scatter);
+    return fmax(stated - counted_twice, own->least_error * own->least_error - scatter);
 }
 
 static double total_variance(const Surface *surface, size_t cell)
@@ -124,10 +128,11 @@ Goodness surface_goodness(const Surface *surface, const Vector *at)
             is_measured && miss * miss + surface->planes[cell].scatter < 1e-12 * total_variance(surface, cell);
     }
     goodness.freedom = fmax(goodness.freedom, 1);
-    /* Cells that move together make chi squared vary as one with fewer degrees would (Satterthwaite 1946). Beyond a few
-     * thousand, the number hardly matters. */
-    const double degrees =
-        fmin(goodness.freedom * goodness.freedom / (goodness.freedom + correlation_of(surface)), 4000);
+    /* Cells that move together make chi squared vary as one with fewer degrees would (Satterthwaite 1946). But the
+     * planes' own faults move them together too, and must not excuse a misfit, so half of the degrees always count.
+     * Beyond a few thousand, the number hardly matters. */
+    const double correlation = fmin(correlation_of(surface), goodness.freedom);
+    const double degrees = fmin(goodness.freedom * goodness.freedom / (goodness.freedom + correlation), 4000);
     goodness.chance =
         maths_gamma_shares(degrees / 2, maths_log(degrees / 2 * goodness.chi_squared / goodness.freedom)).upper;
     return goodness;

@@ -70,7 +70,7 @@ static bool try_fit(Toy *toy, const double *truth, Posterior *posterior, Status 
     draw(toy, truth, hypot(toy->noise, error), toy->skew, values);
     for (size_t i = 0; i < CELLS; i++)
         cells[i] = (Cell){values[i], error, 0, isfinite(toy->faintest)};
-    PosteriorTask task = {toy->axes, toy->n, &(CellData){cells, CELLS, 0}, 0, 7, run, toy};
+    PosteriorTask task = {toy->axes, toy->n, &(CellData){.items = cells, .count = CELLS}, 0, 7, run, toy};
     REQUIRE_OK(posterior_budget(toy->n, toy->most_runs, &task.most_runs, status), status);
     const bool ok = posterior_find(posterior, &task, status);
     CU_ASSERT(toy->runs <= task.most_runs);
@@ -149,6 +149,16 @@ static void a_truth_beyond_a_bound_is_near_it(void)
     CU_ASSERT(posterior.verdicts[HEIGHT] == VERDICT_NEAR_BOUND && posterior.moments.mean.at[HEIGHT] > 7.7);
 }
 
+static void a_poor_fit_in_a_corner_converges(void)
+{
+    Toy toy = toy_of(3);
+    toy.axes[HEIGHT].last = 7;
+    toy.axes[WIDTH].last = 0.5;
+    toy.axes[PLACE].last = 0.4;
+    const Posterior posterior = fit(&toy, usual);
+    CU_ASSERT(is_poor(&posterior) && posterior.has_converged && posterior.verdicts[WIDTH] == VERDICT_NEAR_BOUND);
+}
+
 static void a_second_peak_is_found(void)
 {
     for (uint32_t seed = 1; seed <= 5; seed++) {
@@ -194,6 +204,6 @@ static void refused_runs_are_passed_over_unless_they_are_nearly_all(void)
 }
 
 SUITE(TEST(errors_are_the_right_size), TEST(a_wrong_model_is_a_poor_fit_with_wider_errors),
-      TEST(an_idle_parameter_is_unconstrained), TEST(a_truth_beyond_a_bound_is_near_it), TEST(a_second_peak_is_found),
-      TEST(too_few_runs_do_not_converge), TEST(empty_cells_count_against_the_model),
-      TEST(refused_runs_are_passed_over_unless_they_are_nearly_all))
+      TEST(an_idle_parameter_is_unconstrained), TEST(a_truth_beyond_a_bound_is_near_it),
+      TEST(a_poor_fit_in_a_corner_converges), TEST(a_second_peak_is_found), TEST(too_few_runs_do_not_converge),
+      TEST(empty_cells_count_against_the_model), TEST(refused_runs_are_passed_over_unless_they_are_nearly_all))

@@ -330,7 +330,7 @@ static void bad_numbers_are_refused_by_name(void)
     }
     CU_ASSERT(refused((PartRecipe){FAMILY_SPHERICAL, "plummer", {1, 0}}, "scale"));
     CU_ASSERT(!refused((PartRecipe){FAMILY_DISK, "freeman", {0, 1}}, ""));
-    CU_ASSERT(refused((PartRecipe){FAMILY_DISK, "freeman", {-1, 1}}, "mass"));
+    CU_ASSERT(!refused((PartRecipe){FAMILY_DISK, "freeman", {-1, 1}}, "")); /* for Potential.sum */
     CU_ASSERT(!refused((PartRecipe){FAMILY_DISK, "orbitingBar", {1, 1, -1, 0}}, ""));
     CU_ASSERT(refused((PartRecipe){FAMILY_DISK, "sech2Exponential", {1, 1, 1e-7}}, "factor"));
     CU_ASSERT(refused((PartRecipe){FAMILY_HALO, "logarithmic", {1, 1, 0.7}}, "flattenZ"));

@@ -1,10 +1,10 @@
 -- A dwarf galaxy of stars and dark matter becomes a stream like Orphan, in a modern Milky Way.
 local p = declareParameters{
-   { name = "age",        unit = "Gyr",     default = 4,     min = 3.75,  max = 4.25 },
+   { name = "age",        unit = "Gyr",     default = 2,     min = 1.8,   max = 2.2 },
    { name = "starRadius", unit = "pc",      default = 200,   min = 100,   max = 400,   log = true },
    { name = "darkRadius", unit = "pc",      default = 800,   min = 400,   max = 1600,  log = true },
-   { name = "starMass",   unit = "solMass", default = 2.7e6, min = 1.2e6, max = 5e6,   log = true },
-   { name = "darkMass",   unit = "solMass", default = 1e7,   min = 4e6,   max = 2e7,   log = true },
+   { name = "starMass",   unit = "solMass", default = 2e6,   min = 1e6,   max = 4e6,   log = true },
+   { name = "darkMass",   unit = "solMass", default = 2e7,   min = 8e6,   max = 4e7,   log = true },
    { name = "bodies",     default = 40000 }, -- half are stars. Without a range, no fit varies it
 }
 
@@ -42,7 +42,7 @@ end
 function makeHistogram()
    return HistogramParams.create{
       frame = Frame.fromPole{ ra = 72, dec = -14, ra0 = 191.10487 },
-      lambdaStart = -30, lambdaEnd = 150, lambdaBins = 30,
+      lambdaStart = -70, lambdaEnd = 140, lambdaBins = 30,
       betaStart = -20, betaEnd = 20, betaBins = 1,
    }
 end
