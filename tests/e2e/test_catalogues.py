@@ -18,8 +18,8 @@ function makeBodies(ctx)
                                    position = position, velocity = velocity}
 end
 function makeHistogram()
-   return HistogramParams.create{frame = Frame.fromPole{ra = 160, dec = -80, ra0 = 160}, lambdaStart = -6, lambdaEnd = 6,
-                                 lambdaBins = 6, betaStart = -10, betaEnd = 10, betaBins = 1}
+   return HistogramParams.create{frame = Frame.fromPole{ra = 160, dec = -80, ra0 = 160}, lambdaStart = -6,
+                                 lambdaEnd = 6, lambdaBins = 6, betaStart = -10, betaEnd = 10, betaBins = 1}
 end
 """
 MEASURES = ["beta_dispersion", "vlos_dispersion", "vlos", "beta_average", "distance", "pm_dec", "pm_ra"]
@@ -71,7 +71,8 @@ def test_a_runs_own_stars_give_back_its_histogram(catalogue, convention, tmp_pat
 def test_a_mock_has_the_errors_that_it_states(cloud):
     nbody(cloud, "--mock-stars", "all", "all.csv", "--mock-errors", "distance=0.1,rv=6")
     exact, noisy = Table.read(cloud / "exact.ecsv"), Table.read(cloud / "all.csv")
-    assert np.array_equal(noisy["ra"], exact["ra"]) and set(noisy["rv_error"]) == {6} and set(noisy["pmra_error"]) == {0.1}
+    assert np.array_equal(noisy["ra"], exact["ra"])
+    assert set(noisy["rv_error"]) == {6} and set(noisy["pmra_error"]) == {0.1}
     for name in "distance", "pmra", "pmdec", "rv":
         assert np.std((noisy[name] - exact[name]) / noisy[f"{name}_error"]) == pytest.approx(1, abs=0.05)
     assert len(set(Table.read(cloud / "noisy.ecsv")["ra"]) & set(exact["ra"])) == 5000

@@ -45,8 +45,8 @@ def assert_placed(done, expected):
 
 def bodies_in(folder, frame, convention=ASTROPY):
     grid = "lambdaStart = -180, lambdaEnd = 180, lambdaBins = 4, betaStart = -90, betaEnd = 90, betaBins = 1"
-    play(folder, f"{convention} settings.SimpleOutput = false grid = HistogramParams.create{{{frame}, {grid}}} {PLACED}",
-         "-o", "out.ecsv")
+    script = f"settings.SimpleOutput = false grid = HistogramParams.create{{{frame}, {grid}}}"
+    play(folder, convention + script + PLACED, "-o", "out.ecsv")
     return QTable.read(folder / "out.ecsv")
 
 

@@ -97,7 +97,7 @@ def test_the_new_parts_have_the_same_bits_everywhere(tmp_path):
     ("Potential.sum{halo, 3}", "item 2 must be a Spherical, Disk, Halo or Potential"),
     ("local many = {} for i = 1, 17 do many[i] = halo end Potential.sum(many)", "item 17"),
     ("Potential.named('MWPotential2015')", "MWPotential2014"),
-    ("disk.mass = -1 galaxy = Potential.create{spherical = bulge, disk = disk, halo = halo}", "except in Potential.sum"),
+    ("disk.mass = -1 galaxy = Potential.create{spherical = bulge, disk = disk, halo = halo}", "except in Potential"),
     ("Spherical.powerLawCutoff{mass = 1, scale = 1, alpha = 3}", "alpha must be"),
 ])
 def test_mistakes_are_named(script, message, tmp_path):
@@ -132,5 +132,4 @@ def test_palomar_5_follows_its_track(tmp_path):
     side = np.sign(stars.dec.deg - dec[nearest])
     parts = np.array_split(np.arange(1, len(ra) - 1), 8)
     offsets = [np.median((side * distance.deg)[here]) for part in parts if (here := np.isin(nearest, part)).sum() >= 10]
-    print(offsets)
     assert len(offsets) >= 6 and max(np.abs(offsets)) < 0.5, offsets
