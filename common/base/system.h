@@ -102,6 +102,10 @@ uint64_t system_physical_memory(void);
 /* As strtod, whatever the process's locale. False only for lack of memory. */
 bool system_strtod(const char *text, double *value);
 
+/* For this thread, printf and its kin then follow the C locale. It returns what system_restore_locale needs. */
+void *system_plain_locale(void);
+void system_restore_locale(void *before);
+
 /* A stream into memory. Once it is closed, `*bytes` is to be released with free. NULL without memory. */
 FILE *system_memory_stream(char **bytes, size_t *size);
 

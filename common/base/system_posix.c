@@ -365,6 +365,18 @@ bool system_strtod(const char *text, double *value)
     return true;
 }
 
+void *system_plain_locale(void)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    return plain ? uselocale(plain) : NULL;
+}
+
+void system_restore_locale(void *before)
+{
+    if (before)
+        freelocale(uselocale(before));
+}
+
 FILE *system_memory_stream(char **bytes, size_t *size)
 {
     return open_memstream(bytes, size);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/log.h"
+#include "common/base/system.h"
 
 struct Thread {
     pthread_t handle;
@@ -29,7 +30,9 @@ static void *thread_main(void *argument)
     stack_t signal_stack;
     sigaltstack(NULL, &signal_stack);
     log_redirect(thread->sink);
+    void *locale = system_plain_locale(); /* a program that uses the library may have set another */
     thread->run(thread->argument);
+    system_restore_locale(locale);
     sigaltstack(&signal_stack, NULL);
     return NULL;
 }
