@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.20...4.1)
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR}/cmake)
 include(Requirements)
-if(NOT CMAKE_C_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE AND NOT DEFINED ENV{CC})
-    find_program(HALOSTREAM_SOME_COMPILER NAMES cc gcc clang)
+# pip's build always sets CC, to the compiler that built Python, whether or not that is here.
+if(NOT CMAKE_C_COMPILER AND NOT CMAKE_TOOLCHAIN_FILE AND (SKBUILD OR NOT DEFINED ENV{CC}))
+    string(REGEX MATCH "^[^ ]+" named_compiler "$ENV{CC}")
+    find_program(HALOSTREAM_SOME_COMPILER NAMES ${named_compiler} cc gcc clang)
     halostream_require(HALOSTREAM_SOME_COMPILER gcc)
     halostream_check_requirements()
 endif()

@@ -17,7 +17,7 @@ if(NOT lua_source AND (programs_need_source OR HALOSTREAM_LIBRARY))
     set(lua_source ${PROJECT_BINARY_DIR}/lua-source)
     execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/lua-source ${lua_source} RESULT_VARIABLE failed)
     set(remedy "That needs a network and: sudo apt-get install dpkg-dev. Or unpack Lua 5.1.5 and pass "
-        "-DHALOSTREAM_LUA_SOURCE=FOLDER, which for pip is -C cmake.define.HALOSTREAM_LUA_SOURCE=FOLDER.")
+        "-DHALOSTREAM_LUA_SOURCE=FOLDER, which pip takes from the variable CMAKE_ARGS.")
     if(failed AND (programs_need_source OR SKBUILD))
         message(FATAL_ERROR "Cannot fetch Lua's source. " ${remedy})
     elseif(failed)

@@ -66,6 +66,7 @@ void call_enter(Call *call, Caller *caller)
     call->status = (Status){0};
     fegetenv(&call->environment);
     maths_restore_arithmetic();
+    call->locale = system_plain_locale();
     call->sink = log_redirect(caller ? &caller->sink : &log_nowhere);
     call->outer = calling;
     calling = caller;
@@ -84,6 +85,7 @@ hs_status call_leave(Call *call, bool ok)
         [ERROR_MISMATCH] = HS_ERROR_INPUT};
     calling = call->outer;
     log_redirect(call->sink);
+    system_restore_locale(call->locale);
     fesetenv(&call->environment);
     if (!ok)
         snprintf(last_error, sizeof last_error, "%s", call->status.message);

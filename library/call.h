@@ -1,4 +1,4 @@
-/* What surrounds every call into the library: its arithmetic, its messages, its progress and its failure. */
+/* What surrounds every call into the library: its arithmetic, locale, messages, progress and failure. */
 #ifndef LIBRARY_CALL_H
 #define LIBRARY_CALL_H
 
@@ -26,6 +26,7 @@ Pulse caller_pulse(Caller *caller);
 typedef struct {
     Status status;
     fenv_t environment;
+    void *locale;
     const LogSink *sink;
     const Caller *outer;
 } Call;

@@ -39,14 +39,15 @@ const char *hs_last_error(void);
 
 /* ---- Models ---- */
 
-/* A file, or its contents. If `bytes` is NULL, the file `name` is read; otherwise `name` is for messages. */
+/* A text file, perhaps gzipped, or its contents. If `bytes` is NULL, the file `name` is read; otherwise `name` is for
+ * messages. */
 typedef struct {
     const char *name;
     const void *bytes;
     size_t size;
 } hs_input;
 
-/* Either may be NULL. Neither may call this library on the same model. */
+/* Either may be NULL. They run in the C locale with the default rounding, and must not use the same model. */
 typedef struct {
     /* Notes and warnings. Any of the library's threads may call it, but only one at a time. */
     void (*message)(void *user, int is_warning, const char *text);
@@ -86,10 +87,11 @@ int hs_get_body_file(const hs_model *model, size_t index, hs_input *file);
 /* What turns a stripe's score into the natural logarithm of its likelihood. It is 0 for N-body, whose score is none. */
 double hs_log_likelihood_scale(const hs_model *model);
 
-/* ---- Scores and runs. A point gives the first `count` parameters; the rest, and any that is NaN, stay the model's.
- * ---- */
+/* ---- Scores and runs ---- */
 
-/* The result has the program's tags, such as search_likelihood. A stripe ignores the seed. */
+/* A point gives the first `count` parameters. The rest, and any that is NaN, stay the model's.
+ *
+ * The result has the program's tags, such as search_likelihood. A stripe ignores the seed. */
 hs_status hs_score(hs_model *model, const double *point, size_t count, uint32_t seed, hs_result **result);
 
 /* For N-body, the result also has the table "bodies", and "histogram" if the workunit makes one. It needs no data. */

@@ -73,13 +73,22 @@ double hs_log_likelihood_scale(const hs_model *model)
     return model ? model->nats : 0;
 }
 
+/* NaN stands for the model's own value. */
+static bool check_finite(const double *values, size_t count, Status *status)
+{
+    for (size_t i = 0; i < count; i++)
+        if (isinf(values[i]))
+            return fail(status, "found %g as a search parameter, expected a finite number", values[i]);
+    return true;
+}
+
 static hs_status evaluate(hs_model *model, ModelPoint point, bool with_tables, hs_result **out)
 {
     Call call;
     if (!model || !out || (!point.values && point.count > 0))
         return call_refuse("the model, the point or the place for the result is NULL");
     call_enter(&call, &model->caller);
-    hs_result *result = answer_new(&call.status);
+    hs_result *result = check_finite(point.values, point.count, &call.status) ? answer_new(&call.status) : NULL;
     const bool ok = result && model->kind->evaluate(model, point, with_tables, result, &call.status);
     return call_leave(&call, answer_deliver(result, ok, out));
 }
@@ -101,6 +110,7 @@ hs_status hs_score_many(hs_model *model, const double *points, size_t count, siz
     if (!model || (rows > 0 && (!scores || (!points && count > 0))))
         return call_refuse("the model, the points or the place for the scores is NULL");
     call_enter(&call, &model->caller);
-    return call_leave(&call,
-                      rows == 0 || model->kind->score_many(model, points, count, rows, seeds, scores, &call.status));
+    const bool ok = check_finite(points, count * rows, &call.status) &&
+                    (rows == 0 || model->kind->score_many(model, points, count, rows, seeds, scores, &call.status));
+    return call_leave(&call, ok);
 }

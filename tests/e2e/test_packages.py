@@ -31,7 +31,7 @@ def assert_installed(prefix, scratch):
                         "--cl-cache", "")
     assert (prefix / "share/doc/halostream/docs/users/devices.md").exists()
     assert (prefix / "share/doc/halostream/LICENSE").read_text().startswith("MIT License")
-    assert not list(prefix.rglob("*.so*"))
+    assert {path.name.split(".")[0] for path in prefix.rglob("*.so*")} == {"libhalostream"}
     assert "VERSION" in run(prefix / "share/halostream/workunits/boinc/deploy", "--help", cwd=scratch).stdout
     for name in PROGRAMS:
         assert "PATH" not in run("readelf", "--dynamic", prefix / "bin" / name, cwd=scratch).stdout
