@@ -147,14 +147,16 @@ static void clear(double values[OUTPUT_FIELDS])
         values[i] = i < STAR_FIELDS ? NAN : 0;
 }
 
-/* A body output has proper motions twice. Without a header, only the chosen columns count. */
-static void complete_choices(char *text, size_t size, const char *given, bool is_output, bool is_bare)
+/* A body output has proper motions twice, unless its user has dropped those in ICRS. Without a header, only the chosen
+ * columns count. */
+static void complete_choices(char *text, size_t size, const char *given, const Text *output, bool is_bare)
 {
     snprintf(text, size, "%s", given ? given : "");
     for (size_t i = 0; i < STAR_FIELDS; i++) {
-        const char *label = is_output && i == PM_RA ? "pm_ra_cosdec" : is_output && i == PM_DEC ? "pm_dec" : "";
+        const char *label = output && i == PM_RA ? "pm_ra_cosdec" : output && i == PM_DEC ? "pm_dec" : "";
         if ((*label || (is_bare && columns[i].optional)) && !column_chosen(given, &columns[i], &(ColumnChoice){0}))
-            append(text, size, column_name(&columns[i]), "=", span_of(label));
+            append(text, size, column_name(&columns[i]), "=",
+                   span_of(*label && strstr(output->data, label) ? label : ""));
     }
 }
 
@@ -197,7 +199,7 @@ bool catalogue_parse(Stars *out, const Text *text, const char *choices, Status *
     if (!read_metadata(text, &reader.stars.mass, &is_output, status))
         return false;
     const TableFormat format = {.columns = {columns, is_output ? OUTPUT_FIELDS : STAR_FIELDS}, .choices = completed};
-    complete_choices(completed, sizeof completed, choices, is_output, false);
+    complete_choices(completed, sizeof completed, choices, is_output ? text : NULL, false);
     if (!catalogue_is(text) && !column_chosen(choices, &columns[RA], &(ColumnChoice){0}) &&
         !column_chosen(choices, &columns[DEC], &(ColumnChoice){0}))
         return fail(
@@ -206,7 +208,7 @@ bool catalogue_parse(Stars *out, const Text *text, const char *choices, Status *
             text->name);
     if (!table_open(&table, text, &format, NULL, status) || !table.named) {
         const Status first = *status;
-        complete_choices(completed, sizeof completed, choices, is_output, true);
+        complete_choices(completed, sizeof completed, choices, is_output ? text : NULL, true);
         if (!table_open(&table, text, &format, NULL, status) || table.named) {
             *status = *first.message ? first : *status;
             return false;
