@@ -1,6 +1,7 @@
 """Files, tables and arrays, as the text that the library reads. So it alone knows the columns' names and units."""
 import io
 import os
+import re
 import zlib
 from typing import Any, NamedTuple, Union
 
@@ -12,7 +13,10 @@ Path = Union[str, "os.PathLike[str]"]
 
 # How the kinds of file begin that astropy reads for us: FITS, HDF5, Parquet and VOTable.
 ASTROPY_SIGNATURES = (b"SIMPLE  =", b"\x89HDF", b"PAR1", b"<?xml", b"<VOTABLE")
+# An IPAC table has rows of names and of types. Its fixed widths and its nulls need astropy too.
+IPAC_HEADER = re.compile(rb"(\\.*\n| *\r?\n)*\|.*\n(\| *(double|float|real|int|long|char|date) *)+\|", re.IGNORECASE)
 GZIP_SIGNATURE = b"\x1f\x8b"
+PEEK_BYTES = 1 << 16
 
 
 class Input(NamedTuple):
@@ -30,11 +34,13 @@ def read_table(source: Any, name: str) -> Input:
     if not isinstance(source, (str, os.PathLike)):
         return Input(name, _as_text(source, name))
     file = read_file(source)
-    if not _beginning(file.contents).startswith(ASTROPY_SIGNATURES):
+    beginning = _beginning(file.contents)
+    is_ipac = IPAC_HEADER.match(beginning)
+    if not is_ipac and not beginning.startswith(ASTROPY_SIGNATURES):
         return file
     from astropy.table import Table
     try:
-        table = Table.read(os.path.expanduser(source))
+        table = Table.read(os.path.expanduser(source), format="ascii.ipac" if is_ipac else None)
     except ImportError:
         raise
     except Exception as error:  # each of astropy's readers has exceptions of its own
@@ -45,10 +51,10 @@ def read_table(source: Any, name: str) -> Input:
 def _beginning(contents: bytes) -> bytes:
     if contents.startswith(GZIP_SIGNATURE):
         try:
-            contents = zlib.decompressobj(wbits=31).decompress(contents[:65536], 64)
+            contents = zlib.decompressobj(wbits=31).decompress(contents[:PEEK_BYTES], PEEK_BYTES)
         except zlib.error:
             return b""  # the library says what is wrong
-    return contents[:64].lstrip(b"\xef\xbb\xbf \r\n")
+    return contents[:PEEK_BYTES].lstrip(b"\xef\xbb\xbf \r\n")
 
 
 def _as_text(source: Any, name: str) -> bytes:

@@ -1,8 +1,8 @@
 -- A stream that takes hundredths of a second to make, for searches of many runs.
 local p = declareParameters{
-   { name = "mass",   unit = "solMass", default = 2e6, min = 1e6, max = 4e6, log = true },
-   { name = "radius", unit = "pc",      default = 300, min = 200, max = 450 },
-   { name = "age",    unit = "Gyr",     default = 0.3 },
+   { name = "starMass",   unit = "solMass", default = 2e6, min = 1e6, max = 4e6, log = true },
+   { name = "starRadius", unit = "pc",      default = 300, min = 200, max = 450 },
+   { name = "age",        unit = "Gyr",     default = 0.3 },
 }
 
 function makeContext()
@@ -21,7 +21,7 @@ function makeBodies(ctx, potential)
       tstop = p.age, dt = 10 * Myr,
    }
    return predefinedModels.plummer{
-      nbody = 300, mass = p.mass * Msun, scaleRadius = p.radius * pc,
+      nbody = 300, mass = p.starMass * Msun, scaleRadius = p.starRadius * pc,
       position = position, velocity = velocity, prng = DSFMT.create(argSeed), quiet = true,
    }
 end
