@@ -12,7 +12,7 @@ from ._errors import WorkerError
 from ._handles import SearchHandle
 from ._worker import Reply, Signature, Task
 
-# At first every task may carry the model, so fewer tasks of a large one are out at once.
+# Each of the first tasks carries the model, so fewer are out at once for a large one. Later, a new worker asks for it.
 MOST_BYTES_OUT = 1 << 30
 FEWEST_TASKS_OUT, MOST_TASKS_OUT = 64, 4096
 
@@ -35,10 +35,10 @@ class Driver:
         most = min(max(MOST_BYTES_OUT // size, FEWEST_TASKS_OUT), MOST_TASKS_OUT)
         try:
             while asked := self._search.ask(most):
-                self._asked = asked
+                is_first, self._asked = not self._asked, asked
                 self._failures.clear()
                 for index in range(len(asked)):
-                    self._submit(index, with_setup=False)
+                    self._submit(index, with_setup=is_first)
                 while self._out:
                     self._wait()
                     tick()

@@ -25,7 +25,7 @@ class Task(NamedTuple):
     fit: str  # tells one call of fit from any other
     attempt: int  # Dask would answer the same arguments from its memory
     signature: Signature
-    setup: tuple[Recipe, tuple[str, ...]] | None  # the model and the search's options; sent only when asked for
+    setup: tuple[Recipe, tuple[str, ...]] | None  # the model and the search's options; sent at first, and on request
     point: list[float]
     seed: int
 
@@ -63,11 +63,10 @@ def _evaluate(task: Task) -> Reply:
 
     check_wanted()
     search = _searches.get(task.fit)
-    if search is None and task.setup is None:
-        return Reply()
-    if search is None and task.setup is not None:
+    if search is None:
+        if task.setup is None:
+            return Reply()
         search = _searches.put(task.fit, _set_up(*task.setup))
-    assert search is not None
     if Signature.of(search.state) != task.signature:
         return Reply(refusal=_refusal(Signature.of(search.state), task.signature))
     messages: list[Message] = []

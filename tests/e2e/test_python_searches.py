@@ -52,7 +52,7 @@ if __name__ == "__main__":
     from distributed import Client
     with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
         victim = min(client.run(os.getpid).values())
-        fit(Killer(client.get_executor(), victim, 170))
+        fit(Killer(client.get_executor(), victim, 75))
         print(victim in client.run(os.getpid).values())
 """
 
@@ -83,6 +83,17 @@ class Inline(Executor):
         else:
             future.set_result(function(task))
         return future
+
+
+class Relieved(Executor):
+    """A second pool takes over after so many tasks."""
+
+    def __init__(self, first, second, count):
+        self.pools, self.count, self.tasks = (first, second), count, []
+
+    def submit(self, function, task):
+        self.tasks.append(task)
+        return self.pools[len(self.tasks) > self.count].submit(function, task)
 
 
 @pytest.fixture(scope="module")
@@ -149,11 +160,12 @@ def test_two_fits_can_share_a_pool_and_a_folder(pool, data, wanted, tmp_path):
     assert os.listdir(tmp_path) == ["ck"]
 
 
-def test_a_worker_gets_the_model_once(model):
-    pool = Inline()
-    fit = halostream.fit(model, "local", evaluations=12, executor=pool)
-    assert len(fit.evaluations) >= 12 and sum(task.setup is not None for task in pool.tasks) <= 3
-    assert all(task.setup is None for task in pool.tasks[6:])
+def test_the_model_travels_at_first_and_to_a_new_worker(model, wanted):
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        pool = Relieved(first, second, 70)
+        assert samples_of(model, executor=pool) == wanted
+    carried = [number for number, task in enumerate(pool.tasks) if task.setup]
+    assert carried[:60] == list(range(60)) and 70 < carried[60] and carried[-1] < 120 < len(pool.tasks)
 
 
 def test_failed_tasks_are_submitted_again(model, wanted):
@@ -163,13 +175,13 @@ def test_failed_tasks_are_submitted_again(model, wanted):
 
 
 def test_a_task_that_keeps_failing_ends_the_fit_and_loses_nothing(model, wanted, tmp_path):
-    failing = Inline(lambda number: number > 200 and OSError("lost"))
+    failing = Inline(lambda number: number > 75 and OSError("lost"))
     with pytest.raises(halostream.WorkerError, match="no retries left: OSError: lost"):
         posterior(model, executor=failing, retries=2, checkpoint=tmp_path / "fit.ck")
-    assert max(sum(task.seed == failed.seed for task in failing.tasks) for failed in failing.tasks[200:]) == 3
-    whole, rest = Inline(), Inline()
-    assert samples_of(model, executor=whole) == samples_of(model, executor=rest, checkpoint=tmp_path / "fit.ck") == wanted
-    assert len({task.seed for task in rest.tasks}) == len({task.seed for task in whole.tasks}) - 140
+    assert max(sum(task.seed == failed.seed for task in failing.tasks) for failed in failing.tasks[75:]) == 3
+    rest = Inline()
+    assert samples_of(model, executor=rest, checkpoint=tmp_path / "fit.ck") == wanted
+    assert rest.tasks[0].seed == failing.tasks[75].seed
 
 
 def test_a_broken_pool_ends_the_fit(model):
@@ -179,7 +191,7 @@ def test_a_broken_pool_ends_the_fit(model):
 
 
 def test_a_killed_driver_resumes_with_or_without_an_executor(model, data, wanted, tmp_path):
-    code = DRIVER + "fit(Killer(ThreadPoolExecutor(1), os.getpid(), 200), checkpoint='fit.ck', checkpoint_interval=0)"
+    code = DRIVER + "fit(Killer(ThreadPoolExecutor(1), os.getpid(), 75), checkpoint='fit.ck', checkpoint_interval=0)"
     run(sys.executable, "-c", code, data, cwd=tmp_path, status=-signal.SIGKILL)
     (tmp_path / "copy.ck").write_bytes((tmp_path / "fit.ck").read_bytes())
     rest, none = Inline(), Inline()
