@@ -15,8 +15,8 @@ class Cache(threading.local, Generic[Value]):
         self._values: dict[tuple[int, str], Value] = {}
 
     def get(self, key: str) -> Value | None:
-        value = self._values.pop((os.getpid(), key), None)
-        return None if value is None else self.put(key, value)
+        place = os.getpid(), key
+        return self.put(key, self._values.pop(place)) if place in self._values else None
 
     def put(self, key: str, value: Value) -> Value:
         self._values[os.getpid(), key] = value

@@ -12,7 +12,7 @@ from ._errors import InputError
 from ._handles import ModelHandle, SearchHandle
 from ._inputs import Path
 from ._models import SILENT, Model
-from ._points import number, seed_of
+from ._points import length_of, number, seed_of
 from ._progress import Bar
 from ._results import Fit
 
@@ -64,10 +64,10 @@ def _with_parameters(handle: ModelHandle, vary: object) -> ModelHandle:
     """A model that has none gets p1, p2 and so on in the middles of their ranges, if `vary` skips none of them."""
     if handle.parameters or not isinstance(vary, Mapping):
         return handle
-    spans = [vary.get(f"p{index + 1}") for index in range(len(vary))]
-    if not all(isinstance(span, Sequence) and len(span) >= 2 for span in spans):
+    spans = [vary.get(f"p{index + 1}", ()) for index in range(len(vary))]
+    if any(length_of(span) < 2 for span in spans):
         return handle
-    middles = ((number(span[0], (), index) + number(span[1], (), index)) / 2 for index, span in enumerate(spans) if span)
+    middles = [(number(span[0], (), index) + number(span[1], (), index)) / 2 for index, span in enumerate(spans)]
     return ModelHandle(replace(handle.recipe, values=tuple(map(str, middles))), SILENT)
 
 

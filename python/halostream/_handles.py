@@ -6,7 +6,7 @@ import os
 import weakref
 from ctypes import c_size_t, c_void_p
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Callable, NamedTuple, Sequence
 
 import numpy as np
@@ -132,7 +132,7 @@ class ModelHandle:
     def score_many(self, points: Floats, seeds: NDArray[np.uint32], watcher: Watcher) -> Floats:
         rows, width = points.shape
         scores = np.empty(rows)
-        self.line.call(lambda: lib.hs_score_many(self.pointer, points, width, rows, seeds, scores), watcher)
+        self.line.call(partial(lib.hs_score_many, self.pointer, points, width, rows, seeds, scores), watcher)
         return scores
 
 
@@ -143,8 +143,8 @@ class SearchHandle:
         self._call = model.line.call
         self._watcher = watcher
         self._pointer = _pointer_of(self, lib.hs_search_close, model)
-        self._call(lambda: lib.hs_search_open(self._pointer, model.pointer, word_list(options), seed, saved,
-                                              len(saved or b"")), watcher)
+        self._call(partial(lib.hs_search_open, self._pointer, model.pointer, word_list(options), seed, saved,
+                           len(saved or b"")), watcher)
         self.state = self._call(self._read_state, watcher)
 
     def _read_state(self) -> HsSearchState:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Union
 import numpy as np
 
 from ._errors import InputError
+from ._points import as_floats
 
 Path = Union[str, "os.PathLike[str]"]
 
@@ -73,7 +74,7 @@ def _as_text(source: Any, name: str) -> bytes:
 def _as_rows(source: Any, name: str) -> bytes:
     """An array without names is like a file without a header."""
     try:
-        rows = np.ma.asarray(source, dtype=float).filled(np.nan)
+        rows = as_floats(source)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: expected rows of numbers, or a table") from error
     if _has_units(source):

@@ -1,6 +1,7 @@
 """libhalostream, as halostream.h declares it."""
 import ctypes
 import os
+import sys
 from ctypes import CFUNCTYPE, POINTER, c_char_p, c_double, c_int, c_size_t, c_uint, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, Callable, Iterator, Sequence, TypeVar
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 
 from ._errors import HostError, InputError, PointError
 
-NATIVE = Path(__file__).resolve().parent / "_native"
+# After `pip install --editable`, the package has two folders.
+_FOLDERS = [Path(folder).resolve() / "_native" for folder in sys.modules[__name__.rpartition(".")[0]].__path__]
+NATIVE = next(filter(Path.is_dir, _FOLDERS), _FOLDERS[0])
 EXAMPLES = NATIVE / "workunits"
 
 Floats = NDArray[np.float64]

@@ -4,7 +4,7 @@ from typing import Any, Iterable, Mapping, Sequence
 import numpy as np
 
 from ._errors import InputError
-from ._points import Parameters, index_of, number
+from ._points import Parameters, index_of, length_of, number
 
 
 def flags(options: Mapping[str, Any]) -> list[str]:
@@ -41,7 +41,7 @@ def _axis(name: str, span: Any, parameters: Parameters, form: str) -> str:
     index = index_of(name, parameters)
     if span is None:
         return name
-    if isinstance(span, str) or not np.iterable(span) or len(span) < 2:
+    if length_of(span) < 2:
         raise InputError(f"found {span!r} for {name}, expected {form}, and then perhaps 'log' or 'linear'")
     low, high, *rest = span
     return ":".join(map(str, [f"{name}={number(low, parameters, index)}", number(high, parameters, index), *rest]))

@@ -1,7 +1,7 @@
 """Search parameters, and the ways in which a caller may give their values."""
 import operator
 from dataclasses import dataclass
-from typing import Any, Iterable, Sequence
+from typing import Any, Iterable, Iterator, Sequence, Sized
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,9 @@ from ._library import Floats
 
 @dataclass(frozen=True)
 class Parameter:
-    """A search parameter. `unit` is empty if it has none; `value`, `min` and `max` are then None."""
+    """A search parameter. `unit` may be empty. `value` is None without a default, and so are `min` and `max` without a
+    range. With `log`, a fit searches its logarithm.
+    """
     name: str
     unit: str
     value: float | None
@@ -34,17 +36,28 @@ def index_of(name: object, parameters: Parameters) -> int:
     raise InputError(f"found {name!r}, expected the name of a search parameter: {', '.join(names)}")
 
 
+def as_floats(values: Any) -> Floats:
+    """NaN where they are masked, in NumPy's way or in astropy's."""
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        return np.where(values.mask, np.nan, np.asarray(values, float))
+    return np.asarray(values, float)
+
+
+def length_of(values: Any) -> int:
+    """0 for what is not a list or an array."""
+    return len(values) if isinstance(values, Sized) and np.iterable(values) and not isinstance(values, str) else 0
+
+
 def numbers(values: Any, parameters: Parameters, index: int) -> Floats:
     """In the unit of the parameter with that index."""
     name, unit = (parameters[index].name, parameters[index].unit) if index < len(parameters) else (f"p{index + 1}", "")
     if getattr(values, "unit", None) is not None:
-        quantity = getattr(values, "quantity", values)
-        if not quantity.unit.is_equivalent(unit):
-            raise InputError(f"found {name} in {quantity.unit}, but " + (f"it is in {unit}" if unit else
-                                                                         "it declares no unit to convert that to"))
-        values = quantity.to_value(unit)
+        if not values.unit.is_equivalent(unit):
+            own = f"it is in {unit}" if unit else "it declares no unit to convert that to"
+            raise InputError(f"found {name} in {values.unit}, but {own}")
+        values = values.unit.to(unit, as_floats(values))
     try:
-        found: Floats = np.ma.filled(values.astype(float), np.nan) if np.ma.isMA(values) else np.asarray(values, float)
+        found = as_floats(values)
     except (TypeError, ValueError):
         raise InputError(f"found {values!r}, expected a number for {name}") from None
     if not np.isfinite(found).all():
@@ -88,6 +101,8 @@ def one_point(point: Any, parameters: Parameters) -> Floats:
 
 
 def is_one_point(points: Any) -> bool:
+    if isinstance(points, Iterator):
+        raise InputError("found an iterator, expected a list of points")
     names = _names_in(points)
     if not names and not np.iterable(points):
         return True
@@ -117,7 +132,7 @@ def named(point: Any, names: Sequence[str] | None) -> Any:
     """The point as a dict, if there are names."""
     if names is None:
         return point
-    if _names_in(point) is not None or not np.iterable(point) or not len(point) == len(names) == len(set(names)):
+    if _names_in(point) is not None or not length_of(point) == len(names) == len(set(names)):
         raise InputError(f"found the point {point!r}, expected one number for each of {names!r}, which must differ")
     return dict(zip(names, point))
 

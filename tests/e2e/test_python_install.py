@@ -47,7 +47,8 @@ def assert_works(programs, folder):
     assert list(map(float, run(programs / "python", "-c", EXAMPLE, cwd=folder, env=PLAIN).stdout.split())) == totals
     for example in folder / "workunits" / "orphan-brief", folder / "workunits" / "stripe":
         name, *arguments = (example / "command").read_text().split()
-        assert "match exactly" in run(programs / name, "--validate", "reference.json", *arguments, cwd=example).stderr
+        done = run(programs / name, "--validate", "reference.json", *arguments, cwd=example, env=PLAIN)
+        assert "match exactly" in done.stderr
 
     [native] = programs.parent.glob("lib/*/site-packages/halostream/_native")
     assert (native.parent / "py.typed").exists() and len(list((native / "licences").iterdir())) > 5

@@ -97,7 +97,8 @@ def test_a_dropped_model_ends_its_threads():
 
 def test_a_decimal_comma_changes_nothing(tmp_path):
     run("localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE.ISO-8859-1", cwd=tmp_path)
-    done = run(sys.executable, "-c", WITH_A_COMMA, *ORPHAN, BRIEF, cwd=tmp_path, env={**os.environ, "LOCPATH": tmp_path})
+    done = run(sys.executable, "-c", WITH_A_COMMA, *ORPHAN, BRIEF, cwd=tmp_path,
+               env={**os.environ, "LOCPATH": tmp_path})
     assert done.stdout == "{0} {0} 0,5\n".format(reference("orphan-brief")["search_likelihood"])
 
 

@@ -136,11 +136,12 @@ def test_a_runs_tables_read_back_as_the_programs_files_do(tiny, tmp_path, monkey
     result = tiny.run(seed=9)
     for table, file in (result.histogram, "model.ecsv"), (result.bodies, "start.ecsv"):
         assert halostream.NBody(TINY, table).score() == halostream.NBody(TINY, file).score()
-    few = result.bodies["ra", "dec", "mass"]
-    assert halostream.NBody(TINY, few).score().total == pytest.approx(halostream.NBody(TINY, "start.ecsv").score().total)
+    few, whole = halostream.NBody(TINY, result.bodies["ra", "dec", "mass"]), halostream.NBody(TINY, "start.ecsv")
+    assert few.score() == whole.score()
     run(NBODY, "-f", "again.lua", "-o", "end.ecsv", cwd=tmp_path)
     (tmp_path / "start.ecsv").unlink()
-    assert_same_columns(halostream.NBody("again.lua", body_files={"start.ecsv": result.bodies}).run().bodies, "end.ecsv")
+    again = halostream.NBody("again.lua", body_files={"start.ecsv": result.bodies})
+    assert_same_columns(again.run().bodies, "end.ecsv")
 
 
 def test_a_pickle_needs_none_of_the_files(tiny, tmp_path, monkeypatch):
@@ -167,6 +168,11 @@ def test_a_pickle_needs_none_of_the_files(tiny, tmp_path, monkeypatch):
     (lambda tiny, _: tiny.score({"age": -1}), halostream.PointError, "timeEvolve"),
     (lambda tiny, _: tiny.score_many([2e6, 3e6]), halostream.InputError, "found one point"),
     (lambda tiny, _: tiny.score_many([[2e6]], seed=[1, 2]), halostream.InputError, "2 seeds for 1 points"),
+    (lambda tiny, _: tiny.score_many([mass] for mass in (2e6, 3e6)), halostream.InputError, "iterator"),
+    (lambda tiny, _: tiny.score_many(QTable({"age": MaskedColumn([1.0], mask=[True], unit="Gyr")})),
+     halostream.InputError, "finite number for age"),
+    (lambda tiny, _: tiny.score_many(Table({"age": MaskedColumn([1.0], mask=[True], unit="Gyr")})),
+     halostream.InputError, "finite number for age"),
     (lambda _, stripe: stripe.score([0.99, 0.5]), halostream.InputError, "expected all 20"),
     (lambda _, stripe: stripe.log_likelihood([[1, 2]], names=["q"]), halostream.InputError, "one number for each"),
     (lambda *_: halostream.NBody(TINY).score(), halostream.InputError, "needs data"),
