@@ -90,9 +90,11 @@ static bool open_nbody(hs_model *model, const void *given, Status *status)
     if (!words_parse(&model->words, &syntax, &own->options, &model->shared, status) ||
         !model_open_backend(model, status) || !model_load(&own->script, inputs->workunit, TEXT_LIMIT_SMALL, status))
         return false;
+    if (!inputs->body_files && inputs->body_file_count > 0)
+        return fail(status, "the body files are NULL");
     for (size_t i = 0; i < inputs->body_file_count; i++) {
         Text text = {0};
-        if (!model_load(&text, inputs->body_files ? &inputs->body_files[i] : NULL, TEXT_LIMIT_TABLE, status) ||
+        if (!model_load(&text, &inputs->body_files[i], TEXT_LIMIT_TABLE, status) ||
             !body_files_add(&own->body_files, inputs->body_files[i].name, text, status))
             return false;
     }

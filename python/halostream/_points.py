@@ -1,4 +1,5 @@
 """Search parameters, and the ways in which a caller may give their values."""
+import math
 import operator
 from dataclasses import dataclass
 from typing import Any, Iterable, Iterator, Sequence, Sized
@@ -45,7 +46,8 @@ def as_floats(values: Any) -> Floats:
 
 def length_of(values: Any) -> int:
     """0 for what is not a list or an array."""
-    return len(values) if isinstance(values, Sized) and np.iterable(values) and not isinstance(values, str) else 0
+    is_list = isinstance(values, Sized) and not isinstance(values, str) and getattr(values, "ndim", 1) > 0
+    return len(values) if is_list else 0
 
 
 def numbers(values: Any, parameters: Parameters, index: int) -> Floats:
@@ -66,6 +68,8 @@ def numbers(values: Any, parameters: Parameters, index: int) -> Floats:
 
 
 def number(value: Any, parameters: Parameters, index: int) -> float:
+    if isinstance(value, (int, float)) and math.isfinite(value):  # NumPy's checks would slow a sampler
+        return float(value)
     found = numbers(value, parameters, index)
     if found.ndim > 0:
         raise InputError(f"found {value!r} for parameter {index + 1}, expected one number")
