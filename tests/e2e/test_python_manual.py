@@ -21,9 +21,9 @@ def blocks(language):
 
 @pytest.fixture(scope="module")
 def session(tmp_path_factory):
-    """The folder in which the Python was run. A posterior of the real showcase would take an hour."""
+    """The folder in which the Python was run. A posterior of the real showcase takes too long."""
     folder = shutil.copytree(WORKUNITS, tmp_path_factory.mktemp("manual") / "workunits")
-    shutil.copy(TINY, folder / "showcase.lua")
+    shutil.copy(TINY, folder / "showcase/showcase.lua")
     code = "import numpy; numpy.random.seed(0)\n"
     code += "".join(block for block in blocks("python") if not block.startswith("# fit.py"))
     code += "np.savez('emcee', chain=chain, peak=[best.values[name] for name in best.varied], cov=best.covariance)"

@@ -12,7 +12,7 @@ import pytest
 from astropy.coordinates import Galactocentric
 from astropy.table import MaskedColumn, QTable, Table
 
-from programs import NBODY, ROOT, SEPARATION, run
+from programs import NBODY, SEPARATION, WORKUNITS, run
 
 pytestmark = quiet
 
@@ -63,7 +63,7 @@ def test_a_run_is_the_programs(tmp_path):
 
 
 def test_skycoord_is_where_astropy_puts_the_bodies():
-    result = halostream.NBody(ROOT / "workunits" / "showcase.lua", set={"bodies": 100, "age": 20 * u.Myr}).run()
+    result = halostream.NBody(WORKUNITS / "showcase/showcase.lua", set={"bodies": 100, "age": 20 * u.Myr}).run()
     seen = result.skycoord().transform_to(Galactocentric())
     assert result.score is None
     assert u.allclose(seen.z, result.bodies["z"], atol=0.1 * u.pc)
