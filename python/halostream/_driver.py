@@ -8,6 +8,7 @@ from typing import Callable
 
 from . import _worker
 from ._calls import WAIT_SECONDS, Message, announce
+from ._durations import Durations
 from ._errors import WorkerError
 from ._handles import SearchHandle
 from ._worker import Reply, Signature, Task
@@ -27,6 +28,7 @@ class Driver:
         self._failures: Counter[int] = Counter()
         self._out: dict[Future[Reply], int] = {}  # each one's index among the asked
         self._finished: queue.SimpleQueue[Future[Reply]] = queue.SimpleQueue()
+        self._durations = Durations()
         self._warned: set[str] = set()
 
     def run(self, tick: Callable[[], None]) -> None:
@@ -37,7 +39,7 @@ class Driver:
             while asked := self._search.ask(most):
                 is_first, self._asked = not self._asked, asked
                 self._failures.clear()
-                for index in range(len(asked)):
+                for index in self._durations.longest_first([point for point, _ in asked]):
                     self._submit(index, with_setup=is_first)
                 while self._out:
                     self._wait()
@@ -76,6 +78,7 @@ class Driver:
             self._submit(index, with_setup=True)
             return
         self._search.tell(index, reply.answer)
+        self._durations.add(self._asked[index][0], reply.seconds)
         for text in reply.warnings:
             self._warn(text)
 

@@ -1,5 +1,6 @@
 """What an executor's workers run."""
 import socket
+import time
 from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class Task(NamedTuple):
 class Reply(NamedTuple):
     answer: list[float] | None = None  # None asks for the setup, or goes with a refusal
     warnings: tuple[str, ...] = ()
+    seconds: float = 0
     refusal: str = ""
 
 
@@ -70,8 +72,9 @@ def _evaluate(task: Task) -> Reply:
     if Signature.of(search.state) != task.signature:
         return Reply(refusal=_refusal(Signature.of(search.state), task.signature))
     messages: list[Message] = []
+    start = time.perf_counter()
     answer = search.evaluate(task.point, task.seed, Watcher(check_wanted, messages.append))
-    return Reply(answer, tuple(message.text for message in messages if message.is_warning))
+    return Reply(answer, tuple(message.text for message in messages if message.is_warning), time.perf_counter() - start)
 
 
 def evaluate(task: Task) -> Reply:

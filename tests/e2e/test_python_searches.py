@@ -168,6 +168,17 @@ def test_the_model_travels_at_first_and_to_a_new_worker(model, wanted):
     assert carried[:60] == list(range(60)) and 70 < carried[60] and carried[-1] < 120 < len(pool.tasks)
 
 
+def test_the_runs_that_took_longest_go_first_in_later_rounds(model, wanted):
+    class HeavyIsSlow(Inline):
+        def submit(self, function, task):
+            return super().submit(lambda task: function(task)._replace(seconds=task.point[0]), task)
+
+    pool = HeavyIsSlow()
+    assert samples_of(model, executor=pool) == wanted
+    masses = [task.point[0] for task in pool.tasks[60:90]]
+    assert min(masses[:10]) > max(masses[-10:])
+
+
 def test_failed_tasks_are_submitted_again(model, wanted):
     with pytest.warns(halostream.HalostreamWarning, match="submitted again: OSError: lost"):
         assert samples_of(model, executor=Inline(lambda number: number in range(70, 300, 17) and OSError("lost"))) \
@@ -181,7 +192,8 @@ def test_a_task_that_keeps_failing_ends_the_fit_and_loses_nothing(model, wanted,
     assert max(sum(task.seed == failed.seed for task in failing.tasks) for failed in failing.tasks[75:]) == 3
     rest = Inline()
     assert samples_of(model, executor=rest, checkpoint=tmp_path / "fit.ck") == wanted
-    assert rest.tasks[0].seed == failing.tasks[75].seed
+    seeds = {task.seed for task in rest.tasks}
+    assert failing.tasks[75].seed in seeds and not seeds & {task.seed for task in failing.tasks[:75]}
 
 
 def test_a_broken_pool_ends_the_fit(model):
