@@ -53,7 +53,7 @@ static double shortest_time(Scorer *scorer, const Body *bodies, int repeats, dou
 
 static bool time_case(const Case *c, Isa isa, Pool *pool, const Bodies *bodies, Status *status)
 {
-    ScorerSetup setup = {.params = {0.0, 0.0, 0.0, -150.0, 150.0, -15.0, 15.0, c->lambda_bins, c->beta_bins},
+    ScorerSetup setup = {.params = {0.0, 0.0, 0.0, -150.0, 150.0, -15.0, 15.0, c->lambda_bins, c->beta_bins, {0}},
                          .settings = score_settings_default(),
                          .pool = pool,
                          .isa = isa};

@@ -169,8 +169,9 @@ bool errors_measure(const FitSpace *space, Objective objective, double nats, con
     invert(&hessian);
     for (size_t i = 0; i < space->count; i++)
         judge(&hessian, i);
-    for (size_t i = 0; i < space->count * space->count; i++)
-        covariance[i] = covariance_of(&hessian, i / space->count, i % space->count);
+    for (size_t i = 0; i < space->count; i++)
+        for (size_t k = 0; k < space->count; k++)
+            covariance[i * space->count + k] = covariance_of(&hessian, i, k);
     free(hessian.matrix);
     return !hessian.stopped;
 }

@@ -111,8 +111,9 @@ static Belief belief_from(const Compression *compression, const Surface *summary
     }
     miss = cholesky_whiten(&factor, &miss, n);
     Belief belief = {.shift = matrix_times(&slopes, &miss, n)};
-    for (size_t i = 0; i < n * n; i++)
-        belief.precision.at[i / n][i % n] = algebra_dot(slopes.at[i / n], slopes.at[i % n], n);
+    for (size_t i = 0; i < n; i++)
+        for (size_t k = 0; k < n; k++)
+            belief.precision.at[i][k] = algebra_dot(slopes.at[i], slopes.at[k], n);
     return belief;
 }
 

@@ -107,7 +107,7 @@ static void errors_are_the_right_size(void)
         Toy toy = toy_of(seed);
         const double truth[] = {4 + 0.2 * seed, 0.4 + 0.015 * (seed * 7 % MOCKS), -0.8 + 0.04 * (seed * 11 % MOCKS)};
         const Posterior posterior = fit(&toy, truth);
-        for (size_t i = 0; i < toy.n; i++)
+        for (size_t i = 0; i < SPARE; i++)
             squares += pow(pull(&posterior, truth, i), 2) / (3.0 * (double)MOCKS);
         chi_squared += posterior.goodness.chi_squared / posterior.goodness.freedom / (double)MOCKS;
         /* Against the least that any method could reach for the height. */

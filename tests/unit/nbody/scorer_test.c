@@ -31,7 +31,7 @@ static Bodies make_bodies(uint32_t seed)
 
 static ScorerSetup make_setup(void)
 {
-    ScorerSetup setup = {.params = {128.79, 54.39, 90.70, 0.0, 50.0, -12.0, 12.0, 9, 3},
+    ScorerSetup setup = {.params = {128.79, 54.39, 90.70, 0.0, 50.0, -12.0, 12.0, 9, 3, {0}},
                          .settings = score_settings_default()};
     for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
         setup.settings.switches[c] = true;
