@@ -1,5 +1,6 @@
 -- The set-up with which the grid fitted the observed Orphan stream (Mendelsohn et al. 2022, ApJ 926, 106): no LMC, the
 -- older softening rule, and only the counts and the stream's width. The arguments are those of orphan.lua.
+-- The grid scored the best state in the last 2 % of a run. A posterior varies the second argument from 0.98 to 1 instead.
 local arg = { ... }
 local forward, timeRatio = tonumber(arg[1]), tonumber(arg[2])
 local starRadius, radiusShare = tonumber(arg[3]), tonumber(arg[4])
@@ -29,7 +30,6 @@ function makeContext()
    return NBodyCtx.create{
       timeEvolve = forward, timeBack = forward / timeRatio, timestep = timestep(), theta = 1.0,
       eps2 = calculateEps2(bodies, starRadius, darkRadius, starMass, darkMass, 1),
-      useBestLike = true, BestLikeStart = 0.98, useBetaDisp = true,
    }
 end
 

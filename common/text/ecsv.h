@@ -67,7 +67,7 @@ typedef struct {
 /* A top-level key of the table's metadata. If none is spelt just so, one in another letter case counts. */
 bool ecsv_find_entry(EcsvHeader *header, const char *key, EcsvValue *value, Status *status);
 
-/* The unit of the column of that name. */
-bool ecsv_find_unit(EcsvHeader *header, Span name, EcsvValue *unit, Status *status);
+/* The "unit" or the "datatype" of the column of that name. */
+bool ecsv_find_in_column(EcsvHeader *header, Span name, const char *key, EcsvValue *value, Status *status);
 
 #endif

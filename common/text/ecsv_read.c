@@ -267,11 +267,11 @@ bool ecsv_find_entry(EcsvHeader *header, const char *key, EcsvValue *value, Stat
     return deliver(header, value_of(header, meta, key), key, value, status);
 }
 
-bool ecsv_find_unit(EcsvHeader *header, Span name, EcsvValue *unit, Status *status)
+bool ecsv_find_in_column(EcsvHeader *header, Span name, const char *key, EcsvValue *value, Status *status)
 {
     const yaml_node_t *columns = value_of(header, yaml_document_get_root_node(&header->document), "datatype");
     const yaml_node_t *column = item_of(header, columns, 0);
     for (ptrdiff_t i = 1; column && !same_bytes(scalar_of(value_of(header, column, "name")), name); i++)
         column = item_of(header, columns, i);
-    return deliver(header, value_of(header, column, "unit"), "unit", unit, status);
+    return deliver(header, value_of(header, column, key), key, value, status);
 }

@@ -45,6 +45,13 @@ bool fields_next(Fields *fields, Span *field)
     return c > rest.start || !fields->done;
 }
 
+bool fields_end_empty(Span line, char separator)
+{
+    while (!span_empty(line) && line.end[-1] == ' ')
+        line.end--;
+    return !span_empty(line) && line.end[-1] == separator;
+}
+
 static FieldCounts count_with(Span line, char separator)
 {
     FieldCounts counts = {.separator = separator};

@@ -20,6 +20,9 @@ Fields fields_of(Span line, char separator);
 /* The next field, trimmed and without its quotes. */
 bool fields_next(Fields *fields, Span *field);
 
+/* Whether a last, empty field follows those that fields_next gives. */
+bool fields_end_empty(Span line, char separator);
+
 typedef struct {
     char separator;
     size_t count, numbers; /* the fields that are not empty, and how many of them are numbers */

@@ -57,13 +57,16 @@ static bool succeeded(const FitsTable *table, int code, const char *path, Status
                              code == END_OF_FILE ? "it is missing or cut short" : words);
 }
 
-/* Empty if there is no such key. What would split a label is blanked out. */
+/* Empty if there is no such key. Gaia's "Angle[deg]" gives "deg", and what would split a label is blanked out. */
 static void read_word(const FitsTable *table, const char *stem, int column, char word[FLEN_VALUE])
 {
     char key[FLEN_KEYWORD];
     snprintf(key, sizeof key, "%s%d", stem, column);
     *word = '\0';
     table->ffgkys(table->file, key, word, NULL, &(int){0});
+    const char *bracket = strchr(word, '[');
+    if (bracket && strcmp(stem, "TUNIT") == 0)
+        memmove(word, bracket, strlen(bracket) + 1);
     for (char *c = word; (c = strpbrk(c, ",\"[]#;|"));)
         *c = ' ';
 }
@@ -85,11 +88,13 @@ static bool make_heading(FitsTable *table, int columns, const char *path, Status
     return ok;
 }
 
-static bool find_table(FitsTable *table, const char *path, Status *status)
+bool fits_table_next(FitsTable *table, const char *path, Status *status)
 {
     int code = 0, kind = IMAGE_HDU, columns = 0;
     LONGLONG rows = 0;
-    table->ffdkopn(&table->file, path, READONLY, &code); /* this takes the name as it stands, and never as a URL */
+    text_free(&table->heading);
+    if (!table->file) /* this takes the name as it stands, and never as a URL */
+        table->ffdkopn(&table->file, path, READONLY, &code);
     while (code == 0 && kind == IMAGE_HDU)
         table->ffmrhd(table->file, 1, &kind, &code);
     if (code == 0) {
@@ -103,7 +108,7 @@ static bool find_table(FitsTable *table, const char *path, Status *status)
 FitsTable *fits_table_open(const char *path, Status *status)
 {
     FitsTable *table = array_new(1, sizeof *table, "tables", status);
-    if (table && load_library(table, status) && find_table(table, path, status))
+    if (table && load_library(table, status) && fits_table_next(table, path, status))
         return table;
     fits_table_close(table);
     return NULL;
@@ -124,8 +129,8 @@ bool fits_table_read(FitsTable *table, size_t column, double *values, Status *st
     int code = 0, type = 0;
     LONGLONG repeat = 0;
     table->ffgtclll(table->file, (int)column + 1, &type, &repeat, NULL, &code);
-    if (code == 0 && (repeat != 1 || type == TSTRING || type < 0))
-        return fail(status, "%s: column %zu holds text or arrays, expected one number for each row",
+    if (code == 0 && (repeat != 1 || type == TSTRING || type == TLOGICAL || type < 0))
+        return fail(status, "%s: column %zu holds text, flags or arrays, expected one number for each row",
                     table->heading.name, column + 1);
     table->ffgcvd(table->file, (int)column + 1, 1, 1, (LONGLONG)table->rows, NAN, values, &(int){0}, &code);
     return succeeded(table, code, table->heading.name, status);
@@ -142,6 +147,12 @@ FitsTable *fits_table_open(const char *path, Status *status)
 {
     status_set(status, ERROR_INPUT, "%s is FITS, and this build has no CFITSIO; save the table as ECSV or CSV", path);
     return NULL;
+}
+
+bool fits_table_next(FitsTable *table, const char *path, Status *status)
+{
+    (void)table;
+    return fail(status, "%s has no table", path);
 }
 
 void fits_table_close(FitsTable *table)

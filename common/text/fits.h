@@ -1,4 +1,4 @@
-/* The first table in a FITS file, read by CFITSIO. That library is loaded only when it is needed, since it brings
+/* The tables in a FITS file, read by CFITSIO. That library is loaded only when it is needed, since it brings
  * thirty others with it. */
 #ifndef COMMON_TEXT_FITS_H
 #define COMMON_TEXT_FITS_H
@@ -10,8 +10,9 @@ typedef struct FitsTable FitsTable;
 /* By its first bytes, gzipped or not. A pipe is not looked into. */
 bool fits_is(const char *path);
 
-/* NULL on failure, which fits_table_close accepts. */
+/* At its first table. NULL on failure, which fits_table_close accepts. */
 FitsTable *fits_table_open(const char *path, Status *status);
+bool fits_table_next(FitsTable *table, const char *path, Status *status);
 void fits_table_close(FitsTable *table);
 
 /* Its columns' names and units as the header of a text table with one row, so that they are chosen as any table's are.

@@ -181,7 +181,8 @@ static HeadingKind judge(const Table *table, const Heading *heading)
 static char separator_under(const Header *header, const Table *table)
 {
     const char own = header->separator;
-    if (own == '\t' ? heading_count_fields(table->lines.whole, own) == header->width
+    const size_t count = heading_count_fields(table->lines.whole, own);
+    if (own == '\t' ? count == header->width || count + fields_end_empty(table->lines.whole, own) == header->width
                     : own != FIELDS_BLANKS && span_find(table->lines.line, own))
         return own;
     return table->separator;

@@ -71,7 +71,7 @@ static bool read_unit(const Placer *placer, const TableColumn *column, Candidate
     EcsvValue in_ecsv = {0};
     const Span own = label.text.start == placer->remark_label.start ? (Span){0} : label.unit;
     return declare(candidate, own, &header->lines, status) && declare(candidate, in_row, &header->units_line, status) &&
-           (span_empty(label.text) || ecsv_find_unit(placer->ecsv, label.text, &in_ecsv, status)) &&
+           (span_empty(label.text) || ecsv_find_in_column(placer->ecsv, label.text, "unit", &in_ecsv, status)) &&
            declare(candidate, in_ecsv.text, &in_ecsv.where, status);
 }
 

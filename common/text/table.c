@@ -213,5 +213,13 @@ bool table_values(Table *table, double *values, Status *status)
         if (!span_empty(field))
             table->width = count + 1;
     }
+    for (size_t i = 0; table->named && i < table->wanted; i++) {
+        if (table->places[i].position == count && table->format->columns.items[i].may_be_empty &&
+            fields_end_empty(table->lines.whole, table->separator)) {
+            values[i] = NAN;
+            count++;
+            break;
+        }
+    }
     return check_width(table, count, status) && (!table->converts || convert(table, values, status));
 }

@@ -59,6 +59,8 @@ static Unit simple_unit(Span text)
 /* The time in "km/s", "km s-1", "km_per_s" or "kmps". */
 static Unit divisor_of(Span text)
 {
+    if (span_is(text, "/a")) /* the annum of FITS, which is too short a name to stand alone */
+        text = span_of("yr");
     while (!span_empty(text) && !char_is_letter(*text.start) && !char_is_digit(*text.start))
         text.start++;
     if (!span_take(&text, "per"))

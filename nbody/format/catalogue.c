@@ -5,54 +5,26 @@
 #include "common/base/log.h"
 #include "common/text/fits.h"
 #include "common/text/number.h"
-#include "common/text/table.h"
 #include "nbody/body.h"
+#include "nbody/format/catalogue_table.h"
 #include "nbody/units.h"
 
-enum { RA, DEC, DISTANCE, PM_RA, PM_DEC, RV, MEASURES, WEIGHT = 2 * MEASURES, STAR_FIELDS };
-enum { IGNORE = STAR_FIELDS, MASS, OUTPUT_FIELDS }; /* of our own body outputs */
-
 #define MAS_PER_DEGREE 3.6e6
-#define CELL(labels, in)                                                                                               \
-    {                                                                                                                  \
-        .names = (labels), .unit = (in), .optional = true, .may_be_empty = true                                        \
-    }
-
-static const TableColumn columns[OUTPUT_FIELDS] = {
-    {.names = "ra|raj2000|ra_icrs|right_ascension|target_ra", .unit = "deg", .may_be_empty = true},
-    {.names = "dec|dej2000|decj2000|de_icrs|dec_icrs|declination|target_dec", .unit = "deg", .may_be_empty = true},
-    CELL("distance|dist|d_helio|dist_helio|r_helio", "kpc"),
-    CELL("pmra|pm_ra_cosdec", "mas / yr"),
-    CELL("pmdec|pmde", "mas / yr"),
-    CELL("rv|radial_velocity|vel_calib|v_helio|v_hel|v_rad|hrv", "km / s"),
-    CELL("ra_error|ra_err|e_ra|e_ra_icrs", "mas"),
-    CELL("dec_error|dec_err|e_dec|e_de_icrs", "mas"),
-    CELL("distance_error|distance_err|dist_error|dist_err|e_dist|e_distance", "kpc"),
-    CELL("pmra_error|pmra_err|e_pmra|pm_ra_cosdec_error", "mas / yr"),
-    CELL("pmdec_error|pmdec_err|e_pmdec|e_pmde", "mas / yr"),
-    CELL("rv_error|rv_err|e_rv|radial_velocity_error|vel_calib_std|v_helio_err|v_helio_error|v_rad_err|e_hrv",
-         "km / s"),
-    CELL("weight", ""),
-    {.names = "ignore", .optional = true},
-    {.names = "mass", .unit = MASS_UNIT, .optional = true},
-};
-
-const TableColumns catalogue_columns = {columns, STAR_FIELDS};
-
 typedef struct {
     const char *name; /* of the file */
     Stars stars;
     size_t unplaced, placeholders;
 } Reader;
 
-/* What catalogues put where they have nothing. */
+/* What catalogues put where they have nothing: -99, -99.9, 999, 9999.99 and so on, perhaps rounded to a float. */
 static bool is_placeholder(size_t field, double value)
 {
-    const double size = fabs(value);
-    if (size == 999 || size == 9999 || size == 99999 || size == 999.999 || size == 9999.99 || size >= 1e19 ||
-        value == -99 || value == -99.99)
-        return !(field == RV && size < 100);
-    return field == DISTANCE && value <= 0;
+    const double size = fabs(value), least = value < 0 && field != RV ? 100 : 1000;
+    for (double power = least; power < 1e10; power *= 10)
+        for (double last = 1; last > 1e-5; last /= 10)
+            if (fabs(size - (power - last)) < 2e-7 * power)
+                return true;
+    return size >= 1e10 || (field == DISTANCE && value <= 0);
 }
 
 static Astrometry astrometry_from(const double *values)
@@ -68,7 +40,7 @@ static bool add_star(Reader *reader, double *values, Status *status)
         values[i] = is_blank ? NAN : values[i];
         if (i >= MEASURES && values[i] < 0)
             return fail(status, "found %g, expected 0 or more for %s", values[i],
-                        span_show(column_name(&columns[i])).text);
+                        span_show(column_name(&catalogue_columns.items[i])).text);
         if (i >= MEASURES && isnan(values[i]))
             values[i] = i == WEIGHT;
     }
@@ -86,42 +58,33 @@ static bool add_star(Reader *reader, double *values, Status *status)
     return true;
 }
 
-static void append(char *list, size_t size, Span name, const char *link, Span detail)
-{
-    const size_t used = strlen(list);
-    snprintf(list + used, size - used, "%s%.*s%s%.*s", used ? ", " : "", (int)span_length(name), name.start, link,
-             (int)span_length(detail), detail.start);
-}
-
-static void describe_columns(const Table *table, const char *file)
-{
-    char taken[1024] = "", assumed[512] = "", lacking[128] = "";
-    for (size_t i = 0; i < STAR_FIELDS; i++) {
-        const Place *place = &table->places[i];
-        const Span name = column_name(&columns[i]);
-        const bool is_renamed = !span_empty(place->label) && !name_equals(name, place->label);
-        if (!table_has(table, i) && i < MEASURES)
-            append(lacking, sizeof lacking, name, "", span_of(""));
-        if (!table_has(table, i))
-            continue;
-        append(taken, sizeof taken, name, is_renamed ? " from " : "", is_renamed ? place->label : span_of(""));
-        if (!place->declared && i != WEIGHT)
-            append(assumed, sizeof assumed, name, " in ", span_of(columns[i].unit));
-    }
-    log_note("%s: reading %s", file, taken);
-    if (*assumed)
-        log_note("%s gives no unit for some columns; assuming %s", file, assumed);
-    if (*lacking)
-        log_note("%s: found no column for %s; --columns can name one", file, lacking);
-}
-
 static bool begin(Reader *reader, const Table *table, size_t rows, Status *status)
 {
     if (rows == 0 || rows > MAX_BODIES)
         return fail(status, "%s: found %s stars, expected from 1 to %d", reader->name, rows == 0 ? "no" : "too many",
                     MAX_BODIES);
-    describe_columns(table, reader->name);
+    catalogue_table_describe(table, reader->name);
     return (reader->stars.items = array_new(rows, sizeof(Star), "stars", status)) != NULL;
+}
+
+/* Such values are nearly always in another unit, or stand for none. */
+static void warn_of_unlikely_values(const Reader *reader)
+{
+    const Stars *stars = &reader->stars;
+    size_t fast = 0, far = 0, still = 0, moving = 0;
+    for (const Star *star = stars->items; star < stars->items + stars->count; star++) {
+        fast += fabs(star->seen.radial_velocity) > 1500;
+        far += star->seen.distance > 1000;
+        still += star->seen.radial_velocity == 0;
+        moving += fabs(star->seen.radial_velocity) > 0;
+    }
+    if (fast > 0)
+        log_warning("%s: %zu stars have an rv of over 1500 km/s; check its unit", reader->name, fast);
+    if (far > 0)
+        log_warning("%s: %zu stars have a distance of over 1000 kpc; check its unit", reader->name, far);
+    if (still > 5 && 10 * still > moving)
+        log_warning("%s: %zu stars have an rv of exactly 0, which counts as measured; leave a missing one empty",
+                    reader->name, still);
 }
 
 static bool end(Reader *reader, bool ok, Stars *out, Status *status)
@@ -137,6 +100,7 @@ static bool end(Reader *reader, bool ok, Stars *out, Status *status)
     if (reader->placeholders > 0)
         log_warning("%s: %zu values such as -999, or distances that are not positive, are taken as missing",
                     reader->name, reader->placeholders);
+    warn_of_unlikely_values(reader);
     *out = reader->stars;
     return true;
 }
@@ -145,19 +109,6 @@ static void clear(double values[OUTPUT_FIELDS])
 {
     for (size_t i = 0; i < OUTPUT_FIELDS; i++)
         values[i] = i < STAR_FIELDS ? NAN : 0;
-}
-
-/* A body output has proper motions twice, unless its user has dropped those in ICRS. Without a header, only the chosen
- * columns count. */
-static void complete_choices(char *text, size_t size, const char *given, const Text *output, bool is_bare)
-{
-    snprintf(text, size, "%s", given ? given : "");
-    for (size_t i = 0; i < STAR_FIELDS; i++) {
-        const char *label = output && i == PM_RA ? "pm_ra_cosdec" : output && i == PM_DEC ? "pm_dec" : "";
-        if ((*label || (is_bare && columns[i].optional)) && !column_chosen(given, &columns[i], &(ColumnChoice){0}))
-            append(text, size, column_name(&columns[i]), "=",
-                   span_of(*label && strstr(output->data, label) ? label : ""));
-    }
 }
 
 static bool read_metadata(const Text *text, double *mass, bool *is_output, Status *status)
@@ -192,44 +143,11 @@ static bool read_rows(Reader *reader, Table *table, Status *status)
 bool catalogue_parse(Stars *out, const Text *text, const char *choices, Status *status)
 {
     Reader reader = {.name = text->name};
-    char completed[4096];
-    bool is_output = false;
-    Table table;
+    CatalogueTable table = {0};
 
-    if (!read_metadata(text, &reader.stars.mass, &is_output, status))
-        return false;
-    const TableFormat format = {.columns = {columns, is_output ? OUTPUT_FIELDS : STAR_FIELDS}, .choices = completed};
-    complete_choices(completed, sizeof completed, choices, is_output ? text : NULL, false);
-    if (!catalogue_is(text) && !column_chosen(choices, &columns[RA], &(ColumnChoice){0}) &&
-        !column_chosen(choices, &columns[DEC], &(ColumnChoice){0}))
-        return fail(
-            status,
-            "%s: found no header that names ra and dec; name or number them with --columns ra=COLUMN,dec=COLUMN",
-            text->name);
-    if (!table_open(&table, text, &format, NULL, status) || !table.named) {
-        const Status first = *status;
-        complete_choices(completed, sizeof completed, choices, is_output ? text : NULL, true);
-        if (!table_open(&table, text, &format, NULL, status) || table.named) {
-            *status = *first.message ? first : *status;
-            return false;
-        }
-        *status = (Status){0};
-    }
-    return end(&reader, read_rows(&reader, &table, status), out, status);
-}
-
-bool catalogue_is(const Text *text)
-{
-    enum { MOST_LINES = 2000 };
-    Lines lines = lines_of(text);
-    while (lines_next_any(&lines) && lines.number < MOST_LINES) {
-        Span words = lines.whole;
-        lines_comment(&lines, &words);
-        const Header header = header_read(&lines, words, false, (TableColumns){columns, DEC + 1}, NULL);
-        if (header.missing == 0)
-            return true;
-    }
-    return false;
+    return read_metadata(text, &reader.stars.mass, &table.is_output, status) &&
+           catalogue_table_open(&table, text, choices, status) &&
+           end(&reader, read_rows(&reader, &table.table, status), out, status);
 }
 
 /* ---- FITS ---- */
@@ -256,17 +174,23 @@ static bool read_fits_rows(Reader *reader, FitsTable *fits, const Table *table, 
     return ok;
 }
 
+static bool find_stars(FitsTable *fits, const char *path, const char *choices, Status *status)
+{
+    while (!catalogue_table_has_places(fits_table_heading(fits), choices))
+        if (!fits_table_next(fits, path, &(Status){0}))
+            return fail(status, "%s: found no table with ra and dec; name them with --columns ra=COLUMN,dec=COLUMN",
+                        path);
+    return true;
+}
+
 static bool load_fits(Stars *out, const char *path, const char *choices, Status *status)
 {
-    const TableFormat format = {.columns = catalogue_columns, .choices = choices, .rows_only = true};
     FitsTable *fits = fits_table_open(path, status);
     Reader reader = {.name = path};
-    Table table;
-    const bool ok =
-        fits && table_open(&table, fits_table_heading(fits), &format, NULL, status) &&
-        (table.named ||
-         fail(status, "%s: found no columns named ra and dec; name them with --columns ra=COLUMN,dec=COLUMN", path)) &&
-        read_fits_rows(&reader, fits, &table, status);
+    CatalogueTable table = {.format.rows_only = true};
+    const bool ok = fits && find_stars(fits, path, choices, status) &&
+                    catalogue_table_open(&table, fits_table_heading(fits), choices, status) &&
+                    read_fits_rows(&reader, fits, &table.table, status);
     fits_table_close(fits);
     return end(&reader, ok, out, status);
 }

@@ -19,6 +19,7 @@ typedef enum {
     SIMULATED,
     SMOOTHING,
     HAS_MOTIONS,
+    BINNED_FOR,
     BODY_MASS,
     RANGES,
     MOMENTUM,
@@ -37,6 +38,7 @@ static const struct {
     [SIMULATED] = {"totalSimulated", 0, INT64_C(1) << 53},
     [SMOOTHING] = {"betaDispBins", INT32_MIN, INT32_MAX},
     [HAS_MOTIONS] = {"hasPM", 0, 1},
+    [BINNED_FOR] = {"binnedFor", 0, UINT32_MAX},
     [BODY_MASS] = {"massPerParticle", 0, 0},
     [RANGES] = {"EMDRange", 0, 0},
     [MOMENTUM] = {"L", 0, 0},
@@ -158,8 +160,18 @@ static bool read_preamble_line(void *context, const Lines *lines, bool *taken, S
     return true;
 }
 
+/* The stock client's format has no such key, so there it is a comment. */
+static void read_binned_for(Reading *reading, const Text *text)
+{
+    Lines lines = lines_of(text);
+    for (Span comment; lines_next_any(&lines) && lines_comment(&lines, &comment);)
+        if (comment = span_trim(comment), span_take(&comment, "binnedFor = "))
+            number_parse_whole(comment, 0, UINT32_MAX, &reading->whole[BINNED_FOR]);
+}
+
 static bool read_ecsv_keys(Reading *reading, const Text *text, Status *status)
 {
+    read_binned_for(reading, text);
     EcsvHeader *header = ecsv_open(text, status);
     bool ok = header;
     for (HeaderKey key = 0; ok && key < KEYS; key++) {
@@ -238,6 +250,7 @@ static bool read_bins(Reading *reading, Table *table, Status *status)
     histogram->total = (uint64_t)reading->whole[TOTAL];
     histogram->simulated = (uint64_t)reading->whole[SIMULATED];
     histogram->smoothing = reading->whole[SMOOTHING];
+    histogram->binned_for = (uint32_t)reading->whole[BINNED_FOR];
     histogram->has_momentum = reading->line[MOMENTUM] != 0;
     if (histogram->has_momentum != (reading->line[MOMENTUM_ERROR] != 0))
         log_warning("%s: there is only one of L and LErr, so the other is taken as zeros", table->lines.text->name);

@@ -120,6 +120,8 @@ static void write_comment_header(FILE *file, const Histogram *histogram, const H
     if (calendar && strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S UTC", calendar) > 0)
         fprintf(file, "#\n# Generated %s\n#\n", date);
 
+    if (histogram->binned_for)
+        fprintf(file, "# binnedFor = %" PRIu32 "\n", histogram->binned_for);
     const HistogramParams *p = output->params;
     for (const Vec3 *axis = p->frame.axes.rows; p->frame.is_set && axis < p->frame.axes.rows + 3; axis++)
         fprintf(file, "# An axis of the frame, in ICRS = (%.9f, %.9f, %.9f)\n", axis->x, axis->y, axis->z);
@@ -197,7 +199,7 @@ static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOu
     const HistogramOrigin *origin = output->origin;
     const HistogramParams params = output->params ? *output->params : (HistogramParams){0};
     enum { OWN_ENTRIES = 5, ANGLES = 3 };
-    EcsvEntry entries[GRID_ENTRIES + ORIGIN_ENTRIES + 1 + MOST_LISTS] = {
+    EcsvEntry entries[GRID_ENTRIES + ORIGIN_ENTRIES + 2 + MOST_LISTS] = {
         {.key = "n", .number = (double)histogram->total},
         {.key = "massPerParticle", .number = histogram->body_mass},
         {.key = "totalSimulated", .number = (double)histogram->simulated},
@@ -218,6 +220,8 @@ static void write_ecsv(FILE *file, const Histogram *histogram, const HistogramOu
         count -= ANGLES;
         entries[count++] = (EcsvEntry){.key = "frame", .list = axes, .length = COUNT_OF(axes)};
     }
+    if (histogram->binned_for)
+        entries[count++] = (EcsvEntry){.key = "binnedFor", .number = histogram->binned_for};
     if (origin) {
         const Facts facts = facts_of(&params, origin);
         for (size_t i = 0; i < ORIGIN_ENTRIES; i++)

@@ -23,6 +23,10 @@ void checks_warn_about_data(const Setup *setup)
     const char *hopeless = score_why_hopeless(&comparison, &setup->binning.params);
     score_warn_about_data(&comparison);
     score_warn_about_grid(setup->inputs.data, &setup->binning.params);
+    const uint32_t view = setup->inputs.data->binned_for;
+    if (view && view != score_settings_view(&setup->workunit.context.score, &setup->binning.params))
+        log_warning("the data were binned for another Sun, frame or rejection of outliers than this workunit's, so the "
+                    "two cannot be compared; run --bin-stars again");
     /* The stock client reports the worst score for such data, so it is no error. */
     if (hopeless)
         log_warning("the likelihood will be undefined or infinite, so the worst will be reported: %s", hopeless);

@@ -119,11 +119,12 @@ static bool save(void *self, Checkpoint *checkpoint, Status *status)
     return simulation_save(own->simulation, checkpoint, status);
 }
 
+/* A best state would be of another age than the parameters say, and chosen by the stock score. */
 static void measure_cells(void *self, double *cells)
 {
     RunEvaluator *own = self;
     const Outcome outcome = own->simulation ? simulation_outcome(own->simulation) : (Outcome){0};
-    cells_measure(&own->family->cells, outcome.scorer ? scorer_histogram(outcome.scorer, outcome.scored->items) : NULL,
+    cells_measure(&own->family->cells, outcome.scorer ? scorer_histogram(outcome.scorer, outcome.final->items) : NULL,
                   cells);
 }
 

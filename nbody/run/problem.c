@@ -92,6 +92,8 @@ static bool prepare_posterior(NbodyProblem *fit, Status *status)
                     fit->plan.space.count);
     if (cells->too_thin > 0)
         log_note("%zu of the data's values are left out, in bins that %zu stars cannot fill", cells->too_thin, stars);
+    if (setup->workunit.context.use_best_likelihood)
+        log_note("A posterior compares the data with each run's final state; useBestLike changes only the scores");
     if (setup->workunit.has_noisy_start)
         log_warning("the workunit makes no quiet start, so each seed's stream lands elsewhere and the errors will be "
                     "larger than they need be; add --quiet-start");

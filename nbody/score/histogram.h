@@ -34,7 +34,8 @@ typedef struct {
     bool has_ranges;      /* `EMDRange` is present, if only as an empty list */
     double *range_limits; /* its numbers as written: start, end, start, end, ... */
     size_t range_limit_count;
-    int64_t smoothing; /* `betaDispBins`; 0 if absent. Only the data's counts */
+    int64_t smoothing;   /* `betaDispBins`; 0 if absent. Only the data's counts */
+    uint32_t binned_for; /* `binnedFor`: a catalogue's score_settings_view; 0 if absent */
 } Histogram;
 
 /* Sets the numbers of bins and gives it zeroed bins, leaving the other fields. Fails beyond HISTOGRAM_MAX_BINS. */

@@ -1,5 +1,6 @@
 #include "nbody/score/settings.h"
 
+#include "common/maths/digest.h"
 #include "nbody/units.h"
 
 Sun sun_of_astropy(void)
@@ -51,4 +52,23 @@ bool score_targets_check(const ScoreTargets *targets, Status *status)
             return fail(status, "entry %zu of EMDRange must be finite", i + 1);
     return (vec3_is_finite(targets->momentum.mean) && vec3_is_finite(targets->momentum.error)) ||
            fail(status, "L and LErr must be finite");
+}
+
+uint32_t score_settings_view(const ScoreSettings *settings, const HistogramParams *params)
+{
+    const Sun sun = settings->sun;
+    const double numbers[] = {sun.distance, sun.velocity.x, sun.velocity.y, sun.velocity.z,
+                              params->phi,  params->theta,  params->psi,    settings->clipping_rounds};
+    Digest digest = {0};
+    digest_integer(&digest, sun.convention);
+    digest_doubles(&digest, numbers, COUNT_OF(numbers));
+    for (const Vec3 *axis = params->frame.axes.rows; params->frame.is_set && axis < params->frame.axes.rows + 3; axis++)
+        digest_doubles(&digest, (const double[]){axis->x, axis->y, axis->z}, 3);
+    for (ScoreComponent c = 0; c < SCORE_COMPONENTS; c++) {
+        if (score_components[c].statistic == STATISTIC_NONE)
+            continue;
+        const Clipping clipping = score_settings_clipping(settings, c);
+        digest_doubles(&digest, (const double[]){clipping.cut, clipping.correction}, 2);
+    }
+    return (uint32_t)digest.value | 1;
 }

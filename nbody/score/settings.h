@@ -86,6 +86,9 @@ ScoreSettings score_settings_default(void);
 ComponentSet score_settings_use(const ScoreSettings *settings);
 Clipping score_settings_clipping(const ScoreSettings *settings, ScoreComponent component);
 
+/* A fingerprint of all that turns stars into a histogram's values, the grid aside. It is never 0. */
+uint32_t score_settings_view(const ScoreSettings *settings, const HistogramParams *params);
+
 /* As workunits spell it. */
 const char *shape_method_name(ShapeMethod method);
 

@@ -7,8 +7,8 @@
 #include "common/text/unit.h"
 #include "separation/input/stars.h"
 
-/* Each can hold what those before it can. */
-typedef enum { CELLS_WHOLE, CELLS_REAL, CELLS_TEXT } CellType;
+/* Each of the first three can hold what those before it can. Only ECSV declares the last. */
+typedef enum { CELLS_WHOLE, CELLS_REAL, CELLS_TEXT, CELLS_LOGICAL } CellType;
 
 typedef struct {
     bool is_carried;
@@ -52,8 +52,15 @@ static void find_types(Carried *carried)
 
 static bool name_column(Column *column, Label label, EcsvHeader *header, Status *status)
 {
-    EcsvValue unit = {0};
-    if (!span_empty(label.text) && !ecsv_find_unit(header, label.text, &unit, status))
+    EcsvValue type = {0}, unit = {0};
+    if (!span_empty(label.text) && !ecsv_find_in_column(header, label.text, "datatype", &type, status))
+        return false;
+    if (type.found)
+        column->type = span_is(type.text, "bool")       ? CELLS_LOGICAL
+                       : span_is(type.text, "string")   ? CELLS_TEXT
+                       : span_take(&type.text, "float") ? CELLS_REAL
+                                                        : CELLS_WHOLE;
+    if (!span_empty(label.text) && !ecsv_find_in_column(header, label.text, "unit", &unit, status))
         return false;
     const bool has_own_unit = !unit.found && unit_is_known(unit_parse(label.unit)) && label.text.end[-1] == ']';
     const Span name = has_own_unit ? label.name : label.text, text = has_own_unit ? label.unit : unit.text;
@@ -111,7 +118,7 @@ static bool is_taken(const EcsvTable *table, const char *name)
 
 bool carried_write_header(Carried *carried, const EcsvTable *table, FILE *file, Status *status)
 {
-    static const char *const type_names[] = {"int64", "float64", "string"};
+    static const char *const type_names[] = {"int64", "float64", "string", "bool"};
     const size_t most = table->column_count + carried->width;
     EcsvColumn *columns = array_new(most, sizeof *columns, "columns", status);
     const char **types = columns ? array_new(most, sizeof *types, "columns", status) : NULL;
@@ -148,7 +155,7 @@ static void write_cell(const Column *column, Span cell, FILE *file)
     fputc(' ', file);
     if (column->type == CELLS_TEXT || table_is_empty_cell(cell))
         ecsv_write_text(file, column->type == CELLS_TEXT ? cell : span_of(""));
-    else if (column->type == CELLS_WHOLE)
+    else if (column->type != CELLS_REAL)
         fwrite(cell.start, 1, span_length(cell), file);
     else if (number_parse(cell, &value))
         fputs(number_format(value).text, file);

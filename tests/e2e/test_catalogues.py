@@ -2,6 +2,7 @@
 import astropy.units as u
 import numpy as np
 import pytest
+from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 
 from dwarfs import CPU, warnings
@@ -87,11 +88,27 @@ def test_measurement_errors_leave_dispersions_and_enter_errors(cloud):
     assert np.allclose(blurred["vlos_dispersion"], np.hypot(data["vlos_dispersion"], 6 * 1.0227), rtol=1e-4)
 
 
-@pytest.mark.parametrize("name, form", [("stars.fits", "fits"), ("stars.fits.gz", "fits"), ("stars.csv", "csv"),
+@pytest.mark.parametrize("errors", [lambda draws: draws.lognormal(0.7, 0.8, 3000),
+                                    lambda draws: np.where(draws.random(3000) < 0.2, 15, 1)], ids=["smooth", "two"])
+def test_unequal_errors_bias_neither_a_dispersion_nor_its_error(errors, cloud):
+    draws, pulls = np.random.default_rng(1), []
+    for _ in range(20):
+        error = errors(draws)
+        Table({"ra": draws.normal(161, 1e-3, 3000), "dec": draws.normal(10, 1e-3, 3000), "rv_error": error,
+               "rv": draws.normal(0, np.hypot(3, error))}).write(cloud / "unequal.csv", overwrite=True)
+        data = binned(cloud, "unequal.csv")[0]
+        row = data[np.argmax(data["fraction"])]
+        pulls.append((row["vlos_dispersion"] - 3 * 1.0227) / row["vlos_dispersion_error"])
+    assert abs(np.mean(pulls)) < 0.7 and 0.5 < np.std(pulls) < 1.4
+
+
+@pytest.mark.parametrize("name, form", [("stars.tsv", "ascii.tab"), ("stars.fits", "fits"), ("stars.fits.gz", "fits"), ("stars.csv", "csv"),
                                         ("stars.tbl", "ipac"), ("stars.txt", "ascii.commented_header")])
 def test_a_survey_catalogue_in_any_form(name, form, cloud):
     stars = Table.read(cloud / "noisy.ecsv")
     stars["rv"] = MaskedColumn(stars["rv"], mask=np.arange(len(stars)) % 3 > 0)
+    stars["rv_error"] = MaskedColumn(stars["rv_error"], mask=stars["rv"].mask)
+    stars.reverse()
     stars.write(cloud / "masked.ecsv", overwrite=True)
     expected, _ = binned(cloud, "masked.ecsv")
     stars.meta.clear()
@@ -101,7 +118,8 @@ def test_a_survey_catalogue_in_any_form(name, form, cloud):
     found, done = binned(cloud, name, "--stream-mass", 60 * 222288.47)
     assert_same(found, expected)
     assert found.meta["massPerParticle"] == pytest.approx(expected.meta["massPerParticle"])
-    assert "rv from vel_calib" in done.stderr and ("assuming ra in deg" in done.stderr) == (name[-3:] in ("csv", "txt"))
+    assert "rv from vel_calib" in done.stderr
+    assert ("assuming ra in deg" in done.stderr) == (name[-3:] in ("csv", "tsv", "txt"))
 
 
 @pytest.mark.parametrize("name", ["other.fits", "other.ecsv"])
@@ -110,9 +128,45 @@ def test_other_names_and_units(name, cloud):
     stars = noisy_stars(cloud)
     for column, unit in ("dec", u.rad), ("distance", u.pc), ("rv", u.m / u.s), ("pmra", u.arcsec / u.yr):
         stars[column] = stars[column].to(unit)
-    stars.rename_columns(["dec", "rv"], ["delta", "speed"])
+    stars.rename_columns(["dec", "rv", "rv_error"], ["delta", "speed", "e_speed"])
+    stars["radial_velocity_error"] = 30 * u.km / u.s
     stars.write(cloud / name, overwrite=True)
     assert_same(binned(cloud, name, "--columns", "dec=delta,rv=speed")[0], expected)
+
+
+def test_gaias_units_in_a_later_table_of_a_fits_file(cloud):
+    expected, _ = binned(cloud, "noisy.ecsv")
+    stars = fits.table_to_hdu(noisy_stars(cloud))
+    for column, unit in ("ra", "Angle[deg]"), ("pmra", "Angular Velocity[mas/year]"), ("pmdec", "mas/a"):
+        stars.columns[column].unit = unit
+    fits.HDUList([fits.PrimaryHDU(), fits.table_to_hdu(Table({"x": [1]})), stars]).writeto(cloud / "several.fits")
+    assert_same(binned(cloud, "several.fits")[0], expected)
+
+
+@pytest.mark.parametrize("placeholder", [-999, -9999.9, -9999.99, 999.99, 999999, 1e20])
+def test_placeholders_are_missing_values(placeholder, cloud):
+    stars = noisy_stars(cloud)
+    stars["rv"] = np.where(np.arange(len(stars)) % 2, stars["rv"], placeholder).astype(np.float32)
+    stars.write(cloud / "holes.fits", overwrite=True)
+    data, done = binned(cloud, "holes.fits")
+    assert "2500 values such as -999" in done.stderr
+    assert np.all(abs(data["vlos"] - Table.read(cloud / "model.ecsv")["vlos"]) < 4 * data["vlos_error"])
+
+
+@pytest.mark.parametrize("name", ["seen.ecsv", "seen.hist"])
+@pytest.mark.parametrize("old, new", [("'astropy'", "'stock'"), ("ra0 = 160", "ra0 = 160.1"),
+                                      ("theta = 1", "theta = 1, VelSigma = 3")])
+def test_data_binned_for_another_view_get_a_warning(old, new, name, cloud):
+    nbody(cloud, "--bin-stars", "noisy.ecsv", "-z", name)
+    (cloud / "other.lua").write_text((CLOUD % "astropy").replace(old, new))
+    assert not warnings(nbody(cloud, "-h", name))
+    assert "run --bin-stars again" in nbody(cloud, "-h", name, workunit="other.lua").stderr
+
+
+def test_a_two_dimensional_grid_is_scored_whole(cloud):
+    (cloud / "two.lua").write_text((CLOUD % "astropy").replace("betaBins = 1", "betaBins = 2"))
+    nbody(cloud, "--bin-stars", "exact.ecsv", "-z", "two.hist", workunit="two.lua")
+    assert not warnings(nbody(cloud, "-h", "two.hist", workunit="two.lua"))
 
 
 def test_places_alone_give_counts_and_widths(cloud):
@@ -155,6 +209,7 @@ def test_a_catalogue_given_as_data_is_pointed_to_bin_stars(name, cloud):
     ("ra,dec\n160,95\n", "bad.csv:2"),
     ("ra,dec\n10,10\n", "none of the 1 stars lies on the workunit's grid"),
     ("ra,dec,rv,rv_error\n160,10,3,-1\n", "expected 0 or more"),
+    ("ra,dec,radial_velocity [km/s],vel_calib\n160,10,3,4\n", "choose one with --columns rv=COLUMN"),
     ("ra,dec,rv [kpc]\n160,10,3\n", "kpc"),
     ("ra,dec\n10:40:00,+10:00:00\n", "10:40:00"),
 ])
@@ -163,6 +218,12 @@ def test_bad_catalogues_are_refused_and_nothing_is_lost(text, message, cloud):
     (cloud / "kept.hist").write_text("kept")
     assert message in nbody(cloud, "--bin-stars", "bad.csv", "-z", "kept.hist", status=15).stderr
     assert (cloud / "kept.hist").read_text() == "kept"
+
+
+def test_a_table_without_a_header_is_read_by_number(cloud):
+    np.savetxt(cloud / "bare.txt", Table.read(cloud / "noisy.ecsv")["rv", "dec", "ra", "rv_error"].as_array())
+    found, _ = binned(cloud, "bare.txt", "--columns", "ra=3,dec=2,rv=1,rv_error=4")
+    assert_same(found, binned(cloud, "noisy.ecsv")[0], ["fraction", "vlos", "vlos_dispersion"])
 
 
 def test_a_cut_fits_file_is_refused(cloud):

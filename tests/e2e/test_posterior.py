@@ -115,6 +115,12 @@ def test_any_jobs_and_back_end_give_the_same_bits(backend, ball):
     assert tags(nbody(ball, *brief, backend=backend).stderr) == tags(nbody(ball, *brief).stderr)
 
 
+def test_the_window_changes_no_posterior(fitted, ball):
+    window = "make = makeContext function makeContext() local c = make() c.useBestLike, c.BestLikeStart = true, 0.1 "
+    done = nbody(ball, *FIT, change=window + "return c end")
+    assert numbers(done, "fit_parameters") == numbers(fitted, "fit_parameters") and "final state" in done.stderr
+
+
 def test_it_resumes_to_the_same_samples(fitted, ball):
     for stops in itertools.count():
         done = nbody(ball, *FIT, "--fit-samples", "again.ecsv", "--stop-after", 170, status=None)

@@ -61,10 +61,12 @@ def test_members_keep_the_inputs_other_columns(stripe, tmp_path):
     stars["name"] = [f"star {i}" for i in range(50)]
     stars["feh"] = MaskedColumn(np.linspace(-2, -1, 50), mask=np.arange(50) == 7, unit="dex")
     stars["mu"] = np.arange(50) / 7
-    for name in "in.ecsv", "in.csv":
+    stars["field"], stars["is_clean"] = ["2E1"] * 50, np.arange(50) < 9
+    for name in "in.csv", "in.ecsv":
         stars.write(tmp_path / name)
         run(SEPARATION, *stripe, "-s", name, "-o", "members.ecsv", cwd=tmp_path)
         members = Table.read(tmp_path / "members.ecsv")
         for ours, theirs in ("objid", "objid"), ("name", "name"), ("feh", "feh"), ("mu_input", "mu"), ("l", "l"):
             assert members[ours].tolist() == stars[theirs].tolist()
         assert (members["feh"].unit == "dex") == (name == "in.ecsv")
+    assert members["field"].tolist() == ["2E1"] * 50 and members["is_clean"].tolist() == stars["is_clean"].tolist()

@@ -4,7 +4,7 @@
 
 #include "common/base/log.h"
 #include "common/maths/maths.h"
-#include "nbody/score/binning/clip.h"
+#include "nbody/score/binning/sample.h"
 #include "nbody/units.h"
 
 /* A star in the model's terms. */
@@ -13,13 +13,6 @@ typedef struct {
     double weight;
     Measure quantities[QUANTITIES];
 } Entry;
-
-/* One quantity's values in one bin. */
-typedef struct {
-    double *values, *errors, *weights;
-    size_t count;
-    bool is_weighted;
-} Sample;
 
 static double known(double value)
 {
@@ -78,70 +71,6 @@ static Entry entry_of(const Observer *observer, const HistogramParams *params, c
     return entry;
 }
 
-typedef struct {
-    double count, effective; /* the second is the number of equal weights that would be as precise */
-    double mean, variance, error_variance;
-} Weighed;
-
-static Weighed weigh(const Sample *sample, double centre, double reach)
-{
-    double count = 0.0, total = 0.0, squares = 0.0, sum = 0.0, scatter = 0.0, errors = 0.0;
-    for (size_t i = 0; i < sample->count; i++) {
-        const double offset = sample->values[i] - centre, weight = sample->weights[i];
-        if (!(fabs(offset) < reach))
-            continue;
-        count++;
-        total += weight;
-        squares += weight * weight;
-        sum += weight * offset;
-        scatter += weight * offset * offset;
-        errors += weight * sample->errors[i] * sample->errors[i];
-    }
-    return (Weighed){count, total * total / squares, centre + sum / total,
-                     fmax(scatter - sum * sum / total, 0.0) / (total - squares / total), errors / total};
-}
-
-/* The rule of clip.lanes.c, with weights. */
-static Statistics clip_weighted(const Sample *sample, Clipping clipping, uint32_t rounds)
-{
-    enum { MOST_ROUNDS = 1000 };
-    Weighed kept = weigh(sample, sample->values[0], INFINITY);
-    double deviation = sqrt(kept.variance), n = kept.effective;
-    for (uint32_t round = 0; round < rounds && round < MOST_ROUNDS && kept.count >= (double)CLIP_FEWEST; round++) {
-        kept = weigh(sample, kept.mean, clipping.cut * deviation);
-        deviation = kept.count >= (double)CLIP_FEWEST ? sqrt(clipping.correction * kept.variance) : deviation;
-        n = kept.count >= (double)CLIP_FEWEST ? kept.effective : n;
-    }
-    Statistics result = STATISTICS_MISSING;
-    if (n >= 2.0)
-        result.dispersion = (Measure){deviation, deviation * sqrt((n + 1.0) / (n * (n - 1.0)))};
-    if (n >= 2.0 && kept.count >= (double)CLIP_FEWEST)
-        result.average = (Measure){kept.mean, deviation / sqrt(n)};
-    return result;
-}
-
-/* The mean's error has the measurement errors in it already, since it comes from the observed scatter. Taking them out
- * of a dispersion magnifies its error, up to that of a dispersion that cannot be told from 0. */
-static Statistics statistics_of(const Sample *sample, const ScorerSetup *setup, Clipping clipping)
-{
-    const uint32_t rounds = clip_rounds(setup->settings.clipping_rounds);
-    if (sample->count < CLIP_FEWEST)
-        return STATISTICS_MISSING;
-    Statistics result = sample->is_weighted
-                            ? clip_weighted(sample, clipping, rounds)
-                            : LANES_PICK(clip_code, setup->isa)->run(sample->values, sample->count, clipping, rounds);
-    const Measure observed = result.dispersion;
-    const bool was_clipped = rounds > 0 && result.average.error > 0.0;
-    const double blur =
-        weigh(sample, result.average.value, was_clipped ? clipping.cut * observed.value : INFINITY).error_variance;
-    if (blur > 0.0 && observed.error > 0.0) {
-        const double intrinsic = sqrt(fmax(observed.value * observed.value - blur, 0.0));
-        const double seen = fmax(observed.value, sqrt(blur)), error = observed.error * seen / observed.value;
-        result.dispersion = (Measure){intrinsic, error * seen / fmax(intrinsic, sqrt(seen * error))};
-    }
-    return result;
-}
-
 /* Returns whether it has values, but too few. */
 static bool measure_column(HistogramBin *bin, unsigned column, const Entry *entries, size_t count,
                            const ScorerSetup *setup, Sample *sample)
@@ -149,16 +78,17 @@ static bool measure_column(HistogramBin *bin, unsigned column, const Entry *entr
     const ScoreComponent component = component_of_column(column);
     const ScoreComponentKind *kind = &score_components[component];
     sample->count = 0;
-    sample->is_weighted = false;
     for (const Entry *entry = entries; entry < entries + count; entry++) {
         if (isnan(entry->quantities[kind->quantity].value))
             continue;
         sample->values[sample->count] = entry->quantities[kind->quantity].value;
         sample->errors[sample->count] = entry->quantities[kind->quantity].error;
         sample->weights[sample->count++] = entry->weight;
-        sample->is_weighted |= entry->weight != sample->weights[0];
     }
-    const Statistics statistics = statistics_of(sample, setup, score_settings_clipping(&setup->settings, component));
+    if (kind->quantity == QUANTITY_DISTANCE)
+        sample_even_out_relative_errors(sample);
+    const Statistics statistics = sample_statistics(sample, score_settings_clipping(&setup->settings, component),
+                                                    clip_rounds(setup->settings.clipping_rounds), setup->isa);
     bin->columns[column] = kind->statistic == STATISTIC_DISPERSION ? statistics.dispersion : statistics.average;
     return sample->count > 0 && sample->count < CLIP_FEWEST &&
            component_in_use(component, score_settings_use(&setup->settings));
@@ -235,6 +165,19 @@ static void describe(const Histogram *histogram, const ScorerSetup *setup)
             "the counts have no mass, which the workunit's score needs: give --stream-mass, or set useMass = false");
 }
 
+/* The default range of 1.93 would leave out most of a two-dimensional histogram. */
+static bool cover_every_bin(Histogram *histogram, const HistogramParams *params, Status *status)
+{
+    if (histogram->beta_bins == 1 || histogram->range_limits)
+        return true;
+    if (!(histogram->range_limits = array_new(2, sizeof(double), "ranges", status)))
+        return false;
+    histogram->range_limits[0] = params->lambda_start;
+    histogram->range_limits[1] = params->lambda_end;
+    histogram->range_limit_count = 2;
+    return histogram->has_ranges = true;
+}
+
 bool histogram_of_stars(Histogram *out, const Stars *stars, const ScorerSetup *setup, Status *status)
 {
     const Observer observer = observer_make(setup->settings.sun, &setup->params);
@@ -258,12 +201,14 @@ bool histogram_of_stars(Histogram *out, const Stars *stars, const ScorerSetup *s
         qsort(entries, count, sizeof *entries, by_bin);
         out->columns = HISTOGRAM_COLUMNS;
         out->total = count;
+        out->binned_for = score_settings_view(&setup->settings, &setup->params);
         out->simulated = stars->count;
         out->body_mass = stars->mass / SOLAR_MASSES_PER_UNIT * (on_grid / everywhere) / (double)count;
-        fill_bins(out, entries, on_grid, setup, &(Sample){room, room + count, room + 2 * count, 0, false});
+        fill_bins(out, entries, on_grid, setup, &(Sample){room, room + count, room + 2 * count, 0});
         describe(out, setup);
         warn_of_empty_columns(out, score_settings_use(&setup->settings));
     }
+    ok = ok && cover_every_bin(out, &setup->params, status);
     free(entries);
     free(room);
     return ok;

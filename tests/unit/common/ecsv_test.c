@@ -14,7 +14,7 @@ static bool look_up(Text text, Status *status)
     EcsvValue value;
     EcsvHeader *header = ecsv_open(&text, status);
     const bool ok = header && ecsv_find_entry(header, "n", &value, status) &&
-                    (value.found || ecsv_find_unit(header, span_of("r"), &value, status));
+                    (value.found || ecsv_find_in_column(header, span_of("r"), "unit", &value, status));
     if (ok && value.found)
         lines_report(&value.where, status, "%s", span_show(value.text).text);
     ecsv_close(header);
