@@ -102,7 +102,8 @@ def test_unequal_errors_bias_neither_a_dispersion_nor_its_error(errors, cloud):
     assert abs(np.mean(pulls)) < 0.7 and 0.5 < np.std(pulls) < 1.4
 
 
-@pytest.mark.parametrize("name, form", [("stars.tsv", "ascii.tab"), ("stars.fits", "fits"), ("stars.fits.gz", "fits"), ("stars.csv", "csv"),
+@pytest.mark.parametrize("name, form", [("stars.fits", "fits"), ("stars.fits.gz", "fits"), ("stars.csv", "csv"),
+                                        ("stars.tsv", "ascii.tab"),
                                         ("stars.tbl", "ipac"), ("stars.txt", "ascii.commented_header")])
 def test_a_survey_catalogue_in_any_form(name, form, cloud):
     stars = Table.read(cloud / "noisy.ecsv")
