@@ -103,7 +103,7 @@ static bool is_alone_under_its_driver(const Inventory *inventory, const Inventor
 }
 
 /* One card can appear under several drivers, such as ROCm and Mesa. Where one does not say which slot it is in, two
- * drivers that each show a single card of one maker are taken to show the same. */
+ * drivers that each show a single card of one maker are taken to show the same, if they describe it alike. */
 static bool is_same_card(const Inventory *inventory, const InventoryDevice *a, const InventoryDevice *b)
 {
     const PciAddress *x = &a->address, *y = &b->address;
@@ -111,7 +111,8 @@ static bool is_same_card(const Inventory *inventory, const InventoryDevice *a, c
         return false;
     if (x->is_known && y->is_known)
         return x->bus == y->bus && x->slot == y->slot && (x->domain == y->domain || !x->has_domain || !y->has_domain);
-    return a->info.vendor != VENDOR_OTHER && is_alone_under_its_driver(inventory, a) &&
+    return a->info.vendor != VENDOR_OTHER && a->info.compute_units == b->info.compute_units &&
+           a->shares_host_memory == b->shares_host_memory && is_alone_under_its_driver(inventory, a) &&
            is_alone_under_its_driver(inventory, b);
 }
 

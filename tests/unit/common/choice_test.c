@@ -139,6 +139,19 @@ static void an_address_tells_a_second_driver_from_a_second_card(void)
     CU_ASSERT_EQUAL(listed(&inventory, assignment("ATI", 0, 1)), 1);
 }
 
+static void without_an_address_the_drivers_must_describe_the_card_alike(void)
+{
+    Inventory inventory = machine();
+    InventoryDevice *mesa = &inventory.devices[0];
+    *mesa->problem = '\0';
+    CU_ASSERT_EQUAL(listed(&inventory, assignment("ATI", 0, 0)), 2);
+    mesa->shares_host_memory = true;
+    CU_ASSERT_EQUAL(listed(&inventory, assignment("ATI", 0, 0)), 1);
+    mesa->shares_host_memory = false;
+    mesa->info.compute_units = 8;
+    CU_ASSERT_EQUAL(listed(&inventory, assignment("ATI", 0, 0)), 1);
+}
+
 static void a_processor_never_follows_a_gpu(void)
 {
     const Inventory inventory = machine();
@@ -162,5 +175,6 @@ SUITE(TEST(the_most_promising_is_the_largest_separate_gpu),
       TEST(numbers_count_within_a_platform_or_vendor_or_across_all), TEST(a_vendor_goes_by_any_of_its_names),
       TEST(an_assignment_finds_the_platform_with_that_vendor_at_that_index), TEST(a_card_that_has_gone_is_not_replaced),
       TEST(flags_choose_only_among_an_assigned_cards_drivers),
-      TEST(an_address_tells_a_second_driver_from_a_second_card), TEST(a_processor_never_follows_a_gpu),
+      TEST(an_address_tells_a_second_driver_from_a_second_card),
+      TEST(without_an_address_the_drivers_must_describe_the_card_alike), TEST(a_processor_never_follows_a_gpu),
       TEST(contradictory_options_are_refused))
