@@ -75,6 +75,16 @@ void driver_print_estimate(const Estimate *estimate)
            ceil(estimate->memory_bytes), ceil(estimate->disk_bytes));
 }
 
+void driver_print_parameter_count(size_t count)
+{
+    printf("parameters %zu\n", count);
+}
+
+void driver_print_parameter(const FitParameter *parameter, const char *value)
+{
+    printf("parameter %s %s%s%s\n", parameter->name, value, *parameter->unit ? " " : "", parameter->unit);
+}
+
 static bool compare(const Result *a, const char *a_name, const Result *b, const char *b_name, double tolerance,
                     Status *status)
 {

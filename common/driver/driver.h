@@ -6,6 +6,7 @@
 #include "common/base/pulse.h"
 #include "common/cli/shared.h"
 #include "common/driver/job.h"
+#include "common/fit/parameter.h"
 #include "common/report/report.h"
 #include "common/text/ecsv.h"
 
@@ -88,5 +89,9 @@ typedef struct {
 } Estimate;
 
 void driver_print_estimate(const Estimate *estimate);
+
+/* What follows that: the number of search parameters, and then a line for each. */
+void driver_print_parameter_count(size_t count);
+void driver_print_parameter(const FitParameter *parameter, const char *value);
 
 #endif

@@ -139,6 +139,13 @@ static void show_parameters(Driver *driver, const NbodyOptions *options, const R
         report_end_lead(report);
 }
 
+static void print_parameters(const RunParameters *parameters)
+{
+    driver_print_parameter_count(parameters->count);
+    for (size_t i = 0; i < parameters->count; i++)
+        driver_print_parameter(&parameters->items[i], parameters->words[i] ? parameters->words[i] : "none");
+}
+
 /* A search resolves the parameters itself, since its table of points may add to them. */
 static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text *script, BodyFiles *body_files,
                          Status *status)
@@ -147,12 +154,14 @@ static bool run_workunit(Driver *driver, const NbodyOptions *options, const Text
     RunInputs inputs = inputs_of(driver, options, script, body_files);
     RunParameters parameters = {0};
 
-    bool ok = fit_is_wanted(&shared->fit) ||
-              (run_parameters_resolve(&parameters, &inputs.lua, &shared->settings, 0, status) &&
-               run_parameters_check(&parameters, status));
+    const bool are_resolved =
+        fit_is_wanted(&shared->fit) || run_parameters_resolve(&parameters, &inputs.lua, &shared->settings, 0, status);
+    bool ok = are_resolved && run_parameters_check(&parameters, status);
     if (ok && parameters.are_declared)
         show_parameters(driver, options, &parameters);
     ok = ok && run_mode(driver, options, inputs, status);
+    if (are_resolved && shared->estimate) /* after a failure too, so that a script can learn which values to give */
+        print_parameters(&parameters);
     run_parameters_free(&parameters);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "common/base/log.h"
 #include "common/base/output.h"
 #include "common/base/system.h"
+#include "common/text/number.h"
 #include "separation/likelihood/mock.h"
 #include "separation/likelihood/self_test.h"
 #include "separation/run/bundle.h"
@@ -81,6 +82,14 @@ static bool write_mock(Driver *driver, const Options *options, StripeWorkunit *w
     return true;
 }
 
+static void print_parameters(const StripeWorkunit *workunit)
+{
+    const size_t size = model_parameter_count(&workunit->file.model), count = workunit->set_count * size;
+    driver_print_parameter_count(count);
+    for (size_t i = 0; i < count; i++)
+        driver_print_parameter(&workunit->parameters[i % size], number_format(workunit->sets[i]).text);
+}
+
 static bool score(Driver *driver, const Options *options, StripeWorkunit *workunit, Status *status)
 {
     const double mark = system_seconds();
@@ -93,6 +102,7 @@ static bool score(Driver *driver, const Options *options, StripeWorkunit *workun
         return bundle_run(driver, options, workunit, status);
     const Estimate estimate = bundle_estimate(options, workunit);
     driver_print_estimate(&estimate);
+    print_parameters(workunit);
     return true;
 }
 

@@ -31,6 +31,15 @@ def server(archive: Path, tmp_path: Path) -> Server:
     return server
 
 
+@pytest.fixture
+def declared(tmp_path: Path) -> Task:
+    """Its workunit declares starMass, starRadius and age."""
+    workunit = Path(__file__).resolve().with_name("tiny.lua")
+    run(NBODY.program, "-f", workunit, "--seed", 9, "-z", "data", cwd=tmp_path)
+    return replace(NBODY, parameters=(), files={"nbody_parameters.lua": workunit.read_text(),
+                                                "histogram.txt": (tmp_path / "data").read_text()})
+
+
 def submit(server: Server, task: Task, name: str, *words: object, **options: Any) -> subprocess.CompletedProcess[str]:
     return run("bin/halostream_submit", task.kind, name, *list(task.files)[:2], *words, cwd=task.place(server.folder),
                **options)
@@ -153,6 +162,53 @@ def test_a_table_of_points_comes_back_with_the_scores_of_a_local_run(server: Ser
         assert list(results[column]) == list(local[column])
 
 
+def test_a_log_with_declared_names_can_be_submitted_and_so_can_its_results(server: Server, declared: Task) -> None:
+    run(declared.program, *declared.flags, "--scan", "starMass=1e6:4e6:2", cwd=declared.place(server.folder))
+    local = Table.read(server.folder / "fit-log.ecsv")
+    for batch, table in enumerate(["fit-log.ecsv", "table.ecsv"]):
+        assert "column" not in submit(server, declared, str(batch), "--batch", batch, "--points", table).stderr
+        for row in 1, 2:
+            server.finish(f"{batch}_{row}")
+        results = collect(server, batch)[0]
+        for column in "likelihood", "seed", "starMass", "starRadius", "age":
+            assert list(results[column]) == list(local[column]) and results[column].unit == local[column].unit
+
+
+def test_a_parameter_without_a_column_has_the_programs_value(server: Server, declared: Task) -> None:
+    task = declared.edited("default = 300, ", "")
+    submit(server, task, "a", "-e1", "--set", "age=0.2", "--points", write(server, "points", "star_radius\n250\n"))
+    assert server.work()["a_1"]["command_line"].endswith("-np 3 -p 2000000 250 0.2")
+    for text, words, message in [("age\n0.2\n", [], "no column starRadius"), ("p2\n250\n", [], "starMass, starRadius"),
+                                 ("starRadius,mass\n250,1\n", [], "column 'mass'"), ("2e6 250\n", [], "expected 3"),
+                                 ("starRadius\n250\n", ["--set", "starRadius=260"], "--set would replace"),
+                                 ("# - {name: starRadius, unit: kpc}\nstarRadius\n1\n", [], "expected pc")]:
+        assert message in submit(server, task, "b", "-e1", *words, "--points", write(server, "points", text),
+                                 status=1).stderr
+    assert "lua:" in submit(server, task.edited("local p", "local 7"), "b", "-e1", "--points", "points",
+                            status=13).stderr
+
+    submit(server, SEPARATION, "c", "-f", "--batch", 1, "--points", write(server, "points", "mu_1\n204\n"))
+    server.finish("c_1")
+    SEPARATION.place(server.folder)
+    run(SEPARATION.program, "-f", "--points", "points", cwd=server.folder)
+    local, results = Table.read(server.folder / "fit-log.ecsv"), collect(server, 1)[0]
+    assert all(list(results[column]) == list(local[column]) for column in ("likelihood", "q", "mu_1", "sigma_1"))
+
+
+def test_the_table_has_the_values_that_were_used(server: Server, declared: Task) -> None:
+    submit(server, declared, "a", "-e1", "--set", "starMass=1.1e6", "3e6", 250)
+    submit(server, declared, "b", "-e1", "--set", "age=0.2")
+    submit(server, declared.edited('"Gyr"', '"1000 Myr"'), "c", "-e1")
+    submit(server, SEPARATION, "d", "-f", "--batch", 1, "--set", "q=0.6", *SEPARATION.parameters)
+    for name in "abcd":
+        server.finish(name)
+    assert collect(server, 0)[0]["starMass", "starRadius", "age", "age_1000_Myr"].as_array().tolist() == [
+        (1.1e6, 250, 0.3, None), (2e6, 300, 0.2, None), (2e6, 300, None, 0.3)]
+    assert list(collect(server, 1)[0]["q"]) == [0.6] * 4
+    task = declared.edited('{ name = "age"', '{ name = "id", default = 1 }, { name = "age"')
+    assert "own column 'id'" in submit(server, task, "e", "-e1", status=1).stderr
+
+
 def test_each_set_of_a_bundle_is_a_row_and_the_table_can_be_submitted_again(server: Server) -> None:
     submit(server, SEPARATION, "bundle", "-f", *SEPARATION.parameters)
     submit(server, NBODY, "stray", "-e", 1, 100, 40)
@@ -195,7 +251,7 @@ def test_two_at_once_make_each_workunit_once(server: Server) -> None:
 
 
 def test_tables_in_other_forms(server: Server) -> None:
-    forms = ["\ufeffP_1; p2\r\n\r\n100; 40\r\n", '# a note\n"p2"\t"p1"\tnote\n40\t100\t"a b"', ",p1,p2\n0,100,40\n,,\n",
+    forms = ["\ufeffP_1; p2\r\n\r\n100; 40\r\n", '# a note\n"p2"\t"p1"\tname\n40\t100\t"a b"', ",p1,p2\n0,100,40\n,,\n",
              "  100 \t 40 \n"]
     for number, text in enumerate(forms):
         submit(server, NBODY, str(number), "-e", 1, "--points", write(server, "points", text))
@@ -217,7 +273,7 @@ def test_a_fault_in_any_row_stops_them_all(server: Server) -> None:
             ("# p2 p1\n40 100\n", 1, "may be the header"), ("a b\n100 40\n", 1, "names seed or a parameter"),
             ("p1,p2,seed\n100,40,1.5\n", 1, "whole number"), ("0,1\n100,40\n", 1, "give the table a header"),
             ("100,5 40,5\n100,5 41,5\n", 1, "expected a row"), ("p1;p2\n100;40,5\n", 1, "found '40,5'"),
-            ("p1,p2\n100,40\n#DIV/0!,41\n", 1, "found '#DIV/0!'"),
+            ("p1,p2\n100,40\n#DIV/0!,41\n", 1, "found '#DIV/0!'"), ("p1,p2,mass\n100,40,1\n", 1, "column 'mass'"),
             ("# - {name: p2, unit: Myr, datatype: int64}\np1 p2\n100 40\n", 1, "p2 in Myr")]:
         assert message in submit(server, NBODY, "a", "-e", 1, "--points", write(server, "points", text),
                                  status=status).stderr

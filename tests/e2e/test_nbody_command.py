@@ -207,7 +207,9 @@ def test_progress_is_a_bar_on_a_terminal(folder):
 def test_an_estimate_runs_nothing(folder):
     def estimate(*size):
         done = run(NBODY, *SCORED, "--estimate", *size, cwd=folder)
-        return {name: float(value) for name, value in map(str.split, done.stdout.splitlines())}
+        *figures, count, first, second = done.stdout.splitlines()
+        assert [count, first, second] == ["parameters 2", f"parameter p1 {size[0]}", f"parameter p2 {size[1]}"]
+        return {name: float(value) for name, value in map(str.split, figures)}
 
     small, large = estimate(1000, 5000), estimate(10000, 5000)
     assert small["steps"] == large["steps"] == 10000

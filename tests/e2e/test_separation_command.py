@@ -196,7 +196,7 @@ def test_mock_stars_depend_on_the_seed_alone(score, tmp_path):
 def test_the_estimate_follows_the_quadrature(score):
     change = "area[1].r_steps, area[1].mu_steps, area[1].nu_steps = 700, 800, 320"
     reduced, direct = (dict(line.split() for line in score("--estimate", "--quadrature", name, *bundle(GOOD, GOOD),
-                                                           change=change).stdout.splitlines())
+                                                           change=change).stdout.splitlines()[:4])
                        for name in ("reduced", "direct"))
     assert reduced["steps"] == "2" and float(direct["operations"]) > 1000 * float(reduced["operations"]) > 0
 

@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 from typing import Iterator, Union
 
-from . import files, ledger, parameters
+from . import files, ledger
 from .command import Parser, Refusal, warn, whole_number
 from .ledger import Entry, Ledger
+from .parameters import Parameter, sets_of
 from .points import NUMBER
 
 Row = dict[str, Union[str, int, float]]
@@ -20,20 +21,26 @@ LEADING = {"name": "string", "id": "int64", "set": "int64", "likelihood": "float
            "physics_revision": "int64"}
 
 
-def rows_of(entry: Entry) -> Iterator[Row]:
+def column_for(parameter: Parameter, units: dict[str, str]) -> str:
+    """Adds it to `units`. Where a batch's workunits give one name two units, the later gets a column of its own."""
+    name = parameter.name
+    if units.setdefault(name, parameter.unit) != parameter.unit:
+        name += "_" + re.sub(r"\W+", "_", parameter.unit or "plain")
+        units[name] = parameter.unit
+    return name
+
+
+def rows_of(entry: Entry, units: dict[str, str]) -> Iterator[Row]:
     """One for each set of a bundle. The tags of later sets end in their number."""
     unit, result = entry.workunit, json.loads(entry.result or "")
     scores = result["scores"]
-    sets = max(1, sum(bool(re.fullmatch(r"search_likelihood\d*", tag)) for tag in scores))
-    width = len(unit.parameters) // sets
-    for index in range(sets):
+    for index, parameters in enumerate(sets_of(unit.parameters)):
         row: Row = {"name": unit.name, "id": entry.id or 0, "physics_revision": result["physics_revision"]}
         if unit.kind == "separation":
             row["set"] = index
         if "seed" in result:
             row["seed"] = result["seed"]
-        for place, word in enumerate(unit.parameters[index * width:(index + 1) * width]):
-            row[parameters.name_of(unit.kind, place)] = word
+        row.update({column_for(own, units): own.value for own in parameters})
         for tag, score in scores.items():
             stem = tag.rstrip("0123456789") if unit.kind == "separation" else tag
             if int(tag[len(stem):] or 0) != index:
@@ -52,13 +59,13 @@ def datatype_of(name: str, rows: list[Row]) -> str:
     return LEADING.get(name) or ("float64" if all(map(NUMBER.fullmatch, words)) else "string")
 
 
-def table_of(rows: list[Row], batch: int, kind: str) -> str:
+def table_of(rows: list[Row], units: dict[str, str], batch: int, kind: str) -> str:
     present = dict.fromkeys(name for row in rows or [{"name": "", "id": 0, "likelihood": 0}] for name in row)
     names = [name for name in LEADING if name in present] + sorted(
-        (name for name in present if name not in LEADING), key=lambda name: parameters.index_of(kind, name) is None)
+        (name for name in present if name not in LEADING), key=lambda name: name not in units)
     lines = ["%ECSV 1.0", "---", "datatype:"]
     for name in names:
-        unit = f' unit: "{parameters.unit_of(name)}",' if parameters.unit_of(name) else ""
+        unit = f" unit: {json.dumps(units[name])}," if units.get(name) else ""
         lines.append(f'- {{name: "{name}",{unit} datatype: {datatype_of(name, rows)}}}')
     lines += ["meta: !!omap", f'- {{program: "milkyway_{kind}"}}', f"- {{batch: {batch}}}", "schema: astropy-2.0"]
     # No word has a blank or a quote, but a name could start with the comment mark.
@@ -100,12 +107,13 @@ def main(words: list[str]) -> int:
     entries = choose(record, given.batch, given.program)
 
     rows: list[Row] = []
+    units: dict[str, str] = {}  # of the parameters' columns
     for entry in entries:
         try:
-            rows += rows_of(entry) if entry.state == "accepted" else []
+            rows += rows_of(entry, units) if entry.state == "accepted" else []
         except (ValueError, KeyError, TypeError) as error:
             raise Refusal(f"the result stored for {entry.workunit.name} is not a result file: {error}") from None
-    files.replace(given.table, table_of(rows, given.batch, entries[0].workunit.kind).encode())
+    files.replace(given.table, table_of(rows, units, given.batch, entries[0].workunit.kind).encode())
 
     for entry in entries:
         if entry.state != "accepted":

@@ -18,6 +18,7 @@ IN_EVERY_TASK = re.compile(rf"{RESULT}|init_data\.xml|std(err|out)\.txt|boinc_.*
 class Inputs:
     def __init__(self, kind: str, usual: list[str], more: list[str], scratch: Path) -> None:
         self.kind, self.task, self.staging = kind, scratch / "task", scratch / "staging"
+        self.usual = usual
         self.flags = [word for pair in USUAL[kind][:len(usual)] for word in pair]
         self.staged: dict[str, str] = {}  # by logical name
         self.task.mkdir()

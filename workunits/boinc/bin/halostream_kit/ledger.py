@@ -6,6 +6,7 @@ import sqlite3
 from typing import NamedTuple
 
 from .files import PROJECT
+from .parameters import Parameter
 
 RESULTS = PROJECT / "results"
 PATH = RESULTS / "workunits.sqlite"
@@ -14,7 +15,7 @@ CREATE TABLE IF NOT EXISTS workunits (
     name TEXT PRIMARY KEY,
     batch INTEGER NOT NULL,
     kind TEXT NOT NULL,         -- nbody or separation
-    parameters TEXT NOT NULL,   -- a JSON list of the words after -p
+    parameters TEXT NOT NULL,   -- a JSON list of [name, value, unit], as the program resolved them
     command_line TEXT NOT NULL,
     files TEXT NOT NULL,        -- a JSON object: each input's staged name, by its logical name
     state TEXT NOT NULL DEFAULT 'unconfirmed', -- until create_work has succeeded; then out, and accepted or failed
@@ -30,7 +31,7 @@ class Workunit(NamedTuple):
     name: str
     batch: int
     kind: str
-    parameters: list[str]
+    parameters: list[Parameter]
     command_line: str
     files: dict[str, str]
 
@@ -53,7 +54,8 @@ class Ledger:
 
     def _select(self, condition: str, value: str | int) -> list[Entry]:
         rows = self.database.execute(f"SELECT * FROM workunits WHERE {condition} ORDER BY rowid", (value,))
-        return [Entry(Workunit(name, batch, kind, json.loads(parameters), command, json.loads(inputs)), *outcome)
+        return [Entry(Workunit(name, batch, kind, [Parameter(*own) for own in json.loads(parameters)], command,
+                               json.loads(inputs)), *outcome)
                 for name, batch, kind, parameters, command, inputs, *outcome in rows]
 
     def find(self, name: str) -> Entry | None:

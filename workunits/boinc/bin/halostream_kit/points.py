@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from . import parameters
-from .command import Refusal, warn
+from .command import Refusal
+from .parameters import NO_VALUE, Names
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # A spreadsheet's #DIV/0!, #N/A or ##### is a cell: as a comment it would hide its row.
@@ -28,6 +28,13 @@ class Row(NamedTuple):
     fields: list[str]
 
 
+class Table(NamedTuple):
+    path: Path
+    comments: str
+    header: Row | None
+    rows: list[Row]
+
+
 def read_rows(path: Path, lines: list[str]) -> list[Row]:
     kept = [(number, COMMENT.sub("", line).strip(" ")) for number, line in enumerate(lines, 1)]
     kept = [(number, line) for number, line in kept if line.strip("\t,; ")]
@@ -43,42 +50,75 @@ def read_rows(path: Path, lines: list[str]) -> list[Row]:
     return rows
 
 
-def is_label(kind: str, word: str) -> bool:
-    return word.lower() == "seed" or parameters.index_of(kind, word) is not None
+def read_table(path: Path) -> Table:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise Refusal(f"{path} is not plain UTF-8 text: save it as such, uncompressed") from None
+    rows = read_rows(path, lines)
+    header = rows.pop(0) if rows and not all(map(NUMBER.fullmatch, rows[0].fields)) else None
+    if not rows:
+        raise Refusal(f"{path}: found no rows of numbers")
+    return Table(path, "\n".join(comment for line in lines for comment in COMMENT.findall(line)), header, rows)
 
 
-def check_comments(path: Path, kind: str, lines: list[str], has_header: bool) -> None:
+def first_values(table: Table) -> list[str]:
+    """Those of the first row that may be parameters, in the table's order."""
+    fields = table.rows[0].fields
+    if not table.header:
+        return fields
+    return [word for label, word in zip(table.header.fields, fields)
+            if label.lower() != "seed" and not PASSED_OVER.fullmatch(label.lower())]
+
+
+def is_label(names: Names, word: str) -> bool:
+    return word.lower() == "seed" or names.index_of(word) is not None
+
+
+def check_comments(table: Table, names: Names) -> None:
     """Nothing is converted or read from a comment, so one that could change the numbers' meaning is an error."""
-    comments = "\n".join(comment for line in lines for comment in COMMENT.findall(line))
-    for entry in re.split(r"(?m)^ - ", comments):  # ECSV's list of columns
+    for entry in re.split(r"(?m)^ - ", table.comments):  # ECSV's list of columns
         name, unit = (re.search(rf"""\b{key}: *["']?([^,"'}}\n]*)""", entry) for key in ("name", "unit"))
-        index = parameters.index_of(kind, name[1]) if name else None
+        index = names.index_of(name[1]) if name else None
         if unit and unit[1] and index is not None:
-            column = parameters.name_of(kind, index)
-            if unit[1] != (expected := parameters.unit_of(column)):
-                raise Refusal(f"{path}: found {column} in {unit[1]}, expected {expected or 'no unit'}")
-    if not has_header and any(is_label(kind, word) for word in re.findall(r"\w+", comments)):
-        raise Refusal(f"{path}: a comment may be the header; reword it, or remove its #")
+            own = names.at(index)
+            if unit[1].replace(" ", "") != own.unit.replace(" ", ""):  # astropy respells km/s as km / s
+                raise Refusal(f"{table.path}: found {own.name} in {unit[1]}, expected {own.unit or 'no unit'}")
+    if not table.header and any(is_label(names, word) for word in re.findall(r"\w+", table.comments)):
+        raise Refusal(f"{table.path}: a comment may be the header; reword it, or remove its #")
 
 
-def place_columns(path: Path, kind: str, header: Row) -> dict[str, int]:
-    """The position of the seed and of each parameter that has a column, by its usual name."""
+def place_by_header(path: Path, header: Row, names: Names) -> dict[str, int]:
+    """The position of the seed and of each parameter that has a column, by the program's name for it."""
     places: dict[str, int] = {}
+    unknown = []
     for position, label in enumerate(header.fields):
-        index = parameters.index_of(kind, label)
-        name = label.lower() if index is None else parameters.name_of(kind, index)
+        index = names.index_of(label)
+        name = label.lower() if index is None else names.at(index).name
         if name in places:
             raise Refusal(f"{path}:{header.line}: found two columns named {name}")
-        if is_label(kind, label):
+        if is_label(names, label):
             places[name] = position
-        elif any(is_label(kind, word) for word in re.findall(r"\w+", label)) or label[:1] in ("[", "("):
+        elif any(is_label(names, word) for word in re.findall(r"\w+", label)) or label[:1] in ("[", "("):
             raise Refusal(f"{path}:{header.line}: found the column '{label}', expected a bare name without a unit")
         elif not PASSED_OVER.fullmatch(name):
-            warn(f"{path}: the column '{label}' is no search parameter, and is passed over")
+            unknown.append(label)
     if not places:
         raise Refusal(f"{path}:{header.line}: found '{' '.join(header.fields)}', expected a row of numbers, or a "
-                      f"header that names seed or a parameter, such as {parameters.name_of(kind, 0)}")
+                      f"header that names seed or a parameter: {names}")
+    if unknown:
+        raise Refusal(f"{path}:{header.line}: found the column '{unknown[0]}', expected seed or a parameter: {names}")
     return places
+
+
+def place_by_order(path: Path, first: Row, names: Names) -> dict[str, int]:
+    width = len(first.fields)
+    if names.known and len(names.known) != width:
+        raise Refusal(f"{path}:{first.line}: found {width} columns, expected {len(names.known)}; "
+                      "a header can name them")
+    if first.fields == [str(number) for number in range(width)]:
+        raise Refusal(f"{path}:{first.line}: this may be a point or the columns' numbers; give the table a header")
+    return {names.at(index).name: index for index in range(width)}
 
 
 def cell(path: Path, row: Row, position: int, name: str) -> str:
@@ -92,35 +132,19 @@ def cell(path: Path, row: Row, position: int, name: str) -> str:
     return str(int(float(word)))  # the programs would read 010 as octal
 
 
-def read_points(path: Path, kind: str, given: list[str]) -> list[Point]:
-    """A parameter without a column keeps its value in `given`."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError:
-        raise Refusal(f"{path} is not plain UTF-8 text: save it as such, uncompressed") from None
-    rows = read_rows(path, lines)
-    has_header = bool(rows) and not all(map(NUMBER.fullmatch, rows[0].fields))
-    if len(rows) <= has_header:
-        raise Refusal(f"{path}: found no rows of numbers")
-    check_comments(path, kind, lines, has_header)
-    first, width = rows[0], len(rows[0].fields)
-    if has_header:
-        places = place_columns(path, kind, rows.pop(0))
-    elif given and len(given) != width:
-        raise Refusal(f"{path}:{first.line}: found {width} columns, expected {len(given)}; a header can name them")
-    elif first.fields == [str(number) for number in range(width)]:
-        raise Refusal(f"{path}:{first.line}: this may be a point or the columns' numbers; give the table a header")
-    else:
-        places = {parameters.name_of(kind, index): index for index in range(width)}
-
-    count = max([len(given), *(index + 1 for name in places if (index := parameters.index_of(kind, name)) is not None)])
-    names = [parameters.name_of(kind, index) for index in range(count)]
-    if missing := [name for name in names[len(given):] if name not in places]:
+def points_of(table: Table, names: Names) -> list[Point]:
+    """A parameter without a column keeps the value that the program gave it."""
+    path, first = table.path, table.header or table.rows[0]
+    check_comments(table, names)
+    places = (place_by_header if table.header else place_by_order)(path, first, names)
+    count = max([len(names.known), *(index + 1 for name in places if (index := names.index_of(name)) is not None)])
+    parameters = [names.at(index) for index in range(count)]
+    if missing := [own.name for own in parameters if own.value == NO_VALUE and own.name not in places]:
         raise Refusal(f"{path}: found no column {missing[0]}, and the command line has no value for it")
     points = []
-    for row in rows:
-        if len(row.fields) != width:
-            raise Refusal(f"{path}:{row.line}: found {len(row.fields)} columns, expected {width}")
-        own = {name: cell(path, row, position, name) for name, position in places.items()}
-        points.append(Point(row.line, [own.get(name) or given[i] for i, name in enumerate(names)], own.get("seed")))
+    for row in table.rows:
+        if len(row.fields) != len(first.fields):
+            raise Refusal(f"{path}:{row.line}: found {len(row.fields)} columns, expected {len(first.fields)}")
+        cells = {name: cell(path, row, position, name) for name, position in places.items()}
+        points.append(Point(row.line, [cells.get(own.name, own.value) for own in parameters], cells.get("seed")))
     return points

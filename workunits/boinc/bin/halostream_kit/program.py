@@ -1,17 +1,26 @@
 """The server's own copy of a program: what it makes of a command line, and its estimate of a run."""
+from __future__ import annotations
+
 import re
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from . import parameters
 from .command import Refusal, warn
 from .files import PROJECT
+from .parameters import Parameter
 
 
 class Arguments(NamedTuple):
     flags: list[str]
     parameters: list[str]
     names: set[str]  # the long name of each flag among them
+
+
+class Estimate(NamedTuple):
+    figures: dict[str, float]
+    parameters: list[Parameter]  # as the run will have them, after defaults and --set
 
 
 class Program:
@@ -26,8 +35,11 @@ class Program:
         for letter, name, arguments in re.findall(r"\[(?:(-.)\|)?(--[^] ]+)([^]]*)]", self.run(["--usage"], PROJECT)):
             self.flags[letter or name] = self.flags[name] = name, len(arguments.split())
 
+    def attempt(self, words: list[str], folder: Path) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([self.path, *words], cwd=folder, capture_output=True, text=True, errors="replace")
+
     def run(self, words: list[str], folder: Path) -> str:
-        done = subprocess.run([self.path, *words], cwd=folder, capture_output=True, text=True, errors="replace")
+        done = self.attempt(words, folder)
         remarks, _, error = f"\n{done.stderr}".partition("\nerror: ")
         for warning in re.findall(r"(?m)^warning: (.*)", remarks):
             if warning not in self.warnings:  # each row of a table would repeat it
@@ -37,11 +49,17 @@ class Program:
             raise Refusal((error or remarks).strip() or f"{self.path.name} failed", max(done.returncode, 1))
         return done.stdout
 
-    def estimate(self, words: list[str], folder: Path) -> dict[str, float]:
-        figures = re.findall(r"(?m)^(steps|operations|\w+_bytes) ([\d.e+]+)$", self.run(["--estimate", *words], folder))
-        if len(dict(figures)) < 4:
+    def estimate(self, words: list[str], folder: Path) -> Estimate:
+        printed = self.run(["--estimate", *words], folder)
+        figures = re.findall(r"(?m)^(steps|operations|\w+_bytes) ([\d.e+]+)$", printed)
+        resolved = parameters.parse(printed)
+        if len(dict(figures)) < 4 or resolved is None:
             raise Refusal("these flags ask for something other than a run, so a host would return no result")
-        return {key: float(value) for key, value in figures}
+        return Estimate({key: float(value) for key, value in figures}, resolved)
+
+    def list_parameters(self, words: list[str], folder: Path) -> list[Parameter] | None:
+        """N-body lists them even if it then fails, as it does for want of a value that a table will give."""
+        return parameters.parse(self.attempt(["--estimate", *words], folder).stdout)
 
     def read_option(self, word: str) -> tuple[list[str], int]:
         """The long names of the flags in a word such as -te5, and how many more words they take."""

@@ -5,13 +5,17 @@ import argparse
 import re
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Iterator
 
-from . import files
+from . import files, points
+from .collect import LEADING
 from .command import LARGEST, Parser, Refusal, warn, whole_number
 from .inputs import RESULT, USUAL, Inputs
 from .ledger import Ledger, Workunit
-from .points import Point, read_points
+from .parameters import NO_VALUE, Names, Parameter, sets_of
+from .points import NUMBER, Point
 from .program import Arguments, Program
 
 USAGE = """bin/halostream_submit nbody NAME WORKUNIT.lua [HISTOGRAM] --seed S [OPTION ...] [PARAMETER ...]
@@ -54,26 +58,28 @@ def read_options(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
     return options, rest[count:]
 
 
-def workunit_for(name: str, point: Point, options: argparse.Namespace, given: Arguments, inputs: Inputs) -> Workunit:
-    if options.kind == "nbody" and point.seed is None and "--seed" not in given.names:
+def counted(values: list[str]) -> list[str]:
+    """Bare ones would swallow the --nthreads that the client appends."""
+    return ["-np", str(len(values)), "-p", *values] if values else []
+
+
+def command_for(point: Point, kind: str, given: Arguments, inputs: Inputs) -> list[str]:
+    if kind == "nbody" and point.seed is None and "--seed" not in given.names:
         raise Refusal("give --seed, or each host would pick its own")
     words = [*inputs.flags, "--result", RESULT, *given.flags]
     if point.seed is not None:
         words += ["--seed", point.seed]
-    if point.values:  # bare ones would swallow the --nthreads that the client appends
-        words += ["-np", str(len(point.values)), "-p", *point.values]
+    words += counted(point.values)
     if len(words) > MOST_WORDS:
         raise Refusal(f"a BOINC client cannot take {len(words)} words: bundle fewer sets")
     if odd := [word for word in words if not PLAIN.fullmatch(word)]:
         raise Refusal(f"'{odd[0]}' would not reach a host as it is: it is empty, or has a blank, quote, <, > or &")
     if local := [word for word in words if re.match(r"/(?!dev/)", word) and Path(word).is_file()]:
         raise Refusal(f"a host does not have {local[0]}: send it with --file, and use its bare name")
-    return Workunit(name, options.batch, options.kind, point.values, " ".join(words), inputs.staged)
+    return words
 
 
-def bounds_for(unit: Workunit, program: Program, inputs: Inputs) -> list[str]:
-    """The program sees only the files that a host will have, so a forgotten one shows here."""
-    estimate = program.estimate(unit.command_line.split(), inputs.task)
+def bounds_for(estimate: dict[str, float], inputs: Inputs) -> list[str]:
     bounds = {"fpops_est": estimate["operations"], "fpops_bound": 1000 * estimate["operations"],
               "memory_bound": estimate["memory_bytes"],
               "disk_bound": 4 * estimate["disk_bytes"] + LIBRARY_BYTES + sum(
@@ -121,23 +127,57 @@ def create(unit: Workunit, settings: list[str], ledger: Ledger) -> bool:
     return status == 0
 
 
+def read_points(path: Path, given: Arguments, program: Program, inputs: Inputs) -> list[Point]:
+    """The program names the columns. A file that it cannot read without values is given the first row's."""
+    table = points.read_table(path)
+    words = [*inputs.flags, *given.flags, *counted(given.parameters)]
+    known = program.list_parameters(words, inputs.task)
+    if known is None and not given.parameters:
+        known = program.list_parameters([*words, *counted(points.first_values(table))], inputs.task)
+        known = known and [own._replace(value=NO_VALUE) for own in known]
+    if known is None:
+        with explained(inputs, ""):
+            known = program.estimate(words, inputs.task).parameters
+    if len(sets_of(known)) > 1:
+        raise Refusal("--points goes with one set of parameters, and the command line has a bundle")
+    return points.points_of(table, Names(known))
+
+
+def check_resolved(point: Point, resolved: list[Parameter], is_row: bool) -> None:
+    for own in resolved:
+        if own.name in LEADING:
+            raise Refusal(f"a collected table has its own column '{own.name}': give that parameter another name")
+    for word, own in zip(point.values, resolved):
+        if is_row and word != own.value and not (NUMBER.fullmatch(word) and float(word) == float(own.value)):
+            raise Refusal(f"--set would replace this row's {own.name}: leave out that setting, or the column")
+
+
+@contextmanager
+def explained(inputs: Inputs, place: str) -> Iterator[None]:
+    """The program's messages name the files as a host has them."""
+    try:
+        yield
+    except Refusal as refusal:
+        names = ", ".join(f"{path} as {logical}" for path, logical in zip(inputs.usual, inputs.staged))
+        raise Refusal(f"{place}{refusal}\nA host gets {names}, and each --file.", refusal.status) from None
+
+
 def plan(options: argparse.Namespace, words: list[str], inputs: Inputs) -> list[tuple[Workunit, list[str]]]:
-    """Each workunit, with its bounds."""
+    """Each workunit, with its bounds. The program sees only what a host will have, so a forgotten file shows here."""
     program = Program(options.kind)
     given = program.split(words)
     if "--result" in given.names:
         raise Refusal(f"leave out --result: a host returns {RESULT}")
-    points = read_points(options.points, options.kind, given.parameters) if options.points else [
-        Point(0, given.parameters, None)]
+    rows = read_points(options.points, given, program, inputs) if options.points else [Point(0, given.parameters, None)]
     planned = []
-    for row, point in enumerate(points, 1):
-        unit = workunit_for(f"{options.name}_{row}" if options.points else options.name, point, options, given, inputs)
-        try:
-            planned.append((unit, bounds_for(unit, program, inputs)))
-        except Refusal as refusal:
-            place = f"{options.points}:{point.line}: " if options.points else ""
-            names = ", ".join(f"{path} as {logical}" for path, logical in zip(options.usual, inputs.staged))
-            raise Refusal(f"{place}{refusal}\nA host gets {names}, and each --file.", refusal.status) from None
+    for row, point in enumerate(rows, 1):
+        command = command_for(point, options.kind, given, inputs)
+        with explained(inputs, f"{options.points}:{point.line}: " if options.points else ""):
+            figures, resolved = program.estimate(command, inputs.task)
+        check_resolved(point, resolved, bool(options.points))
+        unit = Workunit(f"{options.name}_{row}" if options.points else options.name, options.batch, options.kind,
+                        resolved, " ".join(command), inputs.staged)
+        planned.append((unit, bounds_for(figures, inputs)))
     return planned
 
 
