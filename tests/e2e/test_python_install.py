@@ -25,6 +25,20 @@ print(stripe.score().total)
 assert halostream.fit(stripe, "local", vary=["q"], checkpoint="fit.ck").errors["q"] > 0
 """
 
+# Another package's copy, under the usual soname and with global symbols, which ends the process if it is called.
+OTHER_NLOPT = """
+#include <stdlib.h>
+void nlopt_create(void) { abort(); }
+int is_other(void) { return 1; }
+"""
+LOAD_OTHER = "import ctypes; ctypes.CDLL('./other.so', ctypes.RTLD_GLOBAL)\n"
+FIND_OTHER = "import ctypes; assert ctypes.CDLL('libnlopt.so.0').is_other()\n"
+FIT = """
+import halostream
+stripe = halostream.Stripe("workunits/stripe/astronomy_parameters.txt", "workunits/stripe/stars.txt", modfit=True)
+print(halostream.fit(stripe, "local", vary=["q"]).values)
+"""
+
 
 def copy_of_checkout(folder):
     return shutil.copytree(ROOT, folder / "checkout", ignore=lambda where, names: [
@@ -57,6 +71,14 @@ def assert_works(programs, folder):
             assert SYSTEM_LIBRARIES.match(library) or path == str(native / library)
 
 
+def assert_keeps_apart_from_another_nlopt(programs, folder):
+    (folder / "other.c").write_text(OTHER_NLOPT)
+    run("cc", "-shared", "-fPIC", "-Wl,-soname,libnlopt.so.0", "other.c", "-o", "other.so", cwd=folder)
+    before, after = (run(programs / "python", "-c", code, cwd=folder, env=PLAIN).stdout
+                     for code in (LOAD_OTHER + FIT, FIT + LOAD_OTHER + FIND_OTHER))
+    assert before == after
+
+
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     return environment(tmp_path_factory.mktemp("environment"))
@@ -71,6 +93,7 @@ def test_from_a_wheel(programs, tmp_path):
     [wheel] = tmp_path.glob("halostream-*-py3-none-linux_*.whl")
     pip(programs, "install", "--no-compile", wheel, cwd=tmp_path)
     assert_works(programs, tmp_path)
+    assert_keeps_apart_from_another_nlopt(programs, tmp_path)
 
 
 def test_a_missing_library_names_the_command_that_installs_it(programs, tmp_path):
