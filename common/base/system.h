@@ -93,6 +93,8 @@ SystemFunction system_library_function(SystemLibrary *library, const char *name)
 /* Below 2^31, and different in every process. */
 uint32_t system_random_seed(void);
 
+long system_process_id(void);
+
 /* 0 (idle) to 4 (high); 2 is normal. Threads started later inherit it. */
 bool system_set_priority(int level, Status *status);
 

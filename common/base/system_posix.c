@@ -414,3 +414,8 @@ const char *system_platform(void)
     return SYSTEM_NAME " other";
 #endif
 }
+
+long system_process_id(void)
+{
+    return (long)getpid();
+}

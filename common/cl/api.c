@@ -1,6 +1,7 @@
 #include "common/cl/api.h"
 
 #include <CL/cl_ext.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -16,12 +17,25 @@ static const struct {
 #undef ROW
 };
 
+/* A fork copies a driver's state but not its threads, so the child would wait for them for ever. */
+static bool claim_drivers(Status *status)
+{
+    static atomic_long owner;
+    const long process = system_process_id();
+    long earlier = 0;
+    return atomic_compare_exchange_strong(&owner, &earlier, process) || earlier == process ||
+           fail(status, "OpenCL's drivers were loaded before this process was forked: use the spawn start method for "
+                        "workers, or the simd back end");
+}
+
 /* The library stays open: drivers start threads and register exit handlers, and crash if they are unloaded. */
 bool opencl_load(OpenCl *cl, Status *status)
 {
     SystemLibrary *library = system_library_open("libOpenCL.so.1", status);
     if (!library)
         return fail_within(status, "no OpenCL loader");
+    if (!claim_drivers(status))
+        return false;
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         const SystemFunction function = system_library_function(library, functions[i].name);
         if (!function)

@@ -24,6 +24,7 @@ typedef struct {
 #undef DECLARE
 } OpenCl;
 
+/* Fails in the child of a process that has loaded it. */
 bool opencl_load(OpenCl *cl, Status *status);
 
 /* From now on, Finish and the releases do nothing: on a device that has hung they might never return. */
