@@ -111,11 +111,23 @@ static void clear(double values[OUTPUT_FIELDS])
         values[i] = i < STAR_FIELDS ? NAN : 0;
 }
 
+/* Astropy's SkyCoord.to_table names the frame here, and calls the columns ra and dec in FK4 and others too. */
+static bool check_frame(EcsvHeader *header, Status *status)
+{
+    EcsvValue frame = {0};
+    return ecsv_find_entry(header, "frame", &frame, status) &&
+           (!frame.found || name_among(frame.text, "icrs") ||
+            lines_fail(&frame.where, status,
+                       "found the frame %s, expected ICRS: transform the stars, as with SkyCoord's .icrs.to_table()",
+                       span_show(frame.text).text));
+}
+
 static bool read_metadata(const Text *text, double *mass, bool *is_output, Status *status)
 {
     EcsvHeader *header = ecsv_open(text, status);
     EcsvValue output = {0}, given = {0};
-    const bool ok = header && ecsv_find_entry(header, "simple_output", &output, status) &&
+    const bool ok = header && check_frame(header, status) &&
+                    ecsv_find_entry(header, "simple_output", &output, status) &&
                     ecsv_find_entry(header, "stream_mass", &given, status) &&
                     (!given.found || (number_parse(given.text, mass) && isfinite(*mass) && *mass > 0) ||
                      lines_fail(&given.where, status, "found %s, expected solar masses for stream_mass",
