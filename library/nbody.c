@@ -1,7 +1,9 @@
 /* An N-body workunit as a model. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/log.h"
 #include "library/model.h"
 #include "nbody/format/bodies.h"
 #include "nbody/format/catalogue.h"
@@ -16,6 +18,7 @@ typedef struct {
     NbodyOptions options;
     Text script;
     BodyFiles body_files;
+    bool body_files_are_checked;
     Histogram data;
     RunInputs inputs; /* with the parameters as the options have them */
     RunParameters parameters;
@@ -72,13 +75,34 @@ static bool read_data(Nbody *own, const hs_input *input, const WorkunitInput *lu
     return ok;
 }
 
+/* Once the workunit has made its bodies. A file under a mistaken name would leave it reading the one on disk. */
+static void warn_of_unread_files(Nbody *own)
+{
+    const BodyFiles *files = &own->body_files;
+    char read[512] = "";
+
+    if (own->body_files_are_checked)
+        return;
+    own->body_files_are_checked = true;
+    for (size_t i = 0; i < files->count; i++)
+        if (files->items[i].is_read)
+            snprintf(read + strlen(read), sizeof read - strlen(read), "%s'%s'", *read ? ", " : "",
+                     files->items[i].name);
+    for (size_t i = 0; i < files->count; i++)
+        if (!files->items[i].is_read)
+            log_warning("the body file '%s' was given, but %s has not read it; it asked for %s", files->items[i].name,
+                        own->script.name, *read ? read : "none");
+}
+
 /* So that they can be had from the model before its first run. One that cannot be set up yet will say so then. */
-static void read_body_files(const Nbody *own, const WorkunitInput *lua)
+static void read_body_files(Nbody *own, const WorkunitInput *lua)
 {
     Workunit workunit;
     if (strstr(own->script.data, "manual_bodies") && run_parameters_check(&own->parameters, &(Status){0}) &&
-        workunit_evaluate(&workunit, lua, &(Status){0}))
+        workunit_evaluate(&workunit, lua, &(Status){0})) {
         workunit_free(&workunit);
+        warn_of_unread_files(own);
+    }
 }
 
 static bool open_nbody(hs_model *model, const void *given, Status *status)
@@ -207,6 +231,7 @@ static bool simulate(Nbody *own, const RunInputs *inputs, bool with_tables, hs_r
     if (ok && !own->inputs.data_is_checked) {
         checks_warn_about_gravity(&setup.workunit.context.gravity);
         checks_warn_about_data(&setup);
+        warn_of_unread_files(own);
         own->inputs.data_is_checked = true;
     }
     ok = ok && simulation_begin(simulation, status);
@@ -275,6 +300,22 @@ static bool tabulate(Points *table, const hs_model *model, const double *points,
     return true;
 }
 
+/* A search needs a row that the workunit accepts. Here, to have none is no failure. */
+static bool score_table(Nbody *own, NbodyProblem *problem, const Points *table, double *scores, Status *status)
+{
+    if (nbody_problem_open(problem, &own->inputs, &own->model.shared, table, own->model.backend, status)) {
+        warn_of_unread_files(own);
+        return model_score_points(&own->model, &problem->problem, scores, status);
+    }
+    if (status->kind != ERROR_POINT)
+        return false;
+    log_warning("%s", status->message);
+    *status = (Status){0};
+    for (size_t row = 0; row < table->count; row++)
+        scores[row] = NAN;
+    return true;
+}
+
 static bool score_many(hs_model *model, const double *points, size_t count, size_t rows, const uint32_t *seeds,
                        double *scores, Status *status)
 {
@@ -284,8 +325,7 @@ static bool score_many(hs_model *model, const double *points, size_t count, size
 
     const bool ok = problem && (own->inputs.data || fail(status, "a score needs data, and this model has none")) &&
                     check_count(own, count, status) && tabulate(&table, model, points, seeds, status) &&
-                    nbody_problem_open(problem, &own->inputs, &model->shared, &table, model->backend, status) &&
-                    model_score_points(model, &problem->problem, scores, status);
+                    score_table(own, problem, &table, scores, status);
     if (problem)
         nbody_problem_close(problem);
     free(problem);
@@ -303,6 +343,7 @@ static bool open_problem(hs_model *model, const Words *words, ModelProblem *out,
     if (!problem || !words_parse(words, &syntax, &unused, &out->options, status) ||
         !nbody_problem_open(problem, &own->inputs, &out->options, NULL, model->backend, status))
         return false;
+    warn_of_unread_files(own);
     out->problem = &problem->problem;
     out->revision = problem->revision;
     return true;

@@ -49,11 +49,12 @@ static bool set_up_given(NbodyProblem *fit, Status *status)
     return setup_evaluate(&fit->own->setup, &inputs, status);
 }
 
-/* A row of the table that the workunit accepts stands for the given parameters. The trials are spread over all. */
+/* A row of the table that the workunit accepts stands for the given parameters. The trials are spread over all.
+ * The library's rows are all tried, since it takes this failure to mean that none has a score. */
 static bool set_up_first_point(NbodyProblem *fit, Status *status)
 {
     const Points *points = fit->plan.points;
-    const size_t last = points->count - 1, trials = size_min(last, MOST_STARTING_ROWS);
+    const size_t last = points->count - 1, trials = points == &fit->points ? size_min(last, MOST_STARTING_ROWS) : last;
     for (size_t trial = 0; trial <= trials; trial++) {
         const size_t row = trial > 0 ? (size_t)((uint64_t)trial * last / trials) : 0;
         Status later = {0}, *why = row == 0 ? status : &later;

@@ -104,7 +104,7 @@ bool body_files_add(BodyFiles *files, const char *name, Text text, Status *statu
     files->items = items ? items : files->items;
     char *copy = items ? path_with_suffix(name, "", status) : NULL;
     if (copy)
-        items[files->count++] = (struct BodyFile){copy, text};
+        items[files->count++] = (struct BodyFile){.name = copy, .text = text};
     else
         text_free(&text);
     return copy != NULL;
@@ -126,6 +126,12 @@ void body_files_free(BodyFiles *files)
     *files = (BodyFiles){0};
 }
 
+static const Text *hand_out(struct BodyFile *file)
+{
+    file->is_read = true;
+    return &file->text;
+}
+
 const Text *body_file_text(lua_State *lua, const char *what, const char *name)
 {
     const WorkunitInput *input = input_of(lua, what);
@@ -137,7 +143,7 @@ const Text *body_file_text(lua_State *lua, const char *what, const char *name)
         refuse(lua, what, name);
     for (size_t i = 0; i < files->count; i++)
         if (strcmp(files->items[i].name, name) == 0)
-            return &files->items[i].text;
+            return hand_out(&files->items[i]);
 
     const bool lacked_file = session->lacked_file;
     session->lacked_file = true; /* unless none of the following raises */
@@ -147,7 +153,7 @@ const Text *body_file_text(lua_State *lua, const char *what, const char *name)
                         add_body_file(files, name, path, &status),
                     what, &status);
     session->lacked_file = lacked_file;
-    return &files->items[files->count - 1].text;
+    return hand_out(&files->items[files->count - 1]);
 }
 
 static const char *find_output(lua_State *lua, const char *what, const char *name)

@@ -7,6 +7,8 @@
 #include "common/lua/options.h"
 #include "common/maths/digest.h"
 #include "common/text/text.h"
+#include <stdatomic.h>
+
 #include "nbody/body.h"
 #include "nbody/field/host_field.h"
 #include "nbody/model/orbit_memo.h"
@@ -18,6 +20,7 @@ typedef struct {
     struct BodyFile {
         char *name; /* as the script gave it */
         Text text;
+        atomic_bool is_read; /* by the script, which several threads may be running */
     } * items;
     size_t count, capacity;
     const char *columns; /* the text of --columns, or NULL */
