@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Union
 
 import numpy as np
 
+from . import _masses
 from ._errors import InputError
 from ._points import as_floats
 
@@ -16,8 +17,17 @@ Path = Union[str, "os.PathLike[str]"]
 ASTROPY_SIGNATURES = (b"SIMPLE  =", b"\x89HDF", b"PAR1", b"<?xml", b"<VOTABLE")
 # An IPAC table has rows of names and of types. Its fixed widths and its nulls need astropy too.
 IPAC_HEADER = re.compile(rb"(\\.*\n| *\r?\n)*\|.*\n(\| *(double|float|real|int|long|char|date) *)+\|", re.IGNORECASE)
+# So do those of a journal's machine-readable table, and of VizieR's if it holds its own description.
+MRT_HEADING = re.compile(rb"^ *Byte-by-byte Description of file", re.IGNORECASE | re.MULTILINE)
+# Astropy knows these by their suffixes alone.
+SUFFIX_FORMATS = {".htm": "ascii.html", ".html": "ascii.html", ".tex": "ascii.latex", ".qdp": "ascii.qdp",
+                  ".tdat": "ascii.tdat"}
+# The library reads ECSV, but would pass over the note that restores a run's masses.
+NOTED_MASSES = re.compile(rb"# %%ECSV.*\n(#.*\n)*?#[ -]+\{?%b: " % _masses.KEY.encode())
 GZIP_SIGNATURE = b"\x1f\x8b"
 PEEK_BYTES = 1 << 16
+# FITS puts short keys in capitals.
+FITS_KEYS = {key.upper(): key for key in ("frame", _masses.KEY)}
 
 
 class Input(NamedTuple):
@@ -36,17 +46,28 @@ def read_table(source: Any, name: str) -> Input:
         return Input(name, _as_text(source, name))
     file = read_file(source)
     beginning = _beginning(file.contents)
-    is_ipac = IPAC_HEADER.match(beginning)
-    if not is_ipac and not beginning.startswith(ASTROPY_SIGNATURES):
+    text_format = _text_format(file.name, beginning)
+    if not text_format and not beginning.startswith(ASTROPY_SIGNATURES):
         return file
     from astropy.table import Table
     try:
-        table = Table.read(os.path.expanduser(source), format="ascii.ipac" if is_ipac else None)
+        table = Table.read(os.path.expanduser(source), format=text_format)
     except ImportError:
         raise
     except Exception as error:  # each of astropy's readers has exceptions of its own
         raise InputError(f"{file.name}: astropy cannot read it as a table: {error}") from error
     return Input(file.name, _as_ecsv(table))
+
+
+def _text_format(name: str, beginning: bytes) -> str | None:
+    """Astropy's name for a kind of text table that it must read for us."""
+    if IPAC_HEADER.match(beginning):
+        return "ascii.ipac"
+    if MRT_HEADING.search(beginning):
+        return "ascii.mrt"
+    if NOTED_MASSES.match(beginning):
+        return "ascii.ecsv"
+    return SUFFIX_FORMATS.get(os.path.splitext(name.lower().removesuffix(".gz"))[1])
 
 
 def _beginning(contents: bytes) -> bytes:
@@ -63,7 +84,9 @@ def _as_text(source: Any, name: str) -> bytes:
         return _as_rows(source, name)
     from astropy.table import Table
     if hasattr(source, "to_records"):  # pandas
-        return _as_ecsv(Table.from_pandas(source))
+        is_unnamed = list(source.columns) == list(range(len(source.columns)))
+        return _as_rows(source.to_numpy(), name) if is_unnamed else _as_ecsv(
+            Table.from_pandas(source.rename(columns=str)))
     try:
         table = Table(source, copy=False)
     except (TypeError, ValueError) as error:
@@ -94,15 +117,18 @@ def _has_units(source: Any) -> bool:
 
 def _as_ecsv(table: Any) -> bytes:
     from astropy.coordinates import SkyCoord
-    from astropy.table import Table
-    plain = Table(meta={str(key): value for key, given in table.meta.items()
-                        if (value := _plain_entry(given)) is not None})
+    from astropy.table import Column, Table
+    meta = {FITS_KEYS.get(key, str(key)): given for key, given in table.meta.items()}
+    note = meta.pop(_masses.KEY, None)
+    plain = Table(meta={key: value for key, given in meta.items() if (value := _plain_entry(given)) is not None})
     for name in table.colnames:
         if isinstance(table[name], SkyCoord):
             raise InputError(f"the column {name} is a SkyCoord: give each coordinate a column of its own")
         column = _plain_column(table[name])
         if column is not None:
             plain[name] = column
+    if note and "mass" in plain.colnames and (own := _masses.restore(plain["mass"], note)):
+        plain["mass"] = Column(own[0], unit=own[1])
     text = io.StringIO()
     plain.write(text, format="ascii.ecsv")
     return text.getvalue().encode()

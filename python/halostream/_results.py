@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Mapping
 
-from . import _display, _plots
+from . import _display, _masses, _plots
 from ._handles import Answer, Column
 from ._library import Floats
 from ._points import Parameters
@@ -54,8 +54,10 @@ class Run:
 
     @cached_property
     def bodies(self) -> "QTable":
-        """The columns of the program's -o FILE.ecsv. `ignore` is 0 for a star and 1 for dark matter."""
-        return _table(self._tables["bodies"], simple_output=0, seed=self.seed)  # by that key, it reads back as bodies
+        """The columns of the program's -o FILE.ecsv, with `mass` in solMass. `ignore` is 1 for dark matter."""
+        masses, note = _masses.to_solar(*self._tables["bodies"]["mass"])
+        columns = {**self._tables["bodies"], "mass": Column(masses, _masses.SOLAR)}
+        return _table(columns, simple_output=0, seed=self.seed, **note)  # by the first key, it reads back as bodies
 
     @cached_property
     def histogram(self) -> "QTable | None":

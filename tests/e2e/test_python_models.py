@@ -5,9 +5,11 @@ import gzip
 import math
 import pickle
 import re
+import warnings
 
 import astropy.units as u
 import numpy as np
+import pandas as pd
 import pytest
 from astropy.coordinates import Galactocentric
 from astropy.table import MaskedColumn, QTable, Table
@@ -40,6 +42,8 @@ def stars():
 
 def assert_same_columns(table, path):
     written = QTable.read(path)
+    if "mass" in written.colnames:
+        written["mass"] = written["mass"].value * 222288.47 * u.solMass
     for name in written.colnames:
         assert getattr(table[name], "unit", None) == getattr(written[name], "unit", None)
         assert table[name].dtype == written[name].dtype and np.array_equal(table[name], written[name])
@@ -89,6 +93,28 @@ def test_many_points_have_their_own_seeds_and_may_fail(tiny):
     assert tiny.score_many([]).shape == (0,)
 
 
+def test_points_that_are_all_refused_have_no_score(tiny):
+    with pytest.warns(halostream.HalostreamWarning, match="refuses each row"):
+        assert np.isnan(tiny.score_many([[2e6, -1], [2e6, -2]])).tolist() == [True, True]
+    rows = [[2e6, 300 if row == 1 else -1] for row in range(2001)]  # the programs would try every other row
+    assert np.flatnonzero(np.isfinite(tiny.score_many(rows))).tolist() == [1]
+
+
+def test_a_single_score_keeps_the_programs_marks(tiny, stripe, tmp_path):
+    assert stripe.score({"epsilon_1": 1000}).total == -999 and stripe.log_likelihood({"epsilon_1": 1000}) == -math.inf
+    for old, new in ("lambdaBins = 8", "lambdaBins = 9"), ("theta = 90", "theta = 0"):
+        (tmp_path / "other.lua").write_text(TINY.read_text().replace(old, new))
+        model = halostream.NBody(tmp_path / "other.lua", tiny.run().histogram)
+        assert model.score().total == -9999999.9 and math.isnan(model.score_many([[2e6]])[0])
+
+
+def test_the_remedy_for_undeclared_parameters_can_be_pasted():
+    with pytest.raises(halostream.InputError) as caught:
+        halostream.NBody(*ORPHAN).score({"p5": 10})
+    model = eval(f"halostream.NBody(*ORPHAN, {str(caught.value).splitlines()[-1]})")
+    assert model.score({"p1": 0.01, "p5": 10}) == model.score([0.01, 1, 0.2, 0.2, 10])
+
+
 def test_the_log_likelihood_is_natural_and_of_all_the_stars(stripe):
     whole = [parameter.value for parameter in stripe.parameters.values()]
     wanted = stripe.log_likelihood(whole)
@@ -100,7 +126,8 @@ def test_the_log_likelihood_is_natural_and_of_all_the_stars(stripe):
 
 @pytest.mark.parametrize("form", [
     lambda stars: stars, Table, dict, lambda stars: stars.to_pandas(), lambda stars: stars.as_array(),
-    lambda stars: stars.to_pandas().to_numpy(), lambda stars: stars["r", "b", "l"]])
+    lambda stars: stars.to_pandas().to_numpy(), lambda stars: stars["r", "b", "l"],
+    lambda stars: pd.DataFrame(stars.to_pandas().to_numpy())])
 def test_stars_may_be_tables_or_arrays(form, stars):
     assert halostream.Stripe(STRIPE[0], form(stars), modfit=True).score().total == \
         reference("stripe")["search_likelihood"]
@@ -115,6 +142,27 @@ def test_stars_may_be_in_any_of_astropys_formats(name, options, stars, tmp_path)
     table.write(tmp_path / name, **options)
     score = halostream.Stripe(STRIPE[0], tmp_path / name, columns={"r": "far"}).score()
     assert score.total == pytest.approx(halostream.Stripe(STRIPE[0], few).score().total, rel=1e-14)
+
+
+@pytest.mark.parametrize("name, form", [("c.mrt", "mrt"), ("t2.txt", "mrt"), ("c.html", "html"), ("c.tex", "latex")])
+def test_a_catalogue_may_be_a_journals_table(name, form, tiny, tmp_path):
+    bodies = tiny.run(seed=9).bodies
+    table = Table({name: np.round(bodies[name].value, 4) for name in ("ra", "dec")})
+    table.write(tmp_path / name, format=f"ascii.{form}")
+    assert halostream.NBody(TINY, tmp_path / name, stream_mass=2e6).score() == \
+        halostream.NBody(TINY, table, stream_mass=2e6).score()
+
+
+def test_a_catalogue_in_another_frame_is_refused(tiny, tmp_path):
+    stars = tiny.run(seed=9).skycoord()
+    other = stars.fk4.to_table()["ra", "dec"]
+    other.meta = {"frame": other.meta["frame"]}
+    for name in "fk4.ecsv", "fk4.fits":
+        other.write(tmp_path / name)
+    for data in stars.fk4.to_table(), tmp_path / "fk4.ecsv", tmp_path / "fk4.fits":
+        with pytest.raises(halostream.InputError, match='found the frame "fk4", expected ICRS'):
+            halostream.NBody(TINY, data, stream_mass=2e6)
+    assert halostream.NBody(TINY, stars.icrs.to_table(), stream_mass=2e6).score(seed=9).total > -1
 
 
 def test_a_catalogue_is_binned_as_the_program_bins_it(tiny, tmp_path):
@@ -142,6 +190,42 @@ def test_a_runs_tables_read_back_as_the_programs_files_do(tiny, tmp_path, monkey
     (tmp_path / "start.ecsv").unlink()
     again = halostream.NBody("again.lua", body_files={"start.ecsv": result.bodies})
     assert_same_columns(again.run().bodies, "end.ecsv")
+
+
+def test_masses_are_solar_and_come_back_with_every_bit(tmp_path):
+    (tmp_path / "again.lua").write_text(FROM_A_FILE)
+
+    def run_from(bodies):
+        return halostream.NBody(tmp_path / "again.lua", body_files={"start.ecsv": bodies}).run().bodies
+
+    masses = np.tile([mass for mass in np.linspace(1.2, 1.9, 99) if mass * 222288.47 / 222288.47 != mass][:3], 5)
+    places = np.random.default_rng(1).normal(size=(6, len(masses)))
+    first = run_from(Table([*places, masses], names="x y z vx vy vz mass".split()))
+    assert first["mass"].unit == u.solMass and np.array_equal(first["mass"].value, masses * 222288.47)
+    exact = Table(first, meta={"simple_output": 0})
+    exact["mass"] = masses
+    wanted = run_from(exact)
+    for name in "saved.fits", "saved.ecsv":
+        first.write(tmp_path / name)
+    for bodies in first, tmp_path / "saved.fits", tmp_path / "saved.ecsv":
+        found = run_from(bodies)
+        assert found.meta == wanted.meta and np.array_equal(found.as_array(), wanted.as_array())
+    first["mass"] *= 2
+    assert u.allclose(run_from(first)["mass"], first["mass"], rtol=1e-15)
+
+
+def test_a_body_file_that_is_not_read_gets_a_warning(tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "again.lua").write_text(FROM_A_FILE)
+    bodies = tiny.run().bodies
+    bodies.write("start.ecsv")
+    with pytest.warns(halostream.HalostreamWarning, match="'strat.ecsv' was given.* asked for 'start.ecsv'"):
+        halostream.NBody("again.lua", body_files={"strat.ecsv": bodies})
+    with pytest.warns(halostream.HalostreamWarning, match="'start.ecsv' was given.* asked for none"):
+        halostream.NBody(TINY, body_files={"start.ecsv": bodies}).run()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", halostream.HalostreamWarning)
+        halostream.NBody("again.lua", body_files={"start.ecsv": bodies})
 
 
 def test_a_pickle_needs_none_of_the_files(tiny, tmp_path, monkeypatch):
