@@ -79,7 +79,9 @@ def _open(handle: ModelHandle, options: Sequence[str], seed: int, file: Checkpoi
         if saved is None:
             raise
         SearchHandle(handle, options, seed, None, SILENT).close()  # which fails if the file is not to blame
-        raise InputError(f"{file.path}: {error}. Name another checkpoint, or delete this one") from None
+        raise InputError(f"{file.path}: {error}. A search resumes only with the arguments that began it, "
+                         "`evaluations` included. To start afresh, name another checkpoint or delete this one"
+                         ) from None
 
 
 def _run_here(search: SearchHandle, file: Checkpoint) -> None:

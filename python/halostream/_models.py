@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _display, _options
 from ._cache import Cache
@@ -16,6 +17,8 @@ from ._library import Floats
 from ._points import Parameter, is_one_point, many_points, named, number, one_point, seed_of, seeds_of
 from ._progress import Bar
 from ._results import Run, Score, score_of
+
+Values = Sequence[float] | NDArray[Any]
 
 # The original has given the warnings about its inputs.
 SILENT = Watcher(message=lambda message: None)
@@ -68,7 +71,7 @@ class Model:
         return f"<p>{html.escape(repr(self)[1:-1])}</p>{table}"
 
 
-def _value_words(values: Sequence[float] | None) -> tuple[str, ...]:
+def _value_words(values: Values | None) -> tuple[str, ...]:
     if hasattr(values, "keys"):
         raise InputError("`parameters` lists the values in their order; give named ones as set={...}")
     return tuple(str(number(value, (), index)) for index, value in enumerate(() if values is None else values))
@@ -82,7 +85,7 @@ class NBody(Model):
     Other keywords are milkyway_nbody's flags, such as gravity="fast", quiet_start=True or nthreads=4.
     """
 
-    def __init__(self, workunit: Path, data: Any = None, *, parameters: Sequence[float] | None = None,
+    def __init__(self, workunit: Path, data: Any = None, *, parameters: Values | None = None,
                  set: Mapping[str, Any] | None = None, body_files: Mapping[str, Any] | None = None,
                  progress: bool | None = None, **options: Any) -> None:
         files = tuple(read_table(source, name)._replace(name=name) for name, source in (body_files or {}).items())
@@ -115,7 +118,7 @@ class Stripe(Model):
     values, and `set` holds some by name. Other keywords are milkyway_separation's flags, such as modfit=True.
     """
 
-    def __init__(self, parameter_file: Path, stars: Any, *, parameters: Sequence[float] | None = None,
+    def __init__(self, parameter_file: Path, stars: Any, *, parameters: Values | None = None,
                  set: Mapping[str, Any] | None = None, progress: bool | None = None, **options: Any) -> None:
         super().__init__(Recipe(True, read_file(parameter_file), read_table(stars, "stars"), (),
                                 tuple(_options.flags(options)), _value_words(parameters)), set, progress)

@@ -11,12 +11,15 @@ STARS, DARK = "C0", "0.75"
 CONTOUR_SHARES = 0.865, 0.393  # of the samples: two deviations and one of a Gaussian in two dimensions
 
 
-def _pyplot() -> Any:
+def _subplots(*shape: int, **options: Any) -> Any:
     try:
-        import matplotlib.pyplot
+        from matplotlib import pyplot
     except ImportError as error:
         raise ImportError("plots need matplotlib, which this installs: pip install matplotlib") from error
-    return matplotlib.pyplot
+    figure, axes = pyplot.subplots(*shape, layout="constrained", **options)
+    if "inline" in pyplot.get_backend():  # a notebook shows each open figure, besides the one that is returned
+        pyplot.close(figure)
+    return figure, axes
 
 
 def _label(columns: Columns, name: str) -> str:
@@ -41,7 +44,7 @@ def _counts(axes: Any, histogram: Columns) -> None:
 
 def run(bodies: Columns, histogram: Columns) -> Any:
     count = 3 if histogram else 2
-    figure, (sky, galaxy, *rest) = _pyplot().subplots(1, count, figsize=(4 * count, 3.6), layout="constrained")
+    figure, (sky, galaxy, *rest) = _subplots(1, count, figsize=(4 * count, 3.6))
     _scatter(sky, bodies, "ra", "dec")
     sky.invert_xaxis()
     sky.legend(markerscale=4)
@@ -63,8 +66,7 @@ def _contours(axes: Any, x: Any, y: Any) -> None:
 def corner(samples: Columns) -> Any:
     names = list(samples)
     side = 1.5 + 1.8 * len(names)
-    figure, grid = _pyplot().subplots(len(names), len(names), figsize=(side, side), sharex="col", squeeze=False,
-                                      layout="constrained")
+    figure, grid = _subplots(len(names), len(names), figsize=(side, side), sharex="col", squeeze=False)
     for (row, column), axes in np.ndenumerate(grid):
         x, y = samples[names[column]].values, samples[names[row]].values
         if column > row:
@@ -82,7 +84,7 @@ def corner(samples: Columns) -> Any:
 
 
 def scores(evaluations: Columns) -> Any:
-    figure, axes = _pyplot().subplots(layout="constrained")
+    figure, axes = _subplots()
     number, score = evaluations["evaluation"].values, evaluations["likelihood"].values
     axes.plot(number, score, ".", color=DARK, label="each")
     axes.step(number, np.fmax.accumulate(score), where="post", color=STARS, label="the best so far")

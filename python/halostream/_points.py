@@ -32,8 +32,9 @@ def index_of(name: object, parameters: Parameters) -> int:
     if isinstance(name, str) and name in names:
         return names.index(name)
     if not names:
-        raise InputError(f"found the name {name!r}, but the workunit declares no parameters. Give the model their "
-                         "values, as in parameters=[4, 1, 0.2]; they are then named p1, p2 and so on")
+        raise InputError(f"found the name {name!r}, but the workunit declares no parameters. Give NBody their values "
+                         "in order, and they are named p1, p2 and so on. For the example orphan.lua, add:\n"
+                         "    parameters=[4, 1, 0.2, 0.2, 12, 0.2]")
     raise InputError(f"found {name!r}, expected the name of a search parameter: {', '.join(names)}")
 
 

@@ -1,9 +1,19 @@
 """The bar for long work."""
 import sys
 import time
+from importlib.util import find_spec
 from typing import Any
 
 DELAY_SECONDS = 1.0
+
+
+def _tqdm() -> Any:
+    """Without ipywidgets, tqdm.auto would warn in a notebook before it fell back on text."""
+    if find_spec("ipywidgets"):
+        from tqdm.auto import tqdm
+    else:
+        from tqdm import tqdm
+    return tqdm
 
 
 class Bar:
@@ -28,9 +38,8 @@ class Bar:
         if self._bar is not None:
             self._bar.update(max(min(fraction, 1) - self._bar.n, 0))
         elif time.monotonic() - self._start >= DELAY_SECONDS and self._is_wanted():
-            from tqdm.auto import tqdm
-            self._bar = tqdm(desc=self._title, total=1, initial=min(fraction, 1), leave=False, miniters=0,
-                             bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
+            self._bar = _tqdm()(desc=self._title, total=1, initial=min(fraction, 1), leave=False, miniters=0,
+                                bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
 
     def _is_wanted(self) -> bool:
         if self._wanted is not None:

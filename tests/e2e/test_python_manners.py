@@ -1,5 +1,5 @@
 """The package shares its process: with Ctrl-C, other threads, forks and another locale."""
-from package import BRIEF, ORPHAN, STRIPE, TINY, halostream, quiet, reference, start, tiny_data
+from package import BRIEF, ORPHAN, STRIPE, TINY, halostream, quiet, reference, run_on_loopback, start, tiny_data
 
 import gc
 import multiprocessing
@@ -11,9 +11,41 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from programs import run, wait_for
+from machines import mock
+from programs import ROOT, run, wait_for
 
 pytestmark = quiet
+
+FORKED_AFTER_OPENCL = """
+import multiprocessing, sys, warnings, halostream
+warnings.simplefilter("ignore")
+def score(**options):
+    return halostream.Stripe(*sys.argv[1:], **options).score()
+def child():
+    try:
+        score(backend="opencl")
+    except halostream.HostError as error:
+        print(error)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        own = score(device=0)
+    print(caught[0].message, own == wanted, sep="\\n")
+wanted = score(device=0)
+process = multiprocessing.get_context("fork").Process(target=child)
+process.start()
+process.join(60)
+process.kill()
+"""
+
+IN_A_NOTEBOOK = """
+import sys
+from jupyter_client.manager import run_kernel
+CELL = "import halostream; halostream._progress.DELAY_SECONDS = 0; halostream._calls.WAIT_SECONDS = 1e-4"
+def show(message):
+    print(message["content"].get("text") or list(message["content"].get("data", ())))
+with run_kernel() as kernel:
+    kernel.execute_interactive(f"{CELL}; halostream.NBody({sys.argv[1]!r}).run().plot()", output_hook=show, timeout=300)
+"""
 
 # Each call would last for hours. The bar shows that it is under way.
 INTERRUPTED = """
@@ -80,6 +112,26 @@ def test_a_model_works_in_a_forked_child():
     child.join(60)
     child.kill()
     assert child.exitcode == 0
+
+
+def test_a_forked_child_does_without_its_parents_opencl(tmp_path):
+    done = run(sys.executable, "-c", FORKED_AFTER_OPENCL, *STRIPE, cwd=tmp_path, env=mock(), timeout=120)
+    refusal, warning, is_same = done.stdout.splitlines()
+    assert "spawn start method" in refusal and "the CPU carries on" in warning and is_same == "True"
+
+
+def test_a_notebook_shows_a_plot_once_and_a_bar_without_complaint(tmp_path):
+    printed = run_on_loopback("env", "-u", "MPLBACKEND", f"HOME={tmp_path}", sys.executable, "-c", IN_A_NOTEBOOK, TINY,
+                              cwd=tmp_path).stdout
+    assert printed.count("image/png") == 1 and "%|" in printed and "Warning" not in printed
+
+
+def test_a_users_script_passes_a_type_check(tmp_path):
+    (tmp_path / "script.py").write_text("import halostream, numpy\n"
+                                        "model: halostream.Model = halostream.NBody('a', parameters=numpy.ones(2))\n")
+    plain = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    run(sys.executable, "-m", "mypy", "--config-file", ROOT / "setup.cfg", "script.py", cwd=tmp_path,
+        env={**plain, "MYPYPATH": ROOT / "python"})
 
 
 def test_a_dropped_model_ends_its_threads():

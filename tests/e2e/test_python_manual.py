@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from astropy.table import Table
 
-from programs import ROOT, WORKUNITS, run
+from programs import NBODY, ROOT, WORKUNITS, run
 
 MANUAL = (ROOT / "docs" / "users" / "python.md").read_text()
 
@@ -24,6 +24,7 @@ def session(tmp_path_factory):
     """The folder in which the Python was run. A posterior of the real showcase takes too long."""
     folder = shutil.copytree(WORKUNITS, tmp_path_factory.mktemp("manual") / "workunits")
     shutil.copy(TINY, folder / "showcase/showcase.lua")
+    run(NBODY, "-f", TINY, "-z", "showcase/data.ecsv", cwd=folder)
     code = "import numpy; numpy.random.seed(0)\n"
     code += "".join(block for block in blocks("python") if not block.startswith("# fit.py"))
     code += "np.savez('emcee', chain=chain, peak=[best.values[name] for name in best.varied], cov=best.covariance)"

@@ -230,6 +230,9 @@ def test_a_file_that_is_not_this_searchs_checkpoint_is_left_alone(model, tmp_pat
         with pytest.raises(halostream.InputError, match=f"{name}: .*{part}"):
             posterior(model, checkpoint=tmp_path / name)
         assert (tmp_path / name).read_bytes() == before
+    halostream.fit(model, "local", vary=["starMass"], evaluations=5, checkpoint=tmp_path / "short")
+    with pytest.raises(halostream.InputError, match="`evaluations` included. To start afresh"):
+        halostream.fit(model, "local", vary=["starMass"], evaluations=50, checkpoint=tmp_path / "short")
     unused = Inline()
     with pytest.raises(FileNotFoundError, match="cannot write the checkpoint"):
         posterior(model, executor=unused, checkpoint=tmp_path / "absent" / "fit.ck")
