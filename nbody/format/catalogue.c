@@ -19,10 +19,11 @@ typedef struct {
 /* What catalogues put where they have nothing: -99, -99.9, 999, 9999.99 and so on, perhaps rounded to a float. */
 static bool is_placeholder(size_t field, double value)
 {
-    const double size = fabs(value), least = value < 0 && field != RV ? 100 : 1000;
-    for (double power = least; power < 1e10; power *= 10)
-        for (double last = 1; last > 1e-5; last /= 10)
-            if (fabs(size - (power - last)) < 2e-7 * power)
+    static const double last_digits[] = {1, 0.1, 0.01, 1e-3, 1e-4};
+    const double size = fabs(value);
+    for (int64_t power = value < 0 && field != RV ? 100 : 1000; power <= INT32_MAX; power *= 10)
+        for (size_t i = 0; i < COUNT_OF(last_digits); i++)
+            if (fabs(size - ((double)power - last_digits[i])) < 2e-7 * (double)power)
                 return true;
     return size >= 1e10 || (field == DISTANCE && value <= 0);
 }
